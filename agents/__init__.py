@@ -1,0 +1,1 @@
+"""The role agents, their tools, the sandbox and the verifier."""

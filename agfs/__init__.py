@@ -1,0 +1,1 @@
+"""The agents' file system: spaces, content-addressed blobs and checkpoints."""

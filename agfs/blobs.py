@@ -1,0 +1,55 @@
+"""Content-addressed bytes, kept apart for each tenant. Store a blob before the row that names it."""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage, storages
+
+from tenants.scope import current_tenant_id
+
+
+@dataclass(frozen=True)
+class Blob:
+    digest: str
+    size: int
+
+
+def store_blob(stream: IO[bytes]) -> Blob:
+    """Keep a seekable stream's bytes. They are durable when this returns."""
+    file, digest, size = File(stream), hashlib.sha256(), 0
+    for chunk in file.chunks():
+        digest.update(chunk)
+        size += len(chunk)
+    name = _name(digest.hexdigest())
+    if not storages["default"].exists(name):
+        storages["default"].save(name, file)
+    return Blob(digest.hexdigest(), size)
+
+
+def open_blob(digest: str) -> IO[bytes]:
+    return storages["default"].open(_name(digest), "rb")
+
+
+@contextmanager
+def blob_path(digest: str) -> Iterator[Path]:
+    """The blob as a local file to read, for libraries and child processes that need a path."""
+    storage = storages["default"]
+    if isinstance(storage, FileSystemStorage):
+        yield Path(storage.path(_name(digest)))
+        return
+    with tempfile.TemporaryDirectory(prefix="flownex-") as folder:
+        path = Path(folder, digest)
+        with open_blob(digest) as source, path.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+        yield path
+
+
+def _name(digest: str) -> str:
+    return f"{current_tenant_id()}/{digest[:2]}/{digest}"

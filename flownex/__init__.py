@@ -1,0 +1,1 @@
+"""The ways in (pages, API, command line) and the wiring."""

@@ -1,0 +1,128 @@
+"""Django settings, read from the environment. `docs/settings.md` describes each variable."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
+
+from flownex.home import data_folder, secret_key
+
+
+def _number(name: str, default: int) -> int:
+    value = os.environ.get(name, "").strip() or str(default)
+    if not value.isdecimal():
+        raise ImproperlyConfigured(f"{name} must be a whole number, not {value!r}.")
+    return int(value)
+
+
+def _list(name: str) -> list[str]:
+    return [item.strip() for item in os.environ.get(name, "").split(",") if item.strip()]
+
+
+FLOWNEX_HOME = data_folder()
+SECRET_KEY = os.environ.get("FLOWNEX_SECRET_KEY") or secret_key(FLOWNEX_HOME)
+DEBUG = False
+
+# Limits
+
+FLOWNEX_MAX_FILE_MB = _number("FLOWNEX_MAX_FILE_MB", 100)
+FLOWNEX_MAX_PAGES = _number("FLOWNEX_MAX_PAGES", 3_000)
+FLOWNEX_MAX_TABLE_ROWS = _number("FLOWNEX_MAX_TABLE_ROWS", 1_000_000)
+FLOWNEX_MAX_ARCHIVE_FILES = _number("FLOWNEX_MAX_ARCHIVE_FILES", 10_000)
+FLOWNEX_MAX_ARCHIVE_MB = _number("FLOWNEX_MAX_ARCHIVE_MB", 1_000)
+FLOWNEX_MAX_GOAL_CHARACTERS = _number("FLOWNEX_MAX_GOAL_CHARACTERS", 20_000)
+FLOWNEX_MAX_NODES = _number("FLOWNEX_MAX_NODES", 500)
+
+# The model. Without a name no model is used, whatever keys the environment holds.
+
+FLOWNEX_MODEL = os.environ.get("FLOWNEX_MODEL", "").strip()
+FLOWNEX_MODEL_TIMEOUT = _number("FLOWNEX_MODEL_TIMEOUT", 600)
+FLOWNEX_MODEL_CONTEXT = _number("FLOWNEX_MODEL_CONTEXT", 32_000)
+OPENAI_BASE_URL = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
+OPENAI_API_KEY = os.environ.get("OPENAI_API_KEY", "")
+
+# Embedded or cluster
+
+FLOWNEX_WORKERS = _number("FLOWNEX_WORKERS", 8)
+FLOWNEX_LEASE_SECONDS = _number("FLOWNEX_LEASE_SECONDS", 15)
+DATABASE_URL = os.environ.get("DATABASE_URL", "")
+REDIS_URL = os.environ.get("REDIS_URL", "")
+if bool(DATABASE_URL) != bool(REDIS_URL):
+    raise ImproperlyConfigured("Set both DATABASE_URL and REDIS_URL for a cluster, or neither.")
+FLOWNEX_CLUSTER = bool(DATABASE_URL)
+FLOWNEX_NOTIFY = "flownex.live.notify"
+
+DATABASES: dict[str, Any]
+CHANNEL_LAYERS: dict[str, Any]
+if FLOWNEX_CLUSTER:
+    FLOWNEX_DISPATCH = "flownex.celery.dispatch"
+    DATABASES = {"default": dj_database_url.parse(DATABASE_URL, conn_health_checks=True)}
+    # Workers hand their connection back before each model call, so a pool keeps that cheap.
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
+        "min_size": 1,
+        "max_size": _number("FLOWNEX_DATABASE_CONNECTIONS", 20),
+    }
+    CHANNEL_LAYERS = {
+        "default": {
+            "BACKEND": "channels_redis.core.RedisChannelLayer",
+            # An idle receive blocks for 5 s, which is also redis-py's default socket timeout.
+            "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_timeout": 15, "max_connections": 1_000}]},
+        }
+    }
+else:
+    FLOWNEX_DISPATCH = "graphs.threads.dispatch"
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": FLOWNEX_HOME / "flownex.sqlite3",
+            # A deferred transaction that later writes fails at once under contention; an immediate one waits.
+            "OPTIONS": {
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 30,
+                "init_command": "PRAGMA journal_mode=WAL",
+            },
+        }
+    }
+    CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+
+STORAGES: dict[str, Any] = {
+    "default": {"BACKEND": "agfs.storage.DurableFolder", "OPTIONS": {"location": FLOWNEX_HOME / "blobs"}},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+
+# Django
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "audit",
+    "tenants",
+    "agfs",
+    "knowledge",
+    "agents",
+    "graphs",
+]
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+AUTH_USER_MODEL = "tenants.User"
+
+USE_TZ = True
+TIME_ZONE = "UTC"
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+
+# Pages
+
+# A wheel holds templates/ and static/ inside this package; a checkout holds them beside it.
+_PACKAGE = Path(__file__).resolve().parent
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_list("FLOWNEX_HOSTS")]
+MIDDLEWARE = ["allauth.account.middleware.AccountMiddleware"]

@@ -1,0 +1,1 @@
+"""The control plane: task graphs, scheduling, recovery, the claim ledger and reports."""

@@ -1,0 +1,1 @@
+"""Collections, document readers, passages, tables and search."""
