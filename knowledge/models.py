@@ -2,13 +2,14 @@
 
 import uuid
 from functools import cached_property
+from typing import ClassVar
 
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from knowledge.content import Column
-from tenants.models import TenantModel
+from tenants.models import ScopedManager, TenantModel
 
 
 class Collection(TenantModel):
@@ -44,13 +45,22 @@ class DocumentVersion(TenantModel):
     status = models.CharField(max_length=20, choices=Status, default=Status.PENDING)
     problem = models.TextField(blank=True)  # why it is unread
     warnings = models.JSONField(default=list)
+    # Which reading the passages stored so far belong to, so that a resumed one never mixes with another.
+    fingerprint = models.CharField(max_length=64, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "number"], name="one_version_per_number")]
 
 
+class ReadyPassages(ScopedManager["Passage"]):
+    def get_queryset(self) -> models.QuerySet["Passage"]:
+        return super().get_queryset().filter(version__status=DocumentVersion.Status.READY)
+
+
 class Passage(TenantModel):
+    """Passages are stored in batches, and are all out of sight until their version is ready."""
+
     version = models.ForeignKey(DocumentVersion, on_delete=models.CASCADE, related_name="passages")
     position = models.PositiveIntegerField()
     kind = models.CharField(max_length=10)
@@ -58,6 +68,8 @@ class Passage(TenantModel):
     page = models.PositiveIntegerField(null=True)
     heading = models.TextField(blank=True)
     text = models.TextField()
+
+    objects: ClassVar[ReadyPassages] = ReadyPassages()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["version", "position"], name="one_passage_per_place")]
@@ -77,3 +89,26 @@ class Table(TenantModel):
     @cached_property
     def columns(self) -> tuple[Column, ...]:
         return tuple(Column.model_validate(column) for column in self.schema)
+
+
+class Segment(TenantModel):
+    """The search index of a run of one version's passages. `knowledge.search.postings` gives the format."""
+
+    version = models.ForeignKey(DocumentVersion, on_delete=models.CASCADE, related_name="segments")
+    start = models.PositiveIntegerField()  # the first passage's position
+    passage_ids = models.BinaryField()
+    postings = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["version", "start"], name="one_segment_per_start")]
+
+
+class Embedding(TenantModel):
+    """One model's vectors for a segment's passages."""
+
+    segment = models.ForeignKey(Segment, on_delete=models.CASCADE, related_name="embeddings")
+    model = models.CharField(max_length=200)
+    vectors = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["model", "segment"], name="one_embedding_per_model")]
