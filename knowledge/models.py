@@ -70,6 +70,7 @@ class Passage(TenantModel):
     text = models.TextField()
 
     objects: ClassVar[ReadyPassages] = ReadyPassages()
+    including_unready: ClassVar[ScopedManager["Passage"]] = ScopedManager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["version", "position"], name="one_passage_per_place")]
