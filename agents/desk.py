@@ -1,0 +1,58 @@
+"""An agent's desk for one assignment: its tools, its model, and the count of its steps."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from pydantic import JsonValue, TypeAdapter
+
+from agents.failures import StepLimit
+from agents.journal import Journal
+from agents.llm.asking import Asker, Reply
+from agents.protocol import Assignment, Finding, Handoff
+from agents.sandbox.proxy import Sandbox
+from agents.tools.files import CLAIMS_FILE, HANDOFF_FILE, READ_FILE, ReadFiles
+from agents.tools.tool import Answer, Arguments, Tool
+
+FINDINGS = TypeAdapter(tuple[Finding, ...])
+
+
+class Desk:
+    def __init__(self, assignment: Assignment, journal: Journal) -> None:
+        self.assignment = assignment
+        self.sandbox = Sandbox(assignment, journal)
+        self.steps_left = assignment.profile.max_steps
+        self._asker = Asker(assignment.profile, journal)
+
+    def use(self, tool: Tool[Arguments, Answer], arguments: Arguments) -> Answer:
+        return tool.answer.model_validate(self.call(tool.name, arguments.model_dump()))
+
+    def call(self, name: str, arguments: Mapping[str, object]) -> JsonValue:
+        """A tool call as a model wrote it."""
+        self._spend_step()
+        return self.sandbox.call(name, arguments)
+
+    def ask(
+        self, prompt: str, reply: type[Reply], brief: Mapping[str, object], material: Sequence[object] = ()
+    ) -> tuple[Reply, int]:
+        """The model's reply, and how many items of `material` fitted its context window."""
+        self._spend_step()
+        return self._asker.ask(prompt, reply, brief, material)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """The verified claims that this node was handed, in the plan's order."""
+        return [finding for text in self._inputs(CLAIMS_FILE) for finding in FINDINGS.validate_json(text)]
+
+    @cached_property
+    def handoffs(self) -> list[Handoff]:
+        return [Handoff.model_validate_json(text) for text in self._inputs(HANDOFF_FILE)]
+
+    def _inputs(self, name: str) -> list[str]:
+        paths = tuple(ref.path for ref in self.assignment.inputs if ref.path.endswith(f"/{name}"))
+        return list(self.use(READ_FILE, ReadFiles(paths=paths)).files.values()) if paths else []
+
+    def _spend_step(self) -> None:
+        if self.steps_left <= 0:
+            profile = self.assignment.profile
+            raise StepLimit(f"The profile {profile.name} allows {profile.max_steps} steps, and all are used.")
+        self.steps_left -= 1

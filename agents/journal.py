@@ -1,0 +1,44 @@
+"""What an agent needs from whoever runs it. The control plane hands in a fenced one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from pydantic import JsonValue
+
+from agents.protocol import Message
+from audit.log import Entry
+
+
+class Usage(Message):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0  # the part of the input that the provider had cached
+
+
+@dataclass(frozen=True, kw_only=True)
+class Call:
+    """One model or tool call."""
+
+    kind: Literal["model", "tool"]
+    name: str  # of the prompt or the tool
+    summary: str
+    inputs: JsonValue  # everything that the result depends on
+    model: str = ""
+    replay: bool = True  # false for calls that are cheap and must see, or change, the present
+
+
+@dataclass(frozen=True)
+class Result:
+    value: JsonValue
+    usage: Usage = field(default_factory=Usage)
+
+
+class Journal(Protocol):
+    def step(self, call: Call, run: Callable[[], Result]) -> JsonValue:
+        """Give the stored result of an identical call, or run it, store it and charge it to the budget."""
+
+    def emit(self, entry: Entry) -> None: ...
+
+    def check(self) -> None:
+        """Raise if the attempt must stop. It touches no database, so a wait may call it often."""

@@ -1,0 +1,224 @@
+"""The messages between the scheduler and an agent: an assignment, and its outcome."""
+
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from pydantic import BaseModel, ConfigDict, Field
+
+PROTOCOL_VERSION = 1
+
+Role = Literal["planner", "researcher", "executor", "reasoner", "reviewer", "synthesizer"]
+WorkRole = Literal["researcher", "executor", "reasoner"]
+Engine = Literal["extractive", "model"]
+Language = Literal["en", "zh"]
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+# Plans
+
+
+class Topic(Message):
+    """One part of a playbook's outline. Its texts are keyed by language."""
+
+    key: str
+    title: dict[Language, str]
+    intent: dict[Language, str]
+    queries: dict[Language, tuple[str, ...]] = {}
+    roles: tuple[WorkRole, ...] = ("researcher",)
+    depends_on: tuple[str, ...] = ()  # the keys of other topics
+
+
+class Playbook(Message):
+    name: str
+    title: dict[Language, str]
+    description: str
+    cues: tuple[str, ...] = ()  # words of a goal that suggest this playbook
+    topics: tuple[Topic, ...] = ()
+    acceptance: dict[Language, tuple[str, ...]] = {}
+
+
+class SubTask(Message):
+    key: str
+    role: WorkRole
+    title: str
+    intent: str
+    queries: tuple[str, ...] = ()
+    depends_on: tuple[str, ...] = ()
+    critical: bool = False
+
+
+class Heading(Message):
+    """A section of the report to be, or of a template."""
+
+    title: str
+    intent: str = ""
+    subtasks: tuple[str, ...] = ()  # whose claims it draws on; with none, it sums up the other sections
+
+
+class Plan(Message):
+    """The work to do. The scheduler adds the Reviewer and the Synthesizer after it."""
+
+    playbook: str
+    title: str
+    subtasks: tuple[SubTask, ...]
+    outline: tuple[Heading, ...]
+    acceptance: tuple[str, ...]
+
+
+# Claims
+
+
+class Quote(Message):
+    passage: str  # an id that a tool gave, such as "p12"
+    text: str
+
+
+class DraftClaim(Message):
+    """A statement on its way to the verifier, with one kind of grounds: quotes, a query or premises."""
+
+    text: str
+    quotes: tuple[Quote, ...] = ()
+    query: str | None = None
+    premises: tuple[str, ...] = ()
+    # Code wrote `text` from the query's result. No model's reply has this field.
+    worded_by_code: bool = False
+
+
+class Ground(Message):
+    document: str
+    locator: str
+    passage: str | None = None
+    quote: str | None = None
+    query: str | None = None
+
+
+class Finding(Message):
+    """A claim that has passed the gate, as later nodes read it."""
+
+    id: str  # such as "finances.3"
+    node: str
+    text: str
+    kind: Literal["quoted", "computed", "inferred"]
+    grounds: tuple[Ground, ...]
+    premises: tuple[str, ...] = ()
+
+
+class Notes(Message):
+    """An agent's own words to the next ones. They are unverified, and never reach a report."""
+
+    conclusions: tuple[str, ...] = ()
+    open_questions: tuple[str, ...] = ()
+    risks: tuple[str, ...] = ()
+
+
+class Handoff(Notes):
+    sender: str = Field(serialization_alias="from", validation_alias="from")
+    to: tuple[str, ...]
+    reason: str
+    input_files: tuple[str, ...]
+    output_files: tuple[str, ...]
+
+
+# Reviews and drafts
+
+
+class CheckItem(Message):
+    item: str
+    result: Literal["passed", "failed", "not_checkable"]
+    note: str = ""
+
+
+class Rework(Message):
+    subtask: str
+    reason: str
+
+
+class Review(Message):
+    checklist: tuple[CheckItem, ...] = ()
+    rework: tuple[Rework, ...] = ()
+
+
+class DraftSentence(Message):
+    text: str
+    claims: tuple[str, ...] = ()  # findings' ids; with none, it is marked as the writer's judgement
+
+
+class DraftParagraph(Message):
+    sentences: tuple[DraftSentence, ...]
+    bullet: bool = False
+
+
+class DraftSection(Message):
+    title: str
+    paragraphs: tuple[DraftParagraph, ...] = ()  # with none, the report says that the sources are silent
+
+
+class Draft(Message):
+    sections: tuple[DraftSection, ...]
+
+
+# The exchange
+
+
+class FileRef(Message):
+    path: str
+    digest: str
+
+
+class ProfileTerms(Message):
+    """What the assigned profile allows an attempt."""
+
+    name: str
+    model: str  # empty on the extractive engine
+    timeout: float
+    max_steps: int
+    context_tokens: int
+
+
+class Assignment(Message):
+    version: int = PROTOCOL_VERSION
+    id: UUID
+    sender: str = "scheduler"
+    receiver: Role
+    sent_at: datetime
+    node_id: UUID
+    node_key: str
+    engine: Engine
+    profile: ProfileTerms
+    token: str = Field(repr=False)
+
+    goal: str
+    language: Language
+    title: str
+    intent: str
+    queries: tuple[str, ...] = ()
+    acceptance: tuple[str, ...] = ()
+    feedback: tuple[str, ...] = ()  # why earlier results were sent back
+    inputs: tuple[FileRef, ...] = ()  # earlier nodes' claims.json and handoff.json
+    missing: tuple[str, ...] = ()  # titles of earlier nodes that were skipped
+    fingerprint: str
+
+    playbooks: tuple[Playbook, ...] = ()  # the Planner's choice
+    outline: tuple[Heading, ...] = ()  # the template for the Planner; the plan's outline for the last two
+
+
+class Work(Message):
+    """What a role made."""
+
+    claims: tuple[DraftClaim, ...] = ()
+    notes: Notes = Notes()
+    plan: Plan | None = None
+    review: Review | None = None
+    draft: Draft | None = None
+
+
+class Outcome(Message):
+    version: int = PROTOCOL_VERSION
+    assignment_id: UUID
+    fingerprint: str
+    work: Work
+    files: dict[str, str] = {}  # text written in the node's own folder, by path

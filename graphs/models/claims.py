@@ -1,0 +1,69 @@
+"""The claim ledger: every statement that an agent made, its grounds and its verdict."""
+
+import uuid
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from graphs.models.attempts import Attempt
+from graphs.models.tasks import TaskGraph, TaskNode
+from knowledge.models import DocumentVersion, Passage
+from tenants.models import TenantModel
+
+
+class Verdict(models.TextChoices):
+    VERIFIED = "verified", _("Verified")
+    WEAK = "weak", _("Weak")
+    REJECTED = "rejected", _("Rejected")
+
+
+class Method(models.TextChoices):
+    """What gave a verdict."""
+
+    EXACT = "exact", _("Exact check")
+    SENTENCE = "sentence", _("Whole source sentence")
+    RECOMPUTED = "recomputed", _("Recomputed from the table")
+    JUDGE = "judge", _("Model judge")
+    UNJUDGED = "unjudged", _("No judge available")
+
+
+class Claim(TenantModel):
+    class Kind(models.TextChoices):
+        QUOTED = "quoted", _("Quoted")
+        COMPUTED = "computed", _("Computed")
+        INFERRED = "inferred", _("Inferred")
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    task = models.ForeignKey(TaskGraph, on_delete=models.CASCADE, related_name="claims")
+    node = models.ForeignKey(TaskNode, on_delete=models.CASCADE, related_name="claims")
+    attempt = models.ForeignKey(Attempt, on_delete=models.CASCADE, related_name="claims")
+    position = models.PositiveIntegerField()
+    ref = models.CharField(max_length=80)  # its id for agents, such as "finances.3"
+    text = models.TextField()
+    kind = models.CharField(max_length=20, choices=Kind)
+    premises = models.ManyToManyField("self", symmetrical=False, related_name="consequences")
+    verdict = models.CharField(max_length=20, choices=Verdict)
+    reason = models.TextField()
+    method = models.CharField(max_length=20, choices=Method)
+    confidence = models.FloatField()
+    current = models.BooleanField(default=True)  # false once its node has been sent back
+
+
+class Citation(TenantModel):
+    """A quote in a passage, or a query with its result. An inferred claim carries its premises' own.
+
+    Only true citations are stored; a false one is named in its claim's `reason`.
+    """
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    claim = models.ForeignKey(Claim, on_delete=models.CASCADE, related_name="citations")
+    position = models.PositiveIntegerField()
+    version = models.ForeignKey(DocumentVersion, on_delete=models.RESTRICT, related_name="+")
+    locator = models.CharField(max_length=300)
+    passage = models.ForeignKey(Passage, null=True, on_delete=models.RESTRICT, related_name="+")
+    quote = models.TextField(blank=True)  # exactly as it stands in the passage
+    query = models.TextField(blank=True)
+    result = models.JSONField(null=True)  # {"columns", "rows"}
+
+    class Meta:
+        ordering = ["position"]

@@ -1,0 +1,165 @@
+"""A task, its sources, and the nodes and edges of its graph."""
+
+import uuid
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from agfs.models import Checkpoint, Space
+from audit.models import Chain
+from graphs.states import TASK_ENDED, NodeStatus, PauseReason, TaskStatus
+from knowledge.models import DocumentVersion
+from tenants.models import TenantModel, User
+
+
+class Conversation(TenantModel):
+    """A task and its follow-ups."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class TaskGraph(TenantModel, Chain):
+    """One goal and its DAG. Every change to the task or its nodes locks this row first."""
+
+    class Engine(models.TextChoices):
+        EXTRACTIVE = "extractive", _("Extractive engine")
+        MODEL = "model", _("Model")
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    conversation = models.ForeignKey(Conversation, on_delete=models.CASCADE, related_name="tasks")
+    creator = models.ForeignKey(User, null=True, on_delete=models.SET_NULL, related_name="+")
+    idempotency_key = models.CharField(max_length=200, blank=True)
+    goal = models.TextField()
+    language = models.CharField(max_length=10)
+    engine = models.CharField(max_length=20, choices=Engine)
+    space = models.ForeignKey(Space, on_delete=models.RESTRICT, related_name="+")
+    root_checkpoint = models.ForeignKey(Checkpoint, on_delete=models.RESTRICT, related_name="+")
+
+    # From the plan. Before it, `playbook` holds the analyst's choice, if there was one.
+    playbook = models.CharField(max_length=100, blank=True)
+    title = models.TextField(blank=True)
+    outline = models.JSONField(default=list)
+    acceptance_criteria = models.JSONField(default=list)
+    planned = models.BooleanField(default=False)
+
+    status = models.CharField(max_length=20, choices=TaskStatus, default=TaskStatus.PENDING)
+    pause_reason = models.CharField(max_length=20, choices=PauseReason, blank=True)
+    problem = models.TextField(blank=True)  # why it is paused, or why it failed
+    resume_at = models.DateTimeField(null=True)  # when a pause is tried again by itself
+    reserved_until = models.DateTimeField(null=True)  # while a command runs it, other workers keep off
+
+    model_calls = models.PositiveIntegerField(default=0)
+    input_tokens = models.PositiveBigIntegerField(default=0)
+    output_tokens = models.PositiveBigIntegerField(default=0)
+
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["tenant", "-created_at"], name="tasks_newest_first"),
+            models.Index(
+                fields=["resume_at"], condition=models.Q(resume_at__isnull=False), name="tasks_to_resume"
+            ),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["tenant", "creator", "idempotency_key"],
+                condition=~models.Q(idempotency_key=""),
+                name="one_task_per_idempotency_key",
+            )
+        ]
+
+    @property
+    def ended(self) -> bool:
+        return self.status in TASK_ENDED
+
+
+class Source(TenantModel):
+    """A document version that the task may read."""
+
+    class Use(models.TextChoices):
+        SOURCE = "source", _("Source")
+        POLICY = "policy", _("Policy")
+        TEMPLATE = "template", _("Template")
+
+    task = models.ForeignKey(TaskGraph, on_delete=models.CASCADE, related_name="sources", db_index=False)
+    version = models.ForeignKey(DocumentVersion, on_delete=models.RESTRICT, related_name="+")
+    use = models.CharField(max_length=20, choices=Use, default=Use.SOURCE)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["task", "version"], name="one_use_per_source")]
+
+
+class TaskNode(TenantModel):
+    class Role(models.TextChoices):
+        PLANNER = "planner", _("Planner")
+        RESEARCHER = "researcher", _("Researcher")
+        EXECUTOR = "executor", _("Executor")
+        REASONER = "reasoner", _("Reasoner")
+        REVIEWER = "reviewer", _("Reviewer")
+        SYNTHESIZER = "synthesizer", _("Synthesizer")
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    task = models.ForeignKey(TaskGraph, on_delete=models.CASCADE, related_name="nodes", db_index=False)
+    parent = models.ForeignKey("self", null=True, on_delete=models.CASCADE, related_name="children")
+    key = models.CharField(max_length=60)  # names it in plans, paths and claim ids
+    position = models.PositiveIntegerField()  # a dependency always stands earlier
+    role = models.CharField(max_length=20, choices=Role)
+    title = models.TextField()
+    intent = models.TextField(blank=True)
+    queries = models.JSONField(default=list)
+
+    skills = models.JSONField(default=list)
+    tools = models.JSONField(null=True)  # narrows the profile's; null for all of them
+    knowledge_access = models.JSONField(null=True)  # narrows the task's document versions; null for all
+    failure_policy = models.JSONField(default=dict)  # kind of failure to remedies, over the defaults
+    critical = models.BooleanField(default=True)
+
+    status = models.CharField(max_length=20, choices=NodeStatus, default=NodeStatus.PENDING)
+    problem = models.TextField(blank=True)  # the last failure, or why it was skipped
+    ready_at = models.DateTimeField(null=True)  # later than now while it backs off
+    fence = models.PositiveIntegerField(default=0)  # rises with each attempt; an older one commits nothing
+    lease_until = models.DateTimeField(null=True)
+
+    # What recovery has done so far, and what it asks of the next attempt.
+    failures = models.JSONField(default=dict)  # a count for each kind
+    rework_rounds = models.PositiveIntegerField(default=0)
+    feedback = models.JSONField(default=list)
+    profile = models.CharField(max_length=50, blank=True)  # empty for the role's first
+    context_share = models.FloatField(default=1)
+
+    checkpoint = models.ForeignKey(
+        Checkpoint, null=True, on_delete=models.RESTRICT, related_name="+", db_index=False
+    )
+    input_manifest = models.JSONField(default=list)  # [{"path", "digest"}]
+    output_manifest = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ["position"]
+        indexes = [models.Index(fields=["status", "task"], name="nodes_by_status")]
+        constraints = [models.UniqueConstraint(fields=["task", "key"], name="one_node_per_key")]
+
+    @property
+    def folder(self) -> str:
+        return f"nodes/{self.key}"
+
+
+class TaskEdge(TenantModel):
+    class Kind(models.TextChoices):
+        REQUIRES = "requires"
+        OPTIONAL = "optional"  # the target goes on if the source is skipped
+        STREAMS = "streams"
+
+    task = models.ForeignKey(TaskGraph, on_delete=models.CASCADE, related_name="edges")
+    source = models.ForeignKey(TaskNode, on_delete=models.CASCADE, related_name="outgoing", db_index=False)
+    target = models.ForeignKey(TaskNode, on_delete=models.CASCADE, related_name="incoming")
+    kind = models.CharField(max_length=20, choices=Kind, default=Kind.REQUIRES)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["source", "target"], name="one_edge_per_pair"),
+            models.CheckConstraint(condition=~models.Q(source=models.F("target")), name="no_edge_to_itself"),
+        ]
