@@ -5,7 +5,7 @@ import re
 _CLOSERS = "\"'”’»)\\]）】」』》"
 _STOP = re.compile(
     rf"[。！？]+[{_CLOSERS}]*"
-    rf"|(?<![.!?…])[.!?…]+[{_CLOSERS}]*(?:\[\d{{1,3}}\])*(?=\s)"
+    rf"|(?<![.!?…])[.!?…]+[{_CLOSERS}]*(?:\[\d{{1,3}}\]|[⁰¹²³⁴-⁹])*(?=\s)"
     r"|(?<=[\u4e00-\u9fff])[!?]+"
 )
 _WORD_BEFORE = re.compile(r"[A-Za-z0-9.&$£€'’-]*$")

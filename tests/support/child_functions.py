@@ -52,4 +52,4 @@ def divide(note: Note) -> Note:
 def query(note: Note) -> Note:
     import duckdb
 
-    return Note(text=str(duckdb.connect(config={"threads": 2}).sql(note.text).fetchone()[0]))
+    return Note(text=str(duckdb.connect(config={"threads": 2}).sql(note.text).fetchall()[0][0]))

@@ -1,0 +1,222 @@
+"""Join ordered lines into paragraphs, over columns and pages, and find the headings among them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from knowledge.readers.grids import Row
+from knowledge.readers.paragraphs import (
+    BULLET,
+    NUMBERING,
+    Paragraph,
+    chinese_heading_level,
+    could_be_heading,
+    ends_sentence,
+    reads_as_prose,
+    runs_on,
+    width,
+)
+from knowledge.readers.pdf.furniture import body_size
+from knowledge.readers.pdf.layout import Frame, frames_in_order, usual_pitches
+from knowledge.readers.pdf.lines import Line
+from knowledge.readers.pdf.rows import settle_rows
+
+_LARGE = 1.15  # times the body's type size
+_LEADERS = re.compile(r"(?: ?[.…·]){5,}")
+_SECTION_NUMBER = re.compile(r"\d{1,2}((?:\.\d{1,2})*)\.? ")
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_PREFIXES = frozenset({"all", "cross", "high", "long", "low", "non", "self", "short", "third", "well"})
+
+
+@dataclass
+class _Run:
+    """The lines of one paragraph."""
+
+    lines: list[Line]
+    full: bool = False  # whether the last line reaches the margin
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+
+def paragraphs(pages: list[list[Line]]) -> list[Paragraph]:
+    pages = [settle_rows(lines) for lines in pages]
+    pitches, body = usual_pitches(pages), body_size(pages)
+    words = _vocabulary(pages)
+    runs: list[_Run] = []
+    for lines in pages:
+        for frame in frames_in_order(lines, pitches):
+            first, *rest = _divide(frame, lines)
+            if unfinished := _continued_by(first, runs):
+                unfinished.lines += first.lines
+                unfinished.full = first.full
+            else:
+                runs.append(first)
+            runs += rest
+    found = [_paragraph(run, words) for run in runs]
+    _rank_headings(runs, found, body)
+    _attach_grids(runs, found)
+    return found
+
+
+def _divide(frame: Frame, page: list[Line]) -> Iterator[_Run]:
+    margin = _margin(frame, page)
+    run = _Run([frame.lines[0]])
+    for above, line in pairwise(frame.lines):
+        if _starts_paragraph(run, line, full=_is_full(above, line.text, margin)):
+            yield run
+            run = _Run([])
+        run.lines.append(line)
+    run.full = _is_full(run.lines[-1], "average", margin)
+    yield run
+
+
+def _margin(frame: Frame, page: list[Line]) -> float:
+    """Running text shows its own right margin. The longest line of a list does not, so look around it."""
+    wrapped = sum(
+        runs_on(above.text, line.text) or (abs(above.right - frame.right) < 1 and "，" in above.text)
+        for above, line in pairwise(frame.lines)
+    )
+    if wrapped and 4 * wrapped >= len(frame.lines) - 1:
+        return frame.right
+    first = frame.lines[0]
+    near = (line.right for line in page if abs(line.left - frame.left) < 4 * first.size)
+    return max(frame.right, frame.left + 12 * first.size, *near)
+
+
+def _is_full(line: Line, following: str, margin: float) -> bool:
+    """Whether the next word would not have fitted."""
+    word = following.partition(" ")[0]
+    letters = len(word) if width(word) == len(word) else 3
+    return line.right + (letters + 2) * 0.55 * line.size > margin
+
+
+def _starts_paragraph(run: _Run, line: Line, full: bool) -> bool:
+    above = run.lines[-1]
+    if line.in_table or _LEADERS.search(above.text):
+        return True
+    if BULLET.match(line.text):
+        return not (
+            line.text[0] in "-–" and full and not _is_item(run.lines[0]) and line.left <= above.left + 1
+        )
+    if NUMBERING.match(line.text) and (not full or ends_sentence(above.text) or above.text[-1] in ":;：；"):
+        return True
+    if runs_on(above.text, line.text):
+        return False
+    if above.bold != line.bold and (
+        not full or (len(run.lines) == 1 and above.bold and width(above.text) < 50)
+    ):
+        return True
+    if above.bold and line.bold and not ends_sentence(above.text) and above.size > 13:
+        return False  # a title is broken where it looks best
+    hanging = _is_item(run.lines[0])
+    if hanging and len(run.lines) > 1 and line.left < above.left - line.size / 2:
+        return True
+    indented = line.left > above.left + line.size / 2 and not (hanging and len(run.lines) == 1)
+    return not full or (indented and ends_sentence(above.text))
+
+
+def _is_item(line: Line) -> bool:
+    return bool(BULLET.match(line.text) or NUMBERING.match(line.text))
+
+
+def _continued_by(run: _Run, earlier: list[_Run]) -> _Run | None:
+    """The paragraph that a column or page broke off, looking back past footnotes and captions."""
+    line = run.lines[0]
+    if line.in_table or line.sideways or _is_item(line):
+        return None
+    for candidate in reversed(earlier[-12:]):
+        last = candidate.lines[-1]
+        if last.size < line.size - 0.5 or last.sideways:
+            continue
+        if (
+            last.size > line.size + 0.5
+            or last.in_table
+            or ends_sentence(last.text)
+            or line.page > last.page + 1
+        ):
+            return None
+        if runs_on(last.text, line.text):
+            return candidate if width(candidate.text) > 25 else None
+        moved_on = line.page > last.page or line.baseline < last.baseline
+        wordy = reads_as_prose(candidate.text) and not last.text.endswith((":", "："))
+        return candidate if moved_on and wordy and candidate.full and last.bold == line.bold else None
+    return None
+
+
+def _vocabulary(pages: list[list[Line]]) -> set[str]:
+    """The document's words, less the halves of those that a line end divides."""
+    text = "\n".join(line.text for lines in pages for line in lines).lower()
+    return set(_WORD.findall(re.sub(r"\b\w+-\n\w+", " ", text)))
+
+
+def _paragraph(run: _Run, words: set[str]) -> Paragraph:
+    first = run.lines[0]
+    if first.in_table and not first.garbled:
+        return Row(_LEADERS.sub("", first.text), "table", places=[(0, first.page)])
+    bullet = BULLET.match(first.text)
+    paragraph = Paragraph("", listed=_is_item(first))
+    for line in run.lines:
+        text = line.text[bullet.end() :] if bullet and line is first else line.text
+        if _is_soft_hyphen(paragraph.text[-40:], text, words):
+            paragraph.text = paragraph.text[:-1]
+            paragraph.extend(text, line.page, glued=True)
+        else:
+            paragraph.extend(text, line.page)
+    if first.sideways or any(line.garbled for line in run.lines) or _LEADERS.search(paragraph.text):
+        paragraph.kind = "other"
+    return paragraph
+
+
+def _is_soft_hyphen(before: str, after: str, words: set[str]) -> bool:
+    """Tells "manage-ment" from "long-term", by how the document spells its words elsewhere."""
+    if not before.endswith("-") or not after[:1].islower():
+        return False
+    start, end = re.search(r"[^\W\d_]+(?=-$)", before), re.match(r"[^\W\d_]+", after)
+    if not start or not end:
+        return False
+    head, tail = start[0].lower(), end[0]
+    if head + tail in words:
+        return True
+    compound = head in _PREFIXES or (head in words and tail in words and len(head + tail) > 7)
+    return not (compound or f"{head}-{tail}" in words or start[0].isupper())
+
+
+def _rank_headings(runs: list[_Run], found: list[Paragraph], body: float) -> None:
+    """Larger type ranks higher, and at one size, numbering decides."""
+    styles: dict[int, tuple[float, int]] = {}
+    for index in reversed(range(len(runs))):
+        lines, paragraph = runs[index].lines, found[index]
+        if paragraph.kind != "prose" or len(lines) > 3 or BULLET.match(lines[0].text):
+            continue
+        size, chinese = lines[0].size, chinese_heading_level(paragraph.text)
+        marked = size >= _LARGE * body or chinese or (size >= body - 1 and all(line.bold for line in lines))
+        if not marked or not could_be_heading(paragraph.text):
+            continue
+        number = _SECTION_NUMBER.match(paragraph.text)
+        style = (-size, chinese or (number[1].count(".") + 1 if number else 9))
+        # A name or a label in bold looks the same, but no text follows it.
+        leads = any(_is_content(other) for other in found[index + 1 : index + 3] if index + 1 not in styles)
+        if leads or size >= 1.5 * body or chinese or styles.get(index + 1, style) > style:
+            styles[index] = style
+    levels = {style: level for level, style in enumerate(sorted(set(styles.values())), 1)}
+    for index, style in styles.items():
+        found[index].level = levels[style]
+
+
+def _is_content(paragraph: Paragraph) -> bool:
+    return paragraph.kind == "table" or paragraph.listed or reads_as_prose(paragraph.text)
+
+
+def _attach_grids(runs: list[_Run], found: list[Paragraph]) -> None:
+    """Only a table whose rows, header included, all have the same cells is safe to query."""
+    start = 0
+    for end in range(len(found) + 1):
+        if end < len(found) and isinstance(found[end], Row):
+            continue
+        grid = [[cell.text for cell in run.lines[0].cells] for run in runs[start:end]]
+        if len({len(cells) for cells in grid}) == 1 and isinstance(first := found[start], Row):
+            first.grid = grid
+        start = end + 1

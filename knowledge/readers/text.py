@@ -1,0 +1,83 @@
+"""Plain text, whether wrapped at a margin or written one paragraph a line."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from knowledge.content import Limits, Reading, Unreadable
+from knowledge.readers.paragraphs import (
+    BULLET,
+    NUMBERING,
+    Paragraph,
+    chinese_heading_level,
+    could_be_heading,
+    ends_sentence,
+    runs_on,
+    tidy,
+    width,
+)
+from knowledge.readers.passages import pack
+
+_RULE = re.compile(r"([-=~*_^#])\1{2,}")
+_HASHES = re.compile(r"(#{1,6}) ")
+_LABEL = re.compile(r"[A-Z\u4e00-\u9fff][\w.'-]{0,15}(?: [\w.'-]{1,15}){0,2} ?(?:: |：)")
+_MARGINS = range(40, 133)
+
+
+def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
+    return Reading(blocks=pack(paragraphs(decode(path.read_bytes())), "line"))
+
+
+def decode(data: bytes) -> str:
+    """The text of a file in any encoding, with "\\n" ending its lines."""
+    match = from_bytes(data).best()
+    if match is None:
+        raise Unreadable("The file is corrupt or is not text: no known encoding fits it.")
+    return re.sub(r"\r\n?", "\n", str(match)).removeprefix("\ufeff")
+
+
+def paragraphs(text: str) -> Iterator[Paragraph]:
+    stanza: list[tuple[int, str]] = []
+    for number, raw in enumerate([*text.split("\n"), ""], 1):
+        line = tidy(raw)
+        underlined = _RULE.fullmatch(line) and len(stanza) == 1 and could_be_heading(stanza[0][1])
+        if underlined:
+            yield Paragraph(stanza[0][1], level=1 if line[0] == "=" else 2, places=[(0, stanza[0][0])])
+            stanza = []
+        elif not line or _RULE.fullmatch(line):
+            yield from unwrap(stanza)
+            stanza = []
+        elif level := len(hashes[1]) if (hashes := _HASHES.match(line)) else chinese_heading_level(line):
+            yield from unwrap(stanza)
+            yield Paragraph(line.lstrip("# "), level=level, places=[(0, number)])
+            stanza = []
+        else:
+            stanza.append((number, line))
+
+
+def unwrap(lines: list[tuple[int, str]]) -> list[Paragraph]:
+    """Join the numbered lines that were only wrapped, and leave items and speakers' turns apart."""
+    margin = max((width(line) for _, line in lines), default=0)
+    found: list[Paragraph] = []
+    previous = ""
+    for number, line in lines:
+        bullet = BULLET.match(line)
+        listed = bool(bullet or (NUMBERING.match(line) and not runs_on(previous, "")))
+        if listed or not previous or not _is_wrapped(previous, line, margin):
+            found.append(Paragraph("", listed=listed))
+        found[-1].extend(line[bullet.end() :] if bullet else line, number)
+        previous = line
+    return found
+
+
+def _is_wrapped(line: str, following: str, margin: int) -> bool:
+    if _LABEL.match(following) and (_LABEL.match(line) or not runs_on(line, "")):
+        return False
+    if runs_on(line, following):
+        return width(line) >= 25 or runs_on(line, "")
+    first_word = following.partition(" ")[0][:15]
+    full = margin in _MARGINS and width(line) + 1 + len(first_word) >= 0.9 * margin
+    wordy = width(line) > len(line) or sum(word.islower() for word in line.split()) >= 3
+    return full and wordy and not ends_sentence(line) and not line.endswith((":", "：", ";", "；"))

@@ -1,0 +1,80 @@
+"""DOCX, as it reads with its tracked changes accepted, and with its notes, comments and text boxes."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import mammoth
+from lxml import etree
+
+from knowledge.content import Block, Limits, Reading, Unreadable
+from knowledge.readers import markup
+from knowledge.readers.grids import assemble
+from knowledge.readers.paragraphs import Paragraph, tidy
+from knowledge.readers.passages import pack
+
+_STYLES = "\n".join(
+    [
+        "comment-reference => sup",
+        "strike => del",
+        "p[style-name='Title'] => h1:fresh",
+        *(f"p[style-name='Heading {level}'] => h{level + 1}:fresh" for level in range(1, 6)),
+        "p[style-name^='toc '] => aside:fresh",
+        "p[style-name='Caption'] => figcaption:fresh",
+        "p[style-name^='List Bullet'] => ul > li:fresh",
+        "p[style-name^='List Number'] => ol > li:fresh",
+    ]
+)
+# mammoth puts notes and comments after the body, each with an id and a link back.
+_NOTE = re.compile(
+    r'<(?:li|dt) id="(footnote|endnote|comment)-[^"]*">(?:Comment \[[^<]*</dt>)?(.*?)<a href="#\1-ref-[^"]*">↑</a>',
+    re.DOTALL,
+)
+_SIDE_PARTS = re.compile(r"word/(?:(header|footer)|(diagram)s/data)\d*\.xml")
+
+
+def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
+    try:
+        with path.open("rb") as file:
+            page: str = mammoth.convert_to_html(
+                file, style_map=_STYLES, include_embedded_style_map=False, convert_image=lambda image: []
+            ).value
+    except (OSError, KeyError, ValueError, zipfile.BadZipFile) as error:
+        raise Unreadable("The file is corrupt, or is not a Word document.") from error
+    body = assemble(
+        markup.paragraphs(_NOTE.sub("", page)), "section", name=name, folder=folder, limits=limits
+    )
+    return body.model_copy(update={"blocks": (*body.blocks, *_notes(page), *_side_parts(path))})
+
+
+def _notes(page: str) -> Iterator[Block]:
+    counts = {"footnote": 0, "endnote": 0, "comment": 0}
+    for kind, note in _NOTE.findall(page):
+        counts[kind] += 1
+        # A comment is somebody's remark on the document, and must not be quoted as what the document says.
+        paragraphs = [
+            Paragraph(paragraph.text, "other" if kind == "comment" else "prose")
+            for paragraph in markup.paragraphs(note)
+        ]
+        yield from _located(paragraphs, f"{kind} {counts[kind]}")
+
+
+def _side_parts(path: Path) -> Iterator[Block]:
+    """Page headers, footers and SmartArt, which mammoth leaves out. Each line is kept once."""
+    seen = set()
+    with zipfile.ZipFile(path) as package:
+        for part in filter(None, map(_SIDE_PARTS.fullmatch, sorted(package.namelist()))):
+            root = etree.fromstring(package.read(part[0]), etree.XMLParser(resolve_entities=False))
+            lines = []
+            for element in root.iter("{*}p"):
+                runs = element.iter("{*}t", "{*}tab")
+                line = tidy("".join(run.text or " " for run in runs))
+                if line not in seen and not line.isdigit():
+                    seen.add(line)
+                    lines.append(Paragraph(line, "other"))
+            yield from _located(lines, part[1] or part[2])
+
+
+def _located(paragraphs: list[Paragraph], locator: str) -> Iterator[Block]:
+    return (block.model_copy(update={"locator": locator}) for block in pack(paragraphs, "section"))
