@@ -43,6 +43,19 @@ FLOWNEX_MODEL_CONTEXT = _number("FLOWNEX_MODEL_CONTEXT", 32_000)
 OPENAI_BASE_URL = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
 OPENAI_API_KEY = os.environ.get("OPENAI_API_KEY", "")
 
+# Search by meaning. The chat model's key is sent only to the chat model's address.
+
+FLOWNEX_EMBEDDING_MODEL = os.environ.get("FLOWNEX_EMBEDDING_MODEL", "").strip()
+FLOWNEX_EMBEDDING_URL = os.environ.get("FLOWNEX_EMBEDDING_URL") or OPENAI_BASE_URL
+FLOWNEX_EMBEDDING_KEY = os.environ.get("FLOWNEX_EMBEDDING_KEY") or (
+    OPENAI_API_KEY if FLOWNEX_EMBEDDING_URL == OPENAI_BASE_URL else ""
+)
+FLOWNEX_LOCAL_MODELS = bool(_number("FLOWNEX_LOCAL_MODELS", 0))
+FLOWNEX_LOCAL_EMBEDDING_MODEL = (
+    os.environ.get("FLOWNEX_LOCAL_EMBEDDING_MODEL")
+    or "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+)
+
 # Embedded or cluster
 
 FLOWNEX_WORKERS = _number("FLOWNEX_WORKERS", 8)
@@ -125,4 +138,61 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_list("FLOWNEX_HOSTS")]
-MIDDLEWARE = ["allauth.account.middleware.AccountMiddleware"]
+ROOT_URLCONF = "flownex.urls"
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "flownex.web.headers.content_security_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "flownex.web.tags"],
+        },
+    }
+]
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
+
+# Behind proxies that end TLS, only their X-Forwarded headers tell the scheme and the visitor's address.
+ALLAUTH_TRUSTED_PROXY_COUNT = _number("FLOWNEX_TLS_PROXIES", 0)
+if ALLAUTH_TRUSTED_PROXY_COUNT:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+# Cookies ignore ports, so the default names would clash with any other Django site on localhost.
+SESSION_COOKIE_NAME = "flownex_session"
+CSRF_COOKIE_NAME = "flownex_csrf"
+
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+LOGIN_REDIRECT_URL = "home"
+ACCOUNT_ADAPTER = "flownex.web.accounts.Adapter"
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_SESSION_REMEMBER = True
+# Counts of failed sign-ins. In the data folder they outlive a restart, and every server shares them.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+        "LOCATION": FLOWNEX_HOME / "cache",
+        "OPTIONS": {"MAX_ENTRIES": 10_000},
+    }
+}

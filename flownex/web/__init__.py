@@ -1,0 +1,1 @@
+"""The pages: views, forms, and the socket that keeps them current."""

@@ -1,0 +1,1 @@
+"""Reports: their assembly, and each format that they are rendered in."""

@@ -1,0 +1,160 @@
+"""A stored report as the plain structure that every format is rendered from, with its citations numbered."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import groupby
+from uuid import UUID
+
+from django.db.models import F
+
+from graphs.models import Citation, Report, Sentence, Source, TaskGraph
+from graphs.reports.phrases import PHRASES, Phrases
+from knowledge.models import DocumentVersion
+
+
+@dataclass(frozen=True)
+class Marker:
+    """Markers for one place share a number, and each keeps the citation that supports its own sentence."""
+
+    number: int
+    citation_id: UUID
+    sentence_id: UUID
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    markers: tuple[Marker, ...]
+    judgement: bool
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    statements: tuple[Statement, ...]
+    bullet: bool
+
+
+@dataclass(frozen=True)
+class Part:
+    """A section. With no paragraphs, the sources do not say."""
+
+    title: str
+    paragraphs: tuple[Paragraph, ...]
+
+
+@dataclass(frozen=True)
+class Reference:
+    number: int
+    document: str
+    locator: str
+    computed: bool
+    citation_id: UUID  # the first one of this place
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A skipped sub-task or an unread document."""
+
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    title: str
+    language: str
+    extractive: bool
+    sections: tuple[Part, ...]
+    references: tuple[Reference, ...]
+    missing: tuple[Gap, ...]
+    unread: tuple[Gap, ...]
+    uncited: tuple[str, ...]
+
+    @property
+    def phrases(self) -> Phrases:
+        return PHRASES[self.language]
+
+
+@dataclass(frozen=True)
+class _Ground:
+    citation_id: UUID
+    place: tuple[UUID, str]  # a document version and a locator
+    document: str
+    computed: bool
+
+
+def lay_out(report: Report) -> Layout:
+    sentences = list(
+        Sentence.objects.filter(section__report=report).order_by("section__position", "position")
+    )
+    grounds = _grounds_by_sentence(report)
+    references = _number([ground for sentence in sentences for ground in grounds[sentence.pk]])
+    tied = Sentence.objects.filter(section__report=report, claims__isnull=False)
+    with_claims = set(tied.values_list("pk", flat=True))
+
+    paragraphs: dict[UUID, list[Paragraph]] = defaultdict(list)
+    for (section_id, _, bullet), run in groupby(sentences, lambda s: (s.section_id, s.paragraph, s.bullet)):
+        statements = (
+            Statement(s.text, _markers(s, grounds[s.pk], references), judgement=s.pk not in with_claims)
+            for s in run
+        )
+        paragraphs[section_id].append(Paragraph(tuple(statements), bullet))
+
+    sources = Source.objects.filter(task_id=report.task_id).select_related("version__document")
+    versions = [(source.version, source.use) for source in sources.order_by("version__document__name")]
+    cited = {version_id for version_id, _locator in references}
+    return Layout(
+        title=report.title,
+        language=report.task.language,
+        extractive=report.task.engine == TaskGraph.Engine.EXTRACTIVE,
+        sections=tuple(Part(part.title, tuple(paragraphs[part.pk])) for part in report.sections.all()),
+        references=tuple(references.values()),
+        missing=tuple(Gap(gap["title"], gap["reason"]) for gap in report.missing),
+        unread=tuple(
+            Gap(version.document.name, version.problem)
+            for version, _use in versions
+            if version.status == DocumentVersion.Status.UNREAD
+        ),
+        uncited=tuple(
+            version.document.name
+            for version, use in versions
+            if use == Source.Use.SOURCE
+            and version.status == DocumentVersion.Status.READY
+            and version.pk not in cited
+        ),
+    )
+
+
+def _grounds_by_sentence(report: Report) -> dict[UUID, list[_Ground]]:
+    rows = (
+        Citation.objects.filter(claim__sentences__section__report=report)
+        .annotate(sentence=F("claim__sentences"))
+        .order_by("claim__node__position", "claim__position", "position")
+        .values_list("sentence", "pk", "version_id", "locator", "version__document__name", "query")
+    )
+    grounds = defaultdict(list)
+    for sentence_id, citation_id, version_id, locator, document, query in rows:
+        grounds[sentence_id].append(_Ground(citation_id, (version_id, locator), document, bool(query)))
+    return grounds
+
+
+def _number(grounds: list[_Ground]) -> dict[tuple[UUID, str], Reference]:
+    """One reference for each place, in the order of first mention."""
+    computed = {ground.place for ground in grounds if ground.computed}
+    references: dict[tuple[UUID, str], Reference] = {}
+    for ground in grounds:
+        if (place := ground.place) not in references:
+            number = len(references) + 1
+            references[place] = Reference(
+                number, ground.document, place[1], place in computed, ground.citation_id
+            )
+    return references
+
+
+def _markers(
+    sentence: Sentence, grounds: list[_Ground], references: dict[tuple[UUID, str], Reference]
+) -> tuple[Marker, ...]:
+    citations: dict[int, UUID] = {}
+    for ground in grounds:
+        citations.setdefault(references[ground.place].number, ground.citation_id)
+    return tuple(Marker(number, citations[number], sentence.pk) for number in sorted(citations))

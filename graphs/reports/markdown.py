@@ -1,0 +1,78 @@
+"""A report as Markdown. Text from sources and models is escaped only where it would come alive."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from graphs.reports.layout import Gap, Layout, Marker, Paragraph, Reference
+from graphs.reports.phrases import Phrases
+
+# An underscore between two letters or digits is never emphasis, which keeps file names readable.
+_INLINE = re.compile(r"[\\`*\[\]]|(?<![^\W_])_|_(?![^\W_])")
+_ENTITY = re.compile(r"&(?=#?\w+;|#\w)")
+_TAG = re.compile(r"<(?=[A-Za-z/!?]|[^\s<>]*@)")
+_STRIKE = re.compile(r"~(?=~)|(?<=~)~")
+_BLOCK = re.compile(r"^(?:[#>]|[-+](?=[-\s]|$))")
+_NUMBERED = re.compile(r"^(\d+)([.)])(?=\s|$)")
+
+
+def to_markdown(layout: Layout) -> str:
+    phrases = layout.phrases
+    blocks = [_heading(1, layout.title)]
+    if layout.extractive:
+        blocks.append(f"*{phrases.extractive}*")
+    blocks.append(sections(layout, lambda marker: f"[{marker.number}]"))
+    for title, lines in (
+        (phrases.missing, [_gap(gap, phrases) for gap in layout.missing]),
+        (phrases.unread, [_gap(gap, phrases) for gap in layout.unread]),
+        (phrases.references, [_reference(reference, phrases) for reference in layout.references]),
+    ):
+        if lines:
+            blocks += [f"## {title}", "\n".join(lines)]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def sections(layout: Layout, cite: Callable[[Marker], str]) -> str:
+    """The body alone, with each marker written by `cite`."""
+    return "".join(_blocks(layout, cite)).lstrip("\n")
+
+
+def escape(text: str) -> str:
+    """One line that shows as `text` wherever in a block it stands."""
+    line = _INLINE.sub(r"\\\g<0>", " ".join(text.split()))
+    line = _STRIKE.sub("&#126;", _TAG.sub("&lt;", _ENTITY.sub("&amp;", line)))
+    return _NUMBERED.sub(r"\1\\\2", _BLOCK.sub(r"\\\g<0>", line))
+
+
+def _blocks(layout: Layout, cite: Callable[[Marker], str]) -> Iterator[str]:
+    for section in layout.sections:
+        yield "\n\n" + _heading(2, section.title)
+        if not section.paragraphs:
+            yield f"\n\n*{layout.phrases.silent}*"
+        in_list = False
+        for paragraph in section.paragraphs:
+            yield "\n" if in_list and paragraph.bullet else "\n\n"
+            yield _paragraph(paragraph, layout.phrases, cite)
+            in_list = paragraph.bullet
+
+
+def _paragraph(paragraph: Paragraph, phrases: Phrases, cite: Callable[[Marker], str]) -> str:
+    words = ["-"] if paragraph.bullet else []
+    for statement in paragraph.statements:
+        mark = f"*{phrases.judgement}*" if statement.judgement else "".join(map(cite, statement.markers))
+        words += [escape(statement.text), mark]
+    # Spaces even in Chinese: a marker that touched a following "(" would become a link.
+    return " ".join(filter(None, words))
+
+
+def _heading(level: int, title: str) -> str:
+    # A heading loses the hashes at its end, as in "C#".
+    return "#" * level + " " + re.sub(r"(?<!^\\)#$", r"\\#", escape(title))
+
+
+def _gap(gap: Gap, phrases: Phrases) -> str:
+    return "- " + escape(phrases.colon.join(filter(None, (gap.name, gap.reason))))
+
+
+def _reference(reference: Reference, phrases: Phrases) -> str:
+    parts = (reference.document, reference.locator, phrases.computed if reference.computed else "")
+    return f"- [{reference.number}] " + escape(phrases.comma.join(filter(None, parts)))
