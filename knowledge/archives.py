@@ -11,6 +11,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from charset_normalizer import from_bytes
+
 from knowledge.content import Unreadable
 
 _JUNK = frozenset(
@@ -46,8 +48,7 @@ def expand(source: Path | IO[bytes], *, max_files: int, max_bytes: int) -> Itera
         yield _within_limits(_folder_members(source), max_files, max_bytes)
         return
     with open_zip(source) as archive:
-        members = _within_limits(_zip_members(archive), max_files, max_bytes)
-        yield members
+        yield _within_limits(_zip_members(archive), max_files, max_bytes)
 
 
 def open_zip(source: Path | IO[bytes]) -> zipfile.ZipFile:
@@ -124,12 +125,7 @@ def _entry_path(entry: zipfile.ZipInfo) -> PurePosixPath:
     name = entry.filename
     if not entry.flag_bits & _UTF8_NAME and not name.isascii():
         # Without the flag, macOS writes UTF-8 and Chinese Windows GBK; zipfile assumes code page 437.
-        for encoding in ("utf-8", "gbk"):
-            try:
-                name = name.encode("cp437").decode(encoding)
-                break
-            except UnicodeError:
-                continue
+        name = str(from_bytes(name.encode("cp437", "replace"), cp_isolation=["utf_8", "gbk"]).best() or name)
     return PurePosixPath(*(part for part in name.replace("\\", "/").split("/") if part != ".."))
 
 

@@ -64,16 +64,18 @@ def can_read(name: str) -> bool:
 
 def read_file(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
     """Read the document called `name`, whose bytes are at `path`. Tables' files are written in `folder`."""
-    kind = _kind(name)
-    if kind in _SAVE_AS:
-        raise Unreadable(f"FlowNex does not read {kind} files. Save it as {_SAVE_AS[kind]}.")
-    if kind not in _READER_OF:
-        described = f"{kind} files" if kind.startswith(".") else "files without a suffix"
-        raise Unreadable(f"This kind of file is not supported: FlowNex does not read {described}.")
-    if not path.stat().st_size:
-        raise Unreadable("The file is empty.")
+    _check_kind(path, name)
     request = _ReadRequest(path=path.absolute(), name=name, folder=folder.absolute(), limits=limits)
-    reading = _guarded(_read, request)
+    return _guarded(_read, request)
+
+
+def read_unguarded(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
+    """`read_file` for code that is already in a child process."""
+    kind = _check_kind(path, name)
+    if kind in _ZIPPED:
+        _check_package(path, limits)
+    reader = import_module(f"{__name__}.{_READER_OF[kind]}")
+    reading: Reading = reader.read(path, name=name, folder=folder, limits=limits)
     if not reading.blocks and not reading.tables:
         raise Unreadable(" ".join(("The file is empty: it holds no text.", *reading.warnings)))
     return reading
@@ -105,11 +107,19 @@ def _guarded(function: Callable[[Request], Reply], request: Request) -> Reply:
 
 
 def _read(request: _ReadRequest) -> Reading:
-    kind = _kind(request.name)
-    if kind in _ZIPPED:
-        _check_package(request.path, request.limits)
-    reader: Callable[..., Reading] = import_module(f"{__name__}.{_READER_OF[kind]}").read
-    return reader(request.path, name=request.name, folder=request.folder, limits=request.limits)
+    return read_unguarded(request.path, name=request.name, folder=request.folder, limits=request.limits)
+
+
+def _check_kind(path: Path, name: str) -> str:
+    kind = _kind(name)
+    if kind in _SAVE_AS:
+        raise Unreadable(f"FlowNex does not read {kind} files. Save it as {_SAVE_AS[kind]}.")
+    if kind not in _READER_OF:
+        described = f"{kind} files" if kind.startswith(".") else "files without a suffix"
+        raise Unreadable(f"This kind of file is not supported: FlowNex does not read {described}.")
+    if not path.stat().st_size:
+        raise Unreadable("The file is empty.")
+    return kind
 
 
 def _check_package(path: Path, limits: Limits) -> None:

@@ -25,9 +25,17 @@ def table_rows(grid: list[list[str]], places: Iterable[int] = ()) -> Iterator[Ro
     whole: list[list[str]] | None = grid
     for cells in grid:
         number = next(numbers, None)
-        if text := " | ".join(cell for cell in cells if cell):
+        if text := "\t".join(cells).rstrip():
             yield Row(text, "table", places=[(0, number)] if number else [], grid=whole)
             whole = None
+
+
+def combine(readings: list[Reading]) -> Reading:
+    return Reading(
+        blocks=tuple(block for reading in readings for block in reading.blocks),
+        tables=tuple(table for reading in readings for table in reading.tables),
+        warnings=tuple(warning for reading in readings for warning in reading.warnings),
+    )
 
 
 def assemble(

@@ -24,7 +24,10 @@ def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
 def _paragraphs(text: str) -> Iterator[Paragraph]:
     if front := _FRONT_MATTER.match(text):
         for number, line in enumerate(front[1].split("\n"), 2):
-            yield Paragraph(tidy(line), "other", places=[(0, number)])
+            if line.startswith("title:"):
+                yield Paragraph(tidy(line.removeprefix("title:")).strip("\"'"), level=1, places=[(0, number)])
+            else:
+                yield Paragraph(tidy(line), "other", places=[(0, number)])
         text = "\n" * front[0].count("\n") + text[front.end() :]
     yield from _walk(SyntaxTreeNode(MarkdownIt("commonmark").enable("table").parse(text)), listed=False)
 

@@ -62,13 +62,19 @@ def _block(element: HtmlElement) -> Iterator[Paragraph]:
     elif element.tag == "table":
         yield from _table(element)
     else:
+        aside = element.tag in _ASIDES or _is_menu(element)
         for paragraph in _contents(element):
-            if element.tag == "li":
-                paragraph.listed = True
-                paragraph.level *= paragraph.level < BOLD_LEVEL
-            elif element.tag in _ASIDES and paragraph.kind == "prose":
+            if aside and paragraph.kind == "prose":
                 paragraph.kind, paragraph.level = "other", 0
+            elif element.tag == "li":
+                paragraph.listed = True
+                paragraph.level = paragraph.level if paragraph.level < BOLD_LEVEL else 0
             yield paragraph
+
+
+def _is_menu(element: HtmlElement) -> bool:
+    """A list of nothing but links."""
+    return element.tag == "ul" and not element.xpath(".//text()[normalize-space()][not(ancestor::a)]")
 
 
 def _contents(element: HtmlElement) -> Iterator[Paragraph]:

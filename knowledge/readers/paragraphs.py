@@ -7,7 +7,7 @@ from typing import Literal
 Kind = Literal["prose", "table", "code", "other"]
 
 CJK = r"\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
-BULLET = re.compile(r"(?:[•●○◦▪■□◆◇►▶▸➢➤✓✔‣⁃∙\ue000-\uf8ff]\s*|[-–*+·]\s+(?=\S))")
+BULLET = re.compile(r"(?:[•●○◦▪■□◆◇►▶▸➢➤✓✔‣⁃∙＊\ue000-\uf8ff]\s*|[-–*+·]\s+(?=\S))")
 NUMBERING = re.compile(
     r"(?:\d{1,2}(?:\.\d{1,2})*\.|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})\)|[a-z]\.)\s+"
     r"|[（(]?[一二三四五六七八九十\d]{1,3}[、）．](?!\d)|第\s*[一二三四五六七八九十百\d.]+\s*[章节節条條](?=\s|$)"
@@ -41,7 +41,7 @@ class Paragraph:
         if not self.places or self.places[-1][1] != place:
             self.places.append((len(self.text), place))
         glued = glued or bool(
-            re.search(r"\w[-/—]$", self.text[-2:]) or _CJK.search(self.text[-1:] + text[:1])
+            re.search(r"\w[-/–—]$", self.text[-2:]) or _CJK.search(self.text[-1:] + text[:1])
         )
         self.text += text if glued or not self.text else f" {text}"
 
@@ -71,6 +71,8 @@ def runs_on(line: str, following: str) -> bool:
 def reads_as_prose(text: str) -> bool:
     """Tells sentences from names, labels and figures."""
     words = text.split()
+    if text.endswith((" Inc.", " Ltd.", " Co.", " Corp.")) and not any(word.islower() for word in words):
+        return False
     if (ends_sentence(text) or text.endswith((";", "；"))) and (len(words) > 1 or _CJK.search(text)):
         return True
     return "。" in text or len(_CJK.findall(text)) >= 25 or sum(word.islower() for word in words) >= 7

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import count, groupby
 from typing import Literal
 
 from knowledge.content import Block
@@ -14,7 +14,7 @@ from knowledge.sentences import split_sentences
 Unit = Literal["page", "slide", "line", "section"]
 
 _TARGET = 800
-_LONGEST = 1_200
+LONGEST = 1_200
 _LONGEST_SENTENCE = 4_000  # beyond this it is data, and is cut
 _LIST_OF_LABELS = 4
 
@@ -27,34 +27,40 @@ class _Piece:
     first: int
     last: int
     separator: str = "\n"
+    title: bool = False
 
 
 def pack(paragraphs: Iterable[Paragraph], unit: Unit) -> tuple[Block, ...]:
     blocks = []
     for heading, titles, body in sections(paragraphs):
-        opening = [piece for title in titles for piece in _pieces(title, unit)]
+        opening = [replace(piece, title=True) for title in titles for piece in _pieces(title, unit)]
         runs = [(kind, list(run)) for kind, run in groupby(_settle_kinds(body), lambda item: item.kind)]
         for kind, run in runs or [("other", [])]:
             pieces = opening + [piece for paragraph in run for piece in _pieces(paragraph, unit)]
-            for group in _groups(pieces, unit, keep_together=len(opening) + 1):
+            for group in _groups(pieces, unit):
                 blocks.append(_block(group, unit, heading, kind))
             opening = []
     return tuple(blocks)
 
 
 def sections(paragraphs: Iterable[Paragraph]) -> Iterator[tuple[str, list[Paragraph], list[Paragraph]]]:
-    """Each section's heading path, the heading lines that open it, and its body."""
+    """Each section's heading path, the heading lines that open it, and its body.
+
+    A heading without text only ends the section before it, as a slide without a title does.
+    """
     path: list[Paragraph] = []
     titles: list[Paragraph] = []
     body: list[Paragraph] = []
-    for number, paragraph in enumerate((item for item in paragraphs if item.text.strip()), 1):
-        paragraph.places = paragraph.places or [(0, number)]
-        if paragraph.level and (body or (titles and titles[-1].level >= paragraph.level)):
-            yield _joined(path), titles, body
-            titles, body = [], []
+    numbers = count(1)
+    for paragraph in paragraphs:
         if paragraph.level:
+            if body or (titles and titles[-1].level >= paragraph.level):
+                yield _joined(path), titles, body
+                titles, body = [], []
             path = [*(above for above in path if above.level < paragraph.level), paragraph]
-        (titles if paragraph.level else body).append(paragraph)
+        if paragraph.text.strip():
+            paragraph.places = paragraph.places or [(0, next(numbers))]
+            (titles if paragraph.level else body).append(paragraph)
     if titles or body:
         yield _joined(path), titles, body
 
@@ -67,7 +73,7 @@ def locate(unit: Unit, first: int, last: int, heading: str) -> str:
 
 
 def _joined(path: list[Paragraph]) -> str:
-    return " > ".join(title.text[:120].rstrip(":： ") for title in path)
+    return " > ".join(title.text[:120].rstrip(":： ") for title in path if title.text)
 
 
 def _settle_kinds(body: list[Paragraph]) -> Iterator[Paragraph]:
@@ -86,13 +92,13 @@ def _is_label(paragraph: Paragraph) -> bool:
 
 def _pieces(paragraph: Paragraph, unit: Unit) -> Iterator[_Piece]:
     text, places = paragraph.text, paragraph.places
-    if width(text) <= _LONGEST and (len(places) == 1 or unit != "page"):
+    if width(text) <= LONGEST and (len(places) == 1 or unit != "page"):
         yield _Piece(text, places[0][1], places[-1][1])
         return
     offsets = [offset for offset, _ in places]
     end = 0
     for sentence in split_sentences(text) if paragraph.kind in ("prose", "other") else [text]:
-        for part in _cut(sentence):
+        for part in cut(sentence):
             start = text.index(part, end)
             separator = text[end:start] if end else "\n"
             end = start + len(part)
@@ -100,25 +106,26 @@ def _pieces(paragraph: Paragraph, unit: Unit) -> Iterator[_Piece]:
             yield _Piece(part, first, last, separator)
 
 
-def _cut(text: str) -> Iterator[str]:
+def cut(text: str) -> Iterator[str]:
+    """The text itself, unless it is too long to be a sentence or a line at all."""
     start = 0
     while len(text) - start > _LONGEST_SENTENCE:
-        end = text.rfind(" ", start + _TARGET, start + _LONGEST) + 1 or start + _LONGEST
+        end = text.rfind(" ", start + _TARGET, start + LONGEST) + 1 or start + LONGEST
         yield text[start:end]
         start = end
     yield text[start:]
 
 
-def _groups(pieces: list[_Piece], unit: Unit, keep_together: int) -> Iterator[list[_Piece]]:
+def _groups(pieces: list[_Piece], unit: Unit) -> Iterator[list[_Piece]]:
     """Every sentence of a group starts on the same page or slide, so that a citation opens the right one."""
     group: list[_Piece] = []
     size = 0
     left = sum(width(piece.text) + 1 for piece in pieces)
-    for index, piece in enumerate(pieces):
+    for piece in pieces:
         length = width(piece.text) + 1
-        turned = unit in ("page", "slide") and group and piece.first != group[0].first
-        full = size + length > _LONGEST or (size >= _TARGET and size + left > _LONGEST)
-        if turned or (full and index >= keep_together):
+        turned = unit in ("page", "slide") and group and piece.first != group[-1].first
+        full = size + length > LONGEST or (size >= _TARGET and size + left > LONGEST)
+        if group and not group[-1].title and (turned or full):
             yield group
             group, size = [], 0
         group.append(piece)
@@ -128,11 +135,11 @@ def _groups(pieces: list[_Piece], unit: Unit, keep_together: int) -> Iterator[li
 
 
 def _block(group: list[_Piece], unit: Unit, heading: str, kind: Kind) -> Block:
-    first, last = group[0].first, max(piece.last for piece in group)
+    first, last = min(piece.first for piece in group), max(piece.last for piece in group)
     return Block(
         text=group[0].text + "".join(piece.separator + piece.text for piece in group[1:]),
         locator=locate(unit, first, last, heading),
         heading=heading,
-        page=first if unit == "page" else None,
+        page=group[-1].first if unit == "page" else None,
         kind=kind,
     )

@@ -4,14 +4,14 @@ import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+from xml.parsers.expat import ExpatError
 
 import mammoth
-from lxml import etree
 
 from knowledge.content import Block, Limits, Reading, Unreadable
-from knowledge.readers import markup
+from knowledge.readers import drawings, markup
 from knowledge.readers.grids import assemble
-from knowledge.readers.paragraphs import Paragraph, tidy
+from knowledge.readers.paragraphs import Paragraph
 from knowledge.readers.passages import pack
 
 _STYLES = "\n".join(
@@ -31,7 +31,7 @@ _NOTE = re.compile(
     r'<(?:li|dt) id="(footnote|endnote|comment)-[^"]*">(?:Comment \[[^<]*</dt>)?(.*?)<a href="#\1-ref-[^"]*">↑</a>',
     re.DOTALL,
 )
-_SIDE_PARTS = re.compile(r"word/(?:(header|footer)|(diagram)s/data)\d*\.xml")
+_SIDE_PARTS = re.compile(r"word/(?:(header|footer)|(diagram)s/data|charts/(chart))(\d*)\.xml")
 
 
 def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
@@ -40,7 +40,7 @@ def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
             page: str = mammoth.convert_to_html(
                 file, style_map=_STYLES, include_embedded_style_map=False, convert_image=lambda image: []
             ).value
-    except (OSError, KeyError, ValueError, zipfile.BadZipFile) as error:
+    except (OSError, KeyError, ValueError, zipfile.BadZipFile, ExpatError) as error:
         raise Unreadable("The file is corrupt, or is not a Word document.") from error
     body = assemble(
         markup.paragraphs(_NOTE.sub("", page)), "section", name=name, folder=folder, limits=limits
@@ -61,19 +61,18 @@ def _notes(page: str) -> Iterator[Block]:
 
 
 def _side_parts(path: Path) -> Iterator[Block]:
-    """Page headers, footers and SmartArt, which mammoth leaves out. Each line is kept once."""
-    seen = set()
+    """Page headers, footers, SmartArt and charts, which mammoth leaves out. Each line is kept once."""
+    seen: set[str] = set()
     with zipfile.ZipFile(path) as package:
         for part in filter(None, map(_SIDE_PARTS.fullmatch, sorted(package.namelist()))):
-            root = etree.fromstring(package.read(part[0]), etree.XMLParser(resolve_entities=False))
-            lines = []
-            for element in root.iter("{*}p"):
-                runs = element.iter("{*}t", "{*}tab")
-                line = tidy("".join(run.text or " " for run in runs))
-                if line not in seen and not line.isdigit():
-                    seen.add(line)
-                    lines.append(Paragraph(line, "other"))
-            yield from _located(lines, part[1] or part[2])
+            root = drawings.parse(package.read(part[0]))
+            if part[3]:
+                yield from _located(list(drawings.chart(root)), f"chart {part[4]}")
+                continue
+            lines = [line for line in dict.fromkeys(drawings.lines(root)) if line not in seen]
+            seen.update(lines)
+            paragraphs = [Paragraph(line, "other") for line in lines if not line.isdigit()]
+            yield from _located(paragraphs, part[1] or part[2])
 
 
 def _located(paragraphs: list[Paragraph], locator: str) -> Iterator[Block]:

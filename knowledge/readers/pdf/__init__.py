@@ -20,6 +20,7 @@ from knowledge.readers.pdf.prose import paragraphs
 
 _PICTURE_PIXELS = 1_600
 _SCAN_CHARACTERS = 80  # a stamp or a page number may have been added to a scan as text
+_TITLE_POINTS = 24  # a picture under type this large is a cover
 _NEEDS_OCR = "Install FlowNex's ocr extra to read scans."
 
 
@@ -33,7 +34,7 @@ def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
         for number in range(1, len(document) + 1):
             with closing(document[number - 1]) as page:
                 lines = text_lines(page, number)
-                if _is_scan(page, lines):
+                if _is_scan(page, lines) or (ocr.is_installed() and _is_mostly_garbled(lines)):
                     if not ocr.is_installed() or time.monotonic() > deadline:
                         unread.append(number)
                     elif seen := ocr.recognised_lines(page, number):
@@ -78,11 +79,16 @@ def _opened(path: Path) -> Iterator[pdfium.PdfDocument]:
 def _is_scan(page: pdfium.PdfPage, lines: list[Line]) -> bool:
     if not lines:
         return bool(raw.FPDFPage_CountObjects(page))
-    if sum(len(line.text) for line in lines) > _SCAN_CHARACTERS:
+    has_title = any(line.size >= _TITLE_POINTS for line in lines)
+    if has_title or sum(len(line.text) for line in lines) > _SCAN_CHARACTERS:
         return False
     boxes = (image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
     covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
     return bool(covered > page.get_width() * page.get_height() / 2)
+
+
+def _is_mostly_garbled(lines: list[Line]) -> bool:
+    return 2 * sum(line.garbled for line in lines) > len(lines)
 
 
 def _listed(numbers: list[int]) -> str:

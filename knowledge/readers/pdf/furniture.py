@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from knowledge.readers.pdf.lines import Line
 
-_MARGIN = 0.14  # of the page's height
+_MARGIN = 0.18  # of the page's height
 _PAGE_NUMBER = re.compile(
     r"[-–—\[ ]*(?:page |p\. ?|第 ?)?(?:\d{1,3}|[ivx]{1,5})(?: ?(?:of|/) ?\d{1,4})?(?: ?页)?(?:[ ，/]*共 ?\d+ ?页)?[-–—\] ]*",
     re.IGNORECASE,
@@ -28,7 +28,7 @@ def drop_furniture(pages: list[list[Line]]) -> list[list[Line]]:
     seen: defaultdict[_Key, list[Line]] = defaultdict(list)
     for lines in pages:
         for line in lines:
-            if _in_margin(line) and line.size <= largest:
+            if _in_margin(line):
                 for key in _keys(line):
                     seen[key].append(line)
     repeated = set()
@@ -36,7 +36,9 @@ def drop_furniture(pages: list[list[Line]]) -> list[list[Line]]:
         heights = Counter(height for _, height in {(line.page, _height(line)) for line in alike})
         for line in alike:
             count = sum(heights[_height(line) + step] for step in (-1, 0, 1))
-            if count >= (2 if len(pages) <= 4 else 3):
+            # Large type at the top may be a title that a few pages share; a logo is on most of them.
+            title = line.size > largest and line.baseline < line.page_height / 2
+            if count >= (max(3, len(pages) / 2) if title else 2 if len(pages) <= 4 else 3):
                 repeated.add(line)
     return [_without_edges(lines, repeated) for lines in pages]
 
@@ -57,6 +59,10 @@ def _keys(line: Line) -> Iterator[_Key]:
         yield rest.strip(), line.size, int(number[0]) - line.page
 
 
+def _touch(one: Line, other: Line) -> bool:
+    return one.size == other.size and 1 < abs(one.baseline - other.baseline) < 1.5 * one.size
+
+
 def _without_edges(lines: list[Line], repeated: set[Line]) -> list[Line]:
     """Peel furniture from the top and the bottom, as far as the first line of content."""
     dropped = {line for line in lines if line.sideways and line in repeated}
@@ -70,7 +76,7 @@ def _without_edges(lines: list[Line], repeated: set[Line]) -> list[Line]:
                 continue
             # What sits as close to the content as its own lines do, such as a table's header, is content.
             touching = line
-            while peeled and 1 < abs(peeled[-1].baseline - touching.baseline) < 1.5 * touching.size:
+            while peeled and _touch(peeled[-1], touching):
                 touching = peeled.pop()
             if peeled and len(peeled[-1].cells) == len(line.cells) > 2:
                 peeled.pop()

@@ -45,7 +45,7 @@ def usual_pitches(pages: list[list[Line]]) -> dict[float, float]:
 def frames_in_order(lines: list[Line], pitches: dict[float, float]) -> list[Frame]:
     frames: list[Frame] = []
     for line in lines:
-        recent = reversed(frames[-_OPEN_FRAMES:])
+        recent = reversed(frames[-1 if line.in_table else -_OPEN_FRAMES :])
         if frame := next((frame for frame in recent if _follows(frame.lines[-1], line, pitches)), None):
             frame.lines.append(line)
             frame.left, frame.right = min(frame.left, line.left), max(frame.right, line.right)
@@ -69,16 +69,26 @@ def _follows(above: Line, line: Line, pitches: dict[float, float]) -> bool:
 def _ordered(frames: list[Frame]) -> list[Frame]:
     """Top to bottom, and column by column where there are columns of text.
 
-    Anything else that stands side by side (cells, labels, captions) is best read as it was drawn.
+    Anything else that stands side by side (cells, labels, captions) is read as it was drawn, if that
+    is an order at all.
     """
     ordered = []
     for region in _regions(frames):
         columns = _columns(region)
-        if len(columns) > 1 and sum(map(_is_running_text, columns)) > len(columns) / 2:
+        drawn = sorted(region, key=lambda frame: frame.drawn)
+        shuffled = _is_shuffled(drawn)
+        if len(columns) > 1 and (shuffled or sum(map(_is_running_text, columns)) > len(columns) / 2):
             ordered += [frame for column in columns for frame in _ordered(column)]
         else:
-            ordered += sorted(region, key=lambda frame: frame.drawn)
+            ordered += sorted(region, key=lambda frame: frame.top) if shuffled else drawn
     return ordered
+
+
+def _is_shuffled(drawn: list[Frame]) -> bool:
+    """Design programs draw boxes in the order they were made. No reader goes up without going right."""
+    if any(frame.lines[0].in_table for frame in drawn):
+        return False
+    return any(after.bottom < before.top and after.left < before.right for before, after in pairwise(drawn))
 
 
 def _regions(frames: list[Frame]) -> list[list[Frame]]:

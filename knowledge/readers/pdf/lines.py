@@ -100,8 +100,9 @@ def _words(layer: object, page_box: tuple[float, float, float, float]) -> list[_
     x, y = ctypes.c_double(), ctypes.c_double()
     west, south, east, north = page_box
     words = []
-    for match in _WORD.finditer(text):
-        start, end = match.span()
+    spans = [match.span() for match in _WORD.finditer(text)][::-1]
+    while spans:
+        start, end = spans.pop()
         raw.FPDFText_GetLooseCharBox(layer, start, first)
         raw.FPDFText_GetLooseCharBox(layer, end - 1, last)
         raw.FPDFText_GetCharOrigin(layer, start, x, y)
@@ -114,11 +115,29 @@ def _words(layer: object, page_box: tuple[float, float, float, float]) -> list[_
             low, high = min(first.left, last.left), max(first.right, last.right)
             place = (low, high, north - y.value) if turns == 0 else (-high, -low, y.value - south)
         size = abs(raw.FPDFText_GetFontSize(layer, start)) * math.hypot(matrix.c, matrix.d) or 1
-        word = match.group()
+        word = text[start:end]
+        # pdfium runs neighbouring cells together when only letter spacing parts them: "0 0" comes as "00".
+        stretched = not turns and word[-1].isdigit() and high - low > size * (0.62 * len(word) + 0.2)
+        if stretched and (gap := _first_gap(layer, start, end, size)):
+            spans += [(gap, end), (start, gap)]
+            continue
+        if word[0].isdigit() and first.top - first.bottom < 0.8 * (last.top - last.bottom):
+            word = re.sub(r"^\d+(?=[A-Z])", lambda mark: f"{mark[0].translate(_SUPERSCRIPT)} ", word)
         if word[-1].isdigit() and last.top - last.bottom < 0.8 * (first.top - first.bottom):
             word = _NOTE_MARK.sub(lambda mark: mark[0].translate(_SUPERSCRIPT), word)
         words.append(_Word(word, start, *place, size, turns, spaced=text[start - 1] not in "\n\x02"))
     return words
+
+
+def _first_gap(layer: object, start: int, end: int, size: float) -> int | None:
+    box = raw.FS_RECTF()
+    reach = math.inf
+    for index in range(start, end):
+        raw.FPDFText_GetLooseCharBox(layer, index, box)
+        if box.left - reach > 0.8 * size:
+            return index
+        reach = box.right
+    return None
 
 
 def _runs(words: list[_Word]) -> list[list[_Word]]:
@@ -137,7 +156,8 @@ def _runs(words: list[_Word]) -> list[list[_Word]]:
 
 
 def _line(layer: object, words: list[_Word], page: int, page_height: float) -> Line:
-    main = sorted(words, key=lambda word: word.size)[len(words) // 2]
+    # Superscripts and small capitals are smaller than the line; an initial or a bullet may be larger.
+    main = sorted(words, key=lambda word: word.size)[len(words) * 2 // 3]
     cells: list[Cell] = []
     garbled = False
     for position, word in enumerate(words):

@@ -13,6 +13,7 @@ from knowledge.readers.pdf.lines import Cell, Line
 _PIXELS = 2_000
 
 
+@cache
 def is_installed() -> bool:
     return find_spec("rapidocr") is not None
 

@@ -1,11 +1,13 @@
 """Join ordered lines into paragraphs, over columns and pages, and find the headings among them."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 from knowledge.readers.grids import Row
+from knowledge.readers.hyphens import Spelling
 from knowledge.readers.paragraphs import (
     BULLET,
     NUMBERING,
@@ -23,10 +25,10 @@ from knowledge.readers.pdf.lines import Line
 from knowledge.readers.pdf.rows import settle_rows
 
 _LARGE = 1.15  # times the body's type size
+_TITLE = 2.0  # pages' titles beyond this rank alike, so that the largest does not head all the rest
+_LOOK_BACK = 20
 _LEADERS = re.compile(r"(?: ?[.…·]){5,}")
 _SECTION_NUMBER = re.compile(r"\d{1,2}((?:\.\d{1,2})*)\.? ")
-_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
-_PREFIXES = frozenset({"all", "cross", "high", "long", "low", "non", "self", "short", "third", "well"})
 
 
 @dataclass
@@ -44,7 +46,7 @@ class _Run:
 def paragraphs(pages: list[list[Line]]) -> list[Paragraph]:
     pages = [settle_rows(lines) for lines in pages]
     pitches, body = usual_pitches(pages), body_size(pages)
-    words = _vocabulary(pages)
+    spelling = Spelling("\n".join(line.text for lines in pages for line in lines))
     runs: list[_Run] = []
     for lines in pages:
         for frame in frames_in_order(lines, pitches):
@@ -55,7 +57,7 @@ def paragraphs(pages: list[list[Line]]) -> list[Paragraph]:
             else:
                 runs.append(first)
             runs += rest
-    found = [_paragraph(run, words) for run in runs]
+    found = [_paragraph(run, spelling) for run in runs]
     _rank_headings(runs, found, body)
     _attach_grids(runs, found)
     return found
@@ -79,6 +81,8 @@ def _margin(frame: Frame, page: list[Line]) -> float:
         runs_on(above.text, line.text) or (abs(above.right - frame.right) < 1 and "，" in above.text)
         for above, line in pairwise(frame.lines)
     )
+    if wrapped > 0.6 * (len(frame.lines) - 1) and not any(map(_is_item, frame.lines)):
+        return frame.right - 0.25 * (frame.right - frame.left)  # it may be ragged, or flow round a picture
     if wrapped and 4 * wrapped >= len(frame.lines) - 1:
         return frame.right
     first = frame.lines[0]
@@ -109,7 +113,8 @@ def _starts_paragraph(run: _Run, line: Line, full: bool) -> bool:
         not full or (len(run.lines) == 1 and above.bold and width(above.text) < 50)
     ):
         return True
-    if above.bold and line.bold and not ends_sentence(above.text) and above.size > 13:
+    display = above.size > 13 or (above.text.isupper() and line.text.isupper())
+    if above.bold and line.bold and display and not ends_sentence(above.text):
         return False  # a title is broken where it looks best
     hanging = _is_item(run.lines[0])
     if hanging and len(run.lines) > 1 and line.left < above.left - line.size / 2:
@@ -123,65 +128,56 @@ def _is_item(line: Line) -> bool:
 
 
 def _continued_by(run: _Run, earlier: list[_Run]) -> _Run | None:
-    """The paragraph that a column or page broke off, looking back past footnotes and captions."""
+    """The paragraph that a column or page broke off, looking back past footnotes, captions and labels."""
     line = run.lines[0]
     if line.in_table or line.sideways or _is_item(line):
         return None
-    for candidate in reversed(earlier[-12:]):
+    mid_sentence = line.text[0].islower() and reads_as_prose(run.text)
+    for candidate in reversed(earlier[-_LOOK_BACK:]):
         last = candidate.lines[-1]
-        if last.size < line.size - 0.5 or last.sideways:
-            continue
-        if (
-            last.size > line.size + 0.5
-            or last.in_table
-            or ends_sentence(last.text)
-            or line.page > last.page + 1
-        ):
-            return None
-        if runs_on(last.text, line.text):
-            return candidate if width(candidate.text) > 25 else None
-        moved_on = line.page > last.page or line.baseline < last.baseline
-        wordy = reads_as_prose(candidate.text) and not last.text.endswith((":", "："))
-        return candidate if moved_on and wordy and candidate.full and last.bold == line.bold else None
+        same_type = abs(last.size - line.size) <= 0.5 and not last.in_table and not last.sideways
+        if line.page > last.page + 1:
+            break
+        if same_type and _goes_on(candidate, line):
+            return candidate
+        aside = last.sideways or last.size < line.size - 0.5
+        if not aside and not (mid_sentence and not (same_type and reads_as_prose(candidate.text))):
+            break
     return None
 
 
-def _vocabulary(pages: list[list[Line]]) -> set[str]:
-    """The document's words, less the halves of those that a line end divides."""
-    text = "\n".join(line.text for lines in pages for line in lines).lower()
-    return set(_WORD.findall(re.sub(r"\b\w+-\n\w+", " ", text)))
+def _goes_on(run: _Run, line: Line) -> bool:
+    last = run.lines[-1]
+    if ends_sentence(last.text):
+        return False
+    if runs_on(last.text, line.text):
+        return run.full or width(run.text) > 25
+    adjoining = line.page > last.page or line.baseline < last.baseline + 1.8 * line.size
+    wordy = reads_as_prose(run.text) and not last.text.endswith((":", "：", ";", "；"))
+    return adjoining and wordy and run.full and last.bold == line.bold
 
 
-def _paragraph(run: _Run, words: set[str]) -> Paragraph:
+def _cells(line: Line) -> list[str]:
+    return [_LEADERS.sub("", cell.text) for cell in line.cells]
+
+
+def _paragraph(run: _Run, spelling: Spelling) -> Paragraph:
     first = run.lines[0]
     if first.in_table and not first.garbled:
-        return Row(_LEADERS.sub("", first.text), "table", places=[(0, first.page)])
+        return Row("\t".join(_cells(first)), "table", places=[(0, first.page)])
     bullet = BULLET.match(first.text)
     paragraph = Paragraph("", listed=_is_item(first))
     for line in run.lines:
         text = line.text[bullet.end() :] if bullet and line is first else line.text
-        if _is_soft_hyphen(paragraph.text[-40:], text, words):
+        text = _LEADERS.sub(" … ", text).replace("  ", " ").strip()
+        if spelling.is_soft_hyphen(paragraph.text, text):
             paragraph.text = paragraph.text[:-1]
             paragraph.extend(text, line.page, glued=True)
         else:
             paragraph.extend(text, line.page)
-    if first.sideways or any(line.garbled for line in run.lines) or _LEADERS.search(paragraph.text):
+    if first.sideways or any(line.garbled or _LEADERS.search(line.text) for line in run.lines):
         paragraph.kind = "other"
     return paragraph
-
-
-def _is_soft_hyphen(before: str, after: str, words: set[str]) -> bool:
-    """Tells "manage-ment" from "long-term", by how the document spells its words elsewhere."""
-    if not before.endswith("-") or not after[:1].islower():
-        return False
-    start, end = re.search(r"[^\W\d_]+(?=-$)", before), re.match(r"[^\W\d_]+", after)
-    if not start or not end:
-        return False
-    head, tail = start[0].lower(), end[0]
-    if head + tail in words:
-        return True
-    compound = head in _PREFIXES or (head in words and tail in words and len(head + tail) > 7)
-    return not (compound or f"{head}-{tail}" in words or start[0].isupper())
 
 
 def _rank_headings(runs: list[_Run], found: list[Paragraph], body: float) -> None:
@@ -193,10 +189,19 @@ def _rank_headings(runs: list[_Run], found: list[Paragraph], body: float) -> Non
             continue
         size, chinese = lines[0].size, chinese_heading_level(paragraph.text)
         marked = size >= _LARGE * body or chinese or (size >= body - 1 and all(line.bold for line in lines))
-        if not marked or not could_be_heading(paragraph.text):
+        lead_in = paragraph.text.endswith((":", "：")) and width(paragraph.text) > 50
+        if not marked or lead_in or not could_be_heading(paragraph.text):
             continue
         number = _SECTION_NUMBER.match(paragraph.text)
-        style = (-size, chinese or (number[1].count(".") + 1 if number else 9))
+        opens_page = all(
+            run.lines[0].size <= size
+            for run in runs[max(0, index - 3) : index]
+            if run.lines[-1].page == lines[0].page
+        )
+        style = (
+            -math.inf if opens_page and size >= _TITLE * body else -size,
+            chinese or (number[1].count(".") + 1 if number else 9),
+        )
         # A name or a label in bold looks the same, but no text follows it.
         leads = any(_is_content(other) for other in found[index + 1 : index + 3] if index + 1 not in styles)
         if leads or size >= 1.5 * body or chinese or styles.get(index + 1, style) > style:
@@ -216,7 +221,7 @@ def _attach_grids(runs: list[_Run], found: list[Paragraph]) -> None:
     for end in range(len(found) + 1):
         if end < len(found) and isinstance(found[end], Row):
             continue
-        grid = [[cell.text for cell in run.lines[0].cells] for run in runs[start:end]]
+        grid = [_cells(run.lines[0]) for run in runs[start:end]]
         if len({len(cells) for cells in grid}) == 1 and isinstance(first := found[start], Row):
             first.grid = grid
         start = end + 1

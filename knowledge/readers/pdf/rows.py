@@ -8,13 +8,16 @@ from knowledge.readers.grids import FIGURE
 from knowledge.readers.paragraphs import BULLET, width
 from knowledge.readers.pdf.lines import Cell, Line
 
+_ORNAMENTS = frozenset('“”"|')
+
 
 def settle_rows(lines: list[Line]) -> list[Line]:
     """Mark table rows, and divide any other line that runs across a gutter."""
-    lines = _gather_rows(_attach_bullets(lines))
+    lines = _gather_rows(_attach_bullets([line for line in lines if line.text not in _ORNAMENTS]))
     gapped = [line for line in lines if len(line.cells) > 1]
     for line in gapped:
-        line.in_table = len(line.cells) > 2 and 2 * _figures(line) >= len(line.cells)
+        cells = len(line.cells)
+        line.in_table = (cells > 2 and 2 * _figures(line) >= cells) or (cells > 4 and not _is_justified(line))
     columns = set()
     for above, below in pairwise(gapped):
         if abs(below.baseline - above.baseline) < 4 * below.size and _aligned(above, below):
