@@ -28,6 +28,7 @@ DEBUG = False
 # Limits
 
 FLOWNEX_MAX_FILE_MB = _number("FLOWNEX_MAX_FILE_MB", 100)
+FLOWNEX_MAX_UPLOAD_MB = _number("FLOWNEX_MAX_UPLOAD_MB", 500)
 FLOWNEX_MAX_PAGES = _number("FLOWNEX_MAX_PAGES", 3_000)
 FLOWNEX_MAX_TABLE_ROWS = _number("FLOWNEX_MAX_TABLE_ROWS", 1_000_000)
 FLOWNEX_MAX_ARCHIVE_FILES = _number("FLOWNEX_MAX_ARCHIVE_FILES", 10_000)
@@ -140,6 +141,7 @@ STATICFILES_DIRS = [_ASSETS / "static"]
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_list("FLOWNEX_HOSTS")]
 ROOT_URLCONF = "flownex.urls"
 MIDDLEWARE = [
+    "flownex.api.errors.JsonErrors",
     "django.middleware.security.SecurityMiddleware",
     "flownex.web.headers.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",

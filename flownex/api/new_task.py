@@ -1,0 +1,94 @@
+"""Start a task from a goal and uploaded files."""
+
+from typing import Literal
+
+from django.conf import settings
+from graphs.access import visible_tasks
+from graphs.tasks import check_goal, create_task
+from ninja import Field, File, Form, Header, Router, Schema, UploadedFile
+from ninja.errors import HttpError
+
+from flownex.api.auth import ApiRequest
+from graphs.models import TaskGraph
+from graphs.task_json import TaskJson, task_json
+from knowledge.archives import is_archive
+from knowledge.documents import add_upload, create_collection
+from knowledge.models import Collection, DocumentVersion
+from tenants.models import User
+from tenants.refusal import Refusal
+
+router = Router(tags=["tasks"])
+
+
+class NewTask(Schema):
+    goal: str = Field(description="What the report should answer.")
+    playbook: str = Field("", description="By default the Planner picks one.")
+    review: Literal["none", "final", "each"] = Field("none", description="Only `none` is available yet.")
+    web: bool = Field(False, description="Not available yet.")
+
+
+class Uploads(Schema):
+    files: list[UploadedFile] = Field([], description="Documents, or zips of them.")
+    policies: list[UploadedFile] = Field([], description="Rules that the report must not break.")
+    template: UploadedFile | None = Field(None, description="The outline that the report follows.")
+
+
+class Repeat(Schema):
+    key: str = Field(
+        "",
+        alias="Idempotency-Key",
+        max_length=200,
+        description="A request that repeats one of your keys gets that key's task, and starts nothing.",
+    )
+
+
+@router.post("/tasks", response={201: TaskJson})
+def start_task(
+    request: ApiRequest, new: Form[NewTask], uploads: File[Uploads], repeat: Header[Repeat]
+) -> TaskJson:
+    """The task starts at once. Follow it through its events, or by reading it again."""
+    creator = request.auth.user
+    earlier = visible_tasks(request.auth).filter(creator=creator, idempotency_key=repeat.key)
+    if repeat.key and (task := earlier.first()):
+        return task_json(task)
+    _check(new, uploads)
+    collection = create_collection(name=new.goal)
+    try:
+        task = _create(creator, new, uploads, repeat.key, collection)
+    except Refusal:
+        collection.delete()
+        raise
+    return task_json(task)
+
+
+def _check(new: NewTask, uploads: Uploads) -> None:
+    """Refuse what can be refused before anything is stored."""
+    if new.review != "none":
+        raise Refusal("Human review is not available in this version. Send review=none.")
+    if new.web:
+        raise Refusal("Web search is not available in this version. Leave out web, and send files.")
+    check_goal(new.goal)
+    limit = settings.FLOWNEX_MAX_FILE_MB
+    for file in (*uploads.files, *uploads.policies, uploads.template):
+        if file and not is_archive(file.name or "") and (file.size or 0) > limit * 1_000_000:
+            raise HttpError(413, f"{file.name}: The file is larger than the limit of {limit} MB.")
+
+
+def _create(creator: User, new: NewTask, uploads: Uploads, key: str, collection: Collection) -> TaskGraph:
+    templates = _add(collection, [uploads.template] if uploads.template else [])
+    if len(templates) > 1:
+        raise Refusal("A template is one file.")
+    return create_task(
+        creator=creator,
+        goal=new.goal,
+        sources=_add(collection, uploads.files),
+        policies=_add(collection, uploads.policies),
+        template=templates[0] if templates else None,
+        playbook=new.playbook,
+        idempotency_key=key,
+    )
+
+
+def _add(collection: Collection, files: list[UploadedFile]) -> list[DocumentVersion]:
+    added = (add_upload(collection=collection, name=file.name or "", stream=file) for file in files)
+    return list(dict.fromkeys(version for versions in added for version in versions))

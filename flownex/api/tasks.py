@@ -1,0 +1,73 @@
+"""Read tasks, export them, and stop or resume them."""
+
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
+from graphs.access import visible_tasks
+from graphs.control import cancel_task, resume_task
+from ninja import Query, Router, Schema
+
+from flownex.api.auth import ApiRequest
+from flownex.api.errors import refusals_as_conflicts
+from flownex.api.paging import Paging
+from graphs.models import TaskGraph
+from graphs.reports.formats import FORMATS
+from graphs.task_json import TaskJson, TaskSummaryJson, summary_json, task_json
+from tenants.refusal import Refusal
+
+router = Router(tags=["tasks"])
+
+
+class TaskPage(Schema):
+    items: list[TaskSummaryJson]
+    count: int
+
+
+def load_task(request: ApiRequest, task_id: UUID) -> TaskGraph:
+    """Another tenant's task and a missing one get the same 404."""
+    return get_object_or_404(visible_tasks(request.auth), pk=task_id)
+
+
+@router.get("/tasks", response=TaskPage)
+def list_tasks(request: ApiRequest, paging: Query[Paging]) -> TaskPage:
+    """The newest first, without their nodes, claims and reports."""
+    tasks = visible_tasks(request.auth).order_by("-created_at", "pk")
+    return TaskPage(items=paging.items(tasks, summary_json), count=tasks.count())
+
+
+@router.get("/tasks/{uuid:task_id}", response=TaskJson)
+def get_task(request: ApiRequest, task_id: UUID) -> TaskJson:
+    return task_json(load_task(request, task_id))
+
+
+@router.get(
+    "/tasks/{uuid:task_id}/export",
+    openapi_extra={"responses": {200: {"content": {form.content_type: {} for form in FORMATS.values()}}}},
+)
+def export_task(request: ApiRequest, task_id: UUID, format: str = "md") -> HttpResponse:
+    """The report as a file."""
+    task, export = load_task(request, task_id), FORMATS.get(format.lower())
+    if export is None:
+        raise Refusal(f"The format “{format}” is not available. Choose from: {', '.join(FORMATS)}.")
+    with refusals_as_conflicts():
+        content = export.render(task)
+    disposition = content_disposition_header(as_attachment=True, filename=export.file_name(task))
+    return HttpResponse(content, export.content_type, headers={"Content-Disposition": disposition})
+
+
+@router.post("/tasks/{uuid:task_id}/cancel", response=TaskJson)
+def cancel(request: ApiRequest, task_id: UUID) -> TaskJson:
+    """Stop the task. What it has finished is kept."""
+    with refusals_as_conflicts():
+        cancel_task(task=load_task(request, task_id), actor=request.auth.user)
+    return task_json(load_task(request, task_id))
+
+
+@router.post("/tasks/{uuid:task_id}/resume", response=TaskJson)
+def resume(request: ApiRequest, task_id: UUID) -> TaskJson:
+    """Take up a paused, failed or cancelled task where it stopped."""
+    with refusals_as_conflicts():
+        resume_task(task=load_task(request, task_id), actor=request.auth.user)
+    return task_json(load_task(request, task_id))

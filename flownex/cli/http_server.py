@@ -1,0 +1,73 @@
+"""Daphne, made fit for large uploads. Importing this module installs Twisted's reactor."""
+
+import errno
+import json
+from typing import Any
+
+from daphne.http_protocol import HTTPFactory, WebRequest
+from daphne.server import Server, reactor
+from django.conf import settings
+from twisted.internet.error import CannotListenError
+
+from tenants.refusal import Refusal
+
+_MB = 1_000_000
+
+
+class HttpServer(Server):  # type: ignore[misc]
+    """`run()` serves until SIGTERM or Ctrl-C."""
+
+    def __init__(self, application: object) -> None:
+        # Daphne insists on an endpoint, but would only log a failure to open it. `listen` raises instead.
+        super().__init__(application, endpoints=["none"], request_buffer_size=_MB, server_name="FlowNex")
+        self.endpoints: list[str] = []
+
+    def listen(self, host: str, port: int) -> int:
+        """Returns the port, which the system chooses if given 0."""
+        try:
+            return int(reactor.listenTCP(port, _Factory(self), backlog=512, interface=host).getHost().port)
+        except CannotListenError as error:
+            cause = error.socketError
+            if cause.errno == errno.EADDRINUSE:
+                raise Refusal(f"Port {port} is already in use. Choose another with --port.") from error
+            raise Refusal(f"Cannot listen on {host}, port {port}: {cause.strerror}.") from error
+
+
+class _Factory(HTTPFactory):  # type: ignore[misc]
+    def buildProtocol(self, address: object) -> Any:
+        protocol = super().buildProtocol(address)
+        protocol.requestFactory = _Request
+        return protocol
+
+
+class _Request(WebRequest):  # type: ignore[misc]
+    """Daphne takes in a whole body before the application hears of it, so the size limit must be here."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        # Twisted would parse every upload too, in memory, while all other requests wait.
+        super().__init__(*args, **{**kwargs, "parsePOSTFormSubmission": False})
+        self._refused = False
+
+    def gotLength(self, length: int | None) -> None:
+        super().gotLength(length)
+        self._check_size(length or 0)
+
+    def handleContentChunk(self, data: bytes) -> None:
+        self._check_size(self.content.tell() + len(data))
+        if not self._refused:
+            super().handleContentChunk(data)
+
+    def process(self) -> Any:
+        # Hanging up sooner would cost the answer to a client that sends everything before it reads.
+        return self.channel.loseConnection() if self._refused else super().process()
+
+    def _check_size(self, size: int) -> None:
+        limit = settings.FLOWNEX_MAX_UPLOAD_MB
+        if size > limit * _MB and not self._refused:
+            self._refused = True
+            self.requestHeaders.removeHeader(b"Expect")
+            body = json.dumps({"detail": f"The upload is larger than the limit of {limit} MB."})
+            self.channel.write(
+                "HTTP/1.1 413 Content Too Large\r\nConnection: close\r\nContent-Type: application/json\r\n"
+                f"Content-Length: {len(body)}\r\n\r\n{body}".encode()
+            )

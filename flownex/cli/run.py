@@ -1,0 +1,79 @@
+"""`flownex run`: one task, from its goal to its report."""
+
+import argparse
+from pathlib import Path
+
+from graphs.tasks import check_goal, create_task
+
+from flownex.cli.files import LOCAL_TENANT, add_paths, add_paths_argument
+from flownex.cli.finish import add_output_arguments, check_output, finish
+from graphs.models import TaskGraph
+from graphs.playbooks import playbooks
+from knowledge.documents import add_path, create_collection
+from knowledge.models import Collection
+from tenants.members import ensure_tenant
+from tenants.refusal import Refusal
+from tenants.scope import tenant_scope
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("goal", metavar="GOAL", help="what the report should answer")
+    add_paths_argument(parser, required=False)
+    parser.add_argument("--web", action="store_true", help="also search the web (not available yet)")
+    parser.add_argument(
+        "--playbook",
+        default="",
+        metavar="NAME",
+        help=f"{', '.join(playbooks())}; by default the Planner picks",
+    )
+    parser.add_argument("--template", type=Path, metavar="FILE", help="the outline that the report follows")
+    parser.add_argument(
+        "--policy",
+        type=Path,
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="rules that it must not break",
+    )
+    parser.add_argument("--tenant", default=LOCAL_TENANT, metavar="CODE", help="default: %(default)s")
+    add_output_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.web:
+        raise Refusal("Web search is not available in this version. Leave out --web, and name documents.")
+    check_goal(arguments.goal)
+    check_output(arguments)
+    # A mistyped path must not cost a whole run.
+    for path in arguments.paths:
+        if not path.exists():
+            raise Refusal(f"{path}: There is no such file or folder.")
+    with tenant_scope(ensure_tenant(code=arguments.tenant).pk):
+        collection = create_collection(name=arguments.goal)
+        try:
+            task = _create(arguments, collection)
+        except Refusal:
+            collection.delete()
+            raise
+        finish(task, arguments)
+
+
+def _create(arguments: argparse.Namespace, collection: Collection) -> TaskGraph:
+    templates = add_path(collection=collection, path=arguments.template) if arguments.template else []
+    if len(templates) > 1:
+        raise Refusal(f"{arguments.template}: A template is one file.")
+    policies = [
+        version for path in arguments.policy for version in add_path(collection=collection, path=path)
+    ]
+    # The folder of sources often holds the template and the policies as well.
+    rules = {version.digest for version in (*templates, *policies)}
+    sources = [version for version in add_paths(collection, arguments.paths) if version.digest not in rules]
+    return create_task(
+        creator=None,
+        goal=arguments.goal,
+        sources=sources,
+        policies=list(dict.fromkeys(policies)),
+        template=templates[0] if templates else None,
+        playbook=arguments.playbook,
+        reserved=True,
+    )

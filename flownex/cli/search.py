@@ -1,0 +1,56 @@
+"""`flownex search`: the Researcher's retrieval, on some files."""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from flownex.cli.files import add_paths_argument, read_paths
+from flownex.cli.terminal import print_json
+from knowledge.search import Hit, embed_pending, search
+from tenants.refusal import Refusal
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_paths_argument(parser)
+    parser.add_argument("--queries", required=True, metavar="FILE", help="one a line; - for standard input")
+    parser.add_argument(
+        "--top", default=10, type=_count, metavar="N", help="hits a query (default: %(default)s)"
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    queries = _queries(arguments.queries)
+    with read_paths(arguments.paths) as documents:
+        versions = [version.pk for version in documents]
+        embed_pending(versions=versions)
+        for query in queries:
+            hits = search(query, versions=versions, top=arguments.top)
+            print_json({"query": query, "hits": [_hit_json(hit) for hit in hits]})
+
+
+def _queries(name: str) -> list[str]:
+    text = from_bytes(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()).best()
+    if text is None:
+        raise Refusal(f"{name} is not a text file.")
+    queries = [line.strip() for line in re.split(r"[\r\n]", str(text)) if line.strip()]
+    if not queries:
+        raise Refusal(f"{name} holds no queries.")
+    return queries
+
+
+def _hit_json(hit: Hit) -> dict[str, object]:
+    passage = hit.passage
+    return {
+        "document": passage.version.document.name,
+        "locator": passage.locator,
+        "score": round(hit.score, 6),
+    }
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("give a whole number, 1 or more")
+    return int(text)

@@ -1,0 +1,49 @@
+"""`flownex serve`: the application, and in embedded mode its workers."""
+
+import argparse
+
+from django.conf import settings
+from django.db import connection
+
+from flownex.cli.terminal import tell
+from flownex.web.setup import first_admin_link
+from graphs import threads
+
+_EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+    parser.add_argument("--port", default=8000, type=_port, help="0 takes a free one (default: %(default)s)")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from flownex.cli.http_server import HttpServer
+
+    host = arguments.host.strip("[]") or "127.0.0.1"
+    name = "localhost" if host in _EVERY_ADDRESS else f"[{host}]" if ":" in host else host
+    settings.ALLOWED_HOSTS.append(name)
+
+    from flownex.asgi import application
+
+    server = HttpServer(application)
+    url = f"http://{name}:{server.listen(host, arguments.port)}"
+    link = first_admin_link(url)
+    connection.close()
+    if not settings.FLOWNEX_CLUSTER:
+        threads.start()
+    try:
+        print(f"FlowNex is serving at {url}", flush=True)
+        if link:
+            print(f"Create the first admin with this link, which works once:\n{link}", flush=True)
+        server.run()
+        tell("Stopping.")
+    finally:
+        if not settings.FLOWNEX_CLUSTER:
+            threads.stop()
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65_535:
+        raise argparse.ArgumentTypeError("a port is a number from 0 to 65535")
+    return int(text)

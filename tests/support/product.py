@@ -1,0 +1,168 @@
+"""Run the real `flownex` command, its server and its worker, as processes on a scratch data folder.
+
+with Product(tmp_path / "home", FLOWNEX_LEASE_SECONDS="2") as product:
+    key = product.api_key()
+    server = product.serve()
+    task = server.api(key).create_task("Summarise", [path])
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import httpx2
+
+from tests.support.servers import free_port
+
+COMMAND = (sys.executable, "-m", "flownex")
+_INHERITED = ("PATH", "HOME", "LANG", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR")
+
+
+def wait_for(condition, what, seconds=90):
+    """Poll until `condition()` gives something true, and return that."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError(f"Waited {seconds} s for {what() if callable(what) else what}")
+        time.sleep(0.05)
+    return result
+
+
+class Product:
+    """Keywords are environment variables: here for every process, or on a method for one."""
+
+    def __init__(self, home, *, command=COMMAND, **environment):
+        self.home = Path(home)
+        self.environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        self.environment |= {"FLOWNEX_HOME": str(home), **environment}
+        self._command = command
+        self._folder = tempfile.TemporaryDirectory(prefix="flownex-product-")
+        self._processes = []
+
+    def run(self, *arguments, **environment):
+        """Run a command to its end. Returns `returncode`, `stdout` and `stderr`."""
+        return subprocess.run(
+            **self.invocation(*arguments, **environment), capture_output=True, encoding="utf-8", timeout=180
+        )
+
+    def start(self, *arguments, **environment):
+        """Start a command in the background."""
+        return self._start(Process, arguments, environment)
+
+    def serve(self, port=None, **environment):
+        """Start the server, and wait until it is ready."""
+        port = port or free_port()
+        server = self._start(Server, ("serve", "--port", port), environment)
+        server.port, server.url = port, f"http://127.0.0.1:{port}"
+        server.wait_until(server.is_ready, "/healthz")
+        return server
+
+    def worker(self, **environment):
+        worker = self.start("worker", **environment)
+        worker.wait_until(lambda: "is ready" in worker.output, "the worker")
+        return worker
+
+    def api_key(self, email="owner@example.com", *, tenant="acme", role="analyst"):
+        done = self.run("adduser", email, "--tenant", tenant, "--role", role, "--api-key")
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def invocation(self, *arguments, **environment):
+        """The keywords for `subprocess`."""
+        return {
+            "args": [*self._command, *map(str, arguments)],
+            "env": self.environment | environment,
+            "cwd": self._folder.name,
+            "stdin": subprocess.DEVNULL,
+        }
+
+    def _start(self, kind, arguments, environment):
+        log = Path(self._folder.name, f"{len(self._processes)}.log")
+        self._processes.append(kind(self.invocation(*arguments, **environment), log))
+        return self._processes[-1]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_exception):
+        for process in self._processes:
+            process.kill()
+        self._folder.cleanup()
+
+
+class Process:
+    def __init__(self, invocation, log):
+        self._log = log
+        with log.open("wb") as output:
+            self.popen = subprocess.Popen(**invocation, stdout=output, stderr=output)
+
+    @property
+    def output(self):
+        """Standard output and standard error so far."""
+        return self._log.read_text("utf-8", "replace")
+
+    def wait_until(self, condition, what):
+        def met():
+            result = condition()
+            assert result or self.popen.poll() is None, f"It ended before {what}:\n{self.output}"
+            return result
+
+        return wait_for(met, lambda: f"{what}:\n{self.output}")
+
+    def stop(self, sent=signal.SIGTERM):
+        """Returns the exit status."""
+        self.popen.send_signal(sent)
+        return self.popen.wait(60)
+
+    def kill(self):
+        self.popen.kill()
+        self.popen.wait(60)
+
+
+class Server(Process):
+    port = url = None
+
+    def is_ready(self):
+        with suppress(httpx2.TransportError):
+            return self.request("GET", "/healthz").status_code == 200
+        return False
+
+    def request(self, method, path, **options):
+        # With no TLS in play, `verify=False` only spares loading the certificates each time.
+        return httpx2.request(method, self.url + path, trust_env=False, verify=False, timeout=60, **options)
+
+    def api(self, key):
+        return Api(self, key)
+
+
+class Api:
+    """Paths are those below /api/v1."""
+
+    def __init__(self, server, key):
+        self.server, self.headers = server, {"Authorization": f"Bearer {key}"}
+
+    def request(self, method, path, *, headers=None, **options):
+        return self.server.request(
+            method, f"/api/v1{path}", headers=self.headers | (headers or {}), **options
+        )
+
+    def create_task(self, goal, paths):
+        files = [("files", (path.name, path.read_bytes())) for path in paths]
+        response = self.request("POST", "/tasks", data={"goal": goal}, files=files)
+        assert response.status_code == 201, response.text
+        return response.json()
+
+    def task(self, task_id):
+        return self.request("GET", f"/tasks/{task_id}").raise_for_status().json()
+
+    def wait_until_stopped(self, task_id):
+        def stopped():
+            task = self.task(task_id)
+            return task["status"] in ("completed", "failed", "cancelled", "paused") and task
+
+        return self.server.wait_until(stopped, "the task's end")
