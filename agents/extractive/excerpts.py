@@ -1,0 +1,86 @@
+"""Cut passages into quotable excerpts, and weigh their terms by rarity."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from agents.extractive import signals
+from agents.extractive.text import length, repeats
+from agents.protocol import DraftClaim, Quote
+from agents.tools.passages import PassageView
+from knowledge.search.words import terms
+from knowledge.sentences import split_sentences
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A whole sentence, with the one before it if it needs that to make sense; or whole lines."""
+
+    text: str
+    passage: PassageView
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.text))
+
+    def claim(self) -> DraftClaim:
+        return DraftClaim(text=self.text, quotes=(Quote(passage=self.passage.id, text=self.text),))
+
+
+def statements(passages: Iterable[PassageView]) -> list[Excerpt]:
+    """Every statement in the prose that can be read out of context."""
+    return [
+        Excerpt(text, passage)
+        for passage in passages
+        if passage.kind == "prose"
+        for line in passage.text.splitlines()
+        for text in _standing_alone(line)
+    ]
+
+
+def _standing_alone(paragraph: str) -> Iterator[str]:
+    before = ""
+    for sentence in split_sentences(paragraph):
+        if not signals.is_statement(sentence) or signals.is_procedure(sentence):
+            before = ""
+        elif not signals.dangles(sentence):
+            yield (before := sentence)
+        elif before:
+            start = paragraph.index(before)
+            both = paragraph[start : paragraph.index(sentence, start + len(before)) + len(sentence)]
+            if length(both) <= signals.MAX_WORDS:
+                yield both
+            before = ""
+
+
+class Rarity:
+    """From 0 for a term that is in every excerpt, to 1 for a term that is in one or none."""
+
+    def __init__(self, excerpts: Sequence[Excerpt]) -> None:
+        self._counts = Counter(term for excerpt in excerpts for term in excerpt.terms)
+        self._total = len(excerpts) + 4  # a few excerpts say little about what is common
+
+    def __call__(self, found: Iterable[str]) -> float:
+        rarities = (math.log(self._total / max(self._counts[term], 1)) for term in found)
+        return math.fsum(rarities) / math.log(self._total)
+
+
+def best(scores: dict[Excerpt, float], *, limit: int, floor: float) -> list[Excerpt]:
+    """The best few above `floor`, without repeats. Each choice counts against its passage and document."""
+    left = dict(
+        sorted(((e, s) for e, s in scores.items() if s >= floor and s), key=lambda item: -item[1])[:150]
+    )
+    chosen: list[Excerpt] = []
+    while left and len(chosen) < limit:
+        pick = max(left, key=left.__getitem__)
+        chosen.append(pick)
+        left = {
+            other: score
+            * (0.93 if other.passage.document == pick.passage.document else 1)
+            * (0.9 if other.passage.id == pick.passage.id else 1)
+            for other, score in left.items()
+            if other is not pick and not repeats(other.text, pick.text)
+        }
+    return chosen

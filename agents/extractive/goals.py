@@ -1,0 +1,81 @@
+"""Take a goal apart: its questions, the parts that it lists, and what it is about."""
+
+import re
+
+from agents.extractive.text import HAN, any_of, length
+from knowledge.search.words import STOP_WORDS
+from knowledge.sentences import split_sentences
+
+POLICY = any_of(
+    r"polic(?:y|ies) complian\w+ comply code_of_conduct rules regulations? guidelines?",
+    "政策 制度 合规 规定 准则 守则 办法 规范",
+)
+_ASKS = re.compile(
+    r"^(?:(?:who|whom|whose|what|when|where|which|why|how|tell me|calculate|compute|count)\b"
+    r"|(?:is|are|was|were|did|does|has|have|can)\s)|[?？]$|多少|是谁|什么|哪|是否|吗。?$",
+    re.IGNORECASE,
+)
+_COMMISSIONS = any_of(
+    r"^(?:please_|(?:can|could|would)_you_)?(?:write|prepare|draft|produce|analy[sz]e|review|assess|diagnose|summari[sz]e)",
+    "撰写 写一 起草 ^请?(?:分析|评估|审查|总结|梳理|诊断)",
+)
+_BRACKETED = re.compile(r"[(（]([^()（）]*[,，、;；][^()（）]*)[)）]")
+_LISTED = re.compile(
+    r"(?:[:：]|\b(?:cover(?:ing)?|including|focus(?:ing)? on|in terms of)\b|包括|涵盖|覆盖|重点关注|重点分析)"
+    r"([^.。?？:：]+)",
+    re.IGNORECASE,
+)
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)、])\s*(.+)$", re.MULTILINE)
+_CHINESE_LIST = re.compile(r"(?:的|从|分析|评估|总结|梳理)((?:[^，。、的]{2,8}、)+[^，。、]{2,16})")
+_NEXT_CLAUSE = re.compile(
+    r",? (?:and|then) (?:check|compare|say|tell|then)\b.*|[，；]\s*(?:并|同时|再).*|等.*"
+)
+_SEPARATOR = re.compile(r"[,;，、；]\s*(?:and\s+)?|\s+and\s+(?=[^,;]*$)|(?:以及|和|及|与)(?=[^，、；]*$)")
+_INSTRUCTION = any_of(
+    r"""please write prepare draft produce give tell describe explain state set_out list report reports
+    summar\w+ analy[sz]\w+ review assess\w* check compare identify find documents? files? sources? attached
+    provided say says main key most important brief short any using based against cover\w* including no more
+    words many much""",
+    """请 帮我 根据 基于 撰写 一份 一下 写 报告 分析 总结 概括 概述 介绍 说明 列出 梳理 评估 对照 检查 这些 这家 这个
+    资料 材料 文档 文件 主要 内容 情况 关于 以及 包括 什么 多少 哪些 哪个 哪里 哪 是否 如何 怎样 为什么 是 谁 的 了 吗 和""",
+)
+MAX_PARTS = 8
+
+
+def is_question(text: str) -> bool:
+    return bool(_ASKS.search(text.strip())) and not _COMMISSIONS.search(text.strip())
+
+
+def questions(goal: str) -> list[str]:
+    asked = (_BULLET.sub(r"\1", sentence) for sentence in split_sentences(goal))
+    return list(dict.fromkeys(filter(is_question, asked)))[:MAX_PARTS]
+
+
+def commissions_report(goal: str) -> bool:
+    """Whether the goal wants more than answers to its questions."""
+    return not questions(goal) or any(_COMMISSIONS.search(sentence) for sentence in split_sentences(goal))
+
+
+def parts(goal: str) -> list[str]:
+    """The topics that the goal lists: as bullets, in brackets, or after a colon or "covering"."""
+    found = _BULLET.findall(goal)
+    for pattern in (_BRACKETED, _LISTED, _CHINESE_LIST):
+        if not found and (match := pattern.search(goal)):
+            found = _SEPARATOR.split(_NEXT_CLAUSE.sub("", match.group(1)))
+    tidy = (re.sub(r"^(?:its|their|the|our)\s+|^其|[\s.。]+$", "", part.strip()) for part in found)
+    return list(dict.fromkeys(p for p in tidy if keywords(p) and length(p) <= 12 and not is_question(p)))[
+        :MAX_PARTS
+    ]
+
+
+def keywords(text: str) -> str:
+    """The text without the words that only say what to do."""
+    words = re.findall(r"\w+(?:[.,'’-]\w+)*", _INSTRUCTION.sub(" ", text))
+    kept = (word for word in words if word.lower() not in STOP_WORDS and not HAN.fullmatch(word))
+    return " ".join(kept)[:500]
+
+
+def subject(goal: str) -> str:
+    """Whom an English goal is about, if it names anyone: "Acme Ltd" in "a review of Acme Ltd in 2024"."""
+    match = re.search(r"\b(?:of|on|about|for) ((?:the )?[A-Z][\w&'’-]+(?: [A-Z&][\w&'’-]*)*)", goal)
+    return re.sub(r"['’]s?$", "", match.group(1)) if match else ""

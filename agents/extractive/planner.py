@@ -1,0 +1,234 @@
+"""Plan from a playbook's topics, the goal's own parts, and the template if there is one."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from agents.desk import Desk
+from agents.extractive import goals
+from agents.extractive.text import any_of
+from agents.protocol import Heading, Language, Plan, Playbook, SubTask, Topic, Work, WorkRole
+from agents.tools.sources import LIST_SOURCES, NoArguments, SourceInfo, Sources
+from knowledge.search.words import terms
+
+# Keys start with these, and tell the Researcher and the Synthesizer what kind of work a sub-task is.
+ANSWER, RULES, EVIDENCE = "answer", "policy-rules", "policy-evidence"
+MAX_POLICIES = 6
+
+_SUMMARY = any_of("summary key_findings conclusions? abstract highlights", "摘要 概要 结论 总结 要点")
+_WORDS: dict[Language, dict[str, str]] = {
+    "en": {
+        "answer": "Answer",
+        "rules": "{}: what it requires",
+        "evidence": "What the other documents show about compliance",
+        "executor": "{}: figures",
+        "reasoner": "{}: signs in other findings",
+        "title": "{} of {}",
+        "answered": "Every question is answered",
+    },
+    "zh": {
+        "answer": "回答",
+        "rules": "{}：主要要求",
+        "evidence": "其他资料反映的合规情况",
+        "executor": "{}：数据",
+        "reasoner": "{}：其他发现中的迹象",
+        "title": "{}：{}",
+        "answered": "每个问题都有回答",
+    },
+}
+
+
+def plan(desk: Desk) -> Work:
+    job = desk.assignment
+    playbook = max(job.playbooks, key=lambda playbook: _fit(playbook, job.goal))
+    builder = _Builder(job.goal, job.language, playbook, desk.use(LIST_SOURCES, NoArguments()))
+    title, acceptance = builder.title(), playbook.acceptance.get(job.language, ())
+    if job.outline:
+        outline = builder.follow(job.outline)
+    elif goals.commissions_report(job.goal) or (len(job.playbooks) == 1 and playbook.cues):
+        outline = builder.answers() + builder.survey() + builder.policy_check()
+    else:
+        outline, acceptance = builder.answers(), (builder.words["answered"],)
+        title = " ".join(goals.questions(job.goal))[:200]
+    made = Plan(
+        playbook=playbook.name,
+        title=title,
+        subtasks=builder.finish(),
+        outline=tuple(outline),
+        acceptance=acceptance,
+    )
+    return Work(plan=made)
+
+
+def _fit(playbook: Playbook, goal: str) -> float:
+    """Longer cues count for more. The playbook without cues serves when no cue is met."""
+    asked = set(terms(goal))
+    return sum(len(terms(cue)) for cue in playbook.cues if set(terms(cue)) <= asked) if playbook.cues else 0.5
+
+
+@dataclass
+class _Builder:
+    goal: str
+    language: Language
+    playbook: Playbook
+    sources: Sources
+    subtasks: list[SubTask] = field(default_factory=list)
+
+    @property
+    def words(self) -> dict[str, str]:
+        return _WORDS[self.language]
+
+    def title(self) -> str:
+        kind, subject = self.playbook.title[self.language], goals.subject(self.goal)
+        return self.words["title"].format(kind, subject) if subject else kind
+
+    def answers(self) -> list[Heading]:
+        asked = goals.questions(self.goal)
+        roles: tuple[WorkRole, ...] = ("executor", "researcher")
+        return [
+            self._section(ANSWER, question[:200], question, [question[:1000]], roles).model_copy(
+                update={"title": self.words["answer"]} if question == self.goal.strip() else {}
+            )
+            for question in asked
+        ]
+
+    def survey(self) -> list[Heading]:
+        """The goal's parts between the playbook's first and last topics, or else all of its topics."""
+        topics = self.playbook.topics
+        parts = [
+            part for part in goals.parts(self.goal) if not (self._policies() and goals.POLICY.search(part))
+        ]
+        if len(parts) < 2:
+            return [self._topic(topic) for topic in topics]
+        matches = [self._closest(part) for part in parts]
+        opening = [self._topic(topic) for topic in topics[:1] if topic not in matches]
+        middle = [
+            self._named(Heading(title=part[0].upper() + part[1:]), topic, whole=matches.count(topic) == 1)
+            for part, topic in zip(parts, matches, strict=True)
+        ]
+        return opening + middle + [self._topic(topic) for topic in topics[1:][-1:] if topic not in matches]
+
+    def follow(self, template: Sequence[Heading]) -> list[Heading]:
+        summaries = [
+            h for h in template if _SUMMARY.search(h.title) and not self._closest(h.title, titles=True)
+        ]
+        outline = [
+            heading.model_copy(update={"subtasks": ()})
+            if heading in summaries and len(summaries) < len(template)
+            else self._named(heading, self._closest(heading.title, heading.intent))
+            for heading in template
+        ]
+        homes = [h for h in outline if goals.POLICY.search(h.title)]
+        homes += [h for h in outline if goals.POLICY.search(h.intent)] + [h for h in outline if h.subtasks][
+            -1:
+        ]
+        checks = tuple(key for heading in self.policy_check() for key in heading.subtasks)
+        return [
+            h.model_copy(update={"subtasks": h.subtasks + checks}) if h is homes[0] else h for h in outline
+        ]
+
+    def policy_check(self) -> list[Heading]:
+        policies = self._policies()[:MAX_POLICIES]
+        titles = [self.words["rules"].format(_name_of(policy)) for policy in policies]
+        outline = [
+            self._section(RULES, title, title, [policy.name], ("researcher",))
+            for title, policy in zip(titles, policies, strict=True)
+        ]
+        if policies and len(policies) < len(self.sources.documents):
+            title, rules = self.words["evidence"], tuple(heading.subtasks[0] for heading in outline)
+            outline.append(self._section(EVIDENCE, title, title, [], ("researcher",), after=rules))
+        return outline
+
+    def finish(self) -> tuple[SubTask, ...]:
+        """A Reasoner reads what the other sections found, so it is wired last."""
+        found = tuple(
+            task.key
+            for task in self.subtasks
+            if task.role != "reasoner" and not task.key.startswith((RULES, EVIDENCE))
+        )
+        return tuple(
+            task.model_copy(update={"depends_on": found}) if task.role == "reasoner" else task
+            for task in self.subtasks
+        )
+
+    def _policies(self) -> list[SourceInfo]:
+        return policies_among(self.sources, self.goal)
+
+    def _closest(self, title: str, guidance: str = "", *, titles: bool = False) -> Topic | None:
+        named, described = set(terms(goals.keywords(title))), set(terms(goals.keywords(guidance)))
+
+        def likeness(topic: Topic) -> float:
+            own = set(terms(" ".join(topic.title.values())))
+            wider = set() if titles else set(terms(" ".join(_queries(topic, self.language))))
+            return 3 * len(named & own) + 2 * len(named & wider) + 0.7 * len(described & (own | wider))
+
+        best = max(self.playbook.topics, key=likeness, default=None)
+        return best if best and likeness(best) >= 2 else None
+
+    def _topic(self, topic: Topic) -> Heading:
+        queries = _queries(topic, self.language) or [goals.keywords(self.goal)]
+        title, intent = topic.title[self.language], topic.intent[self.language]
+        return self._section(topic.key, title, intent, queries, topic.roles)
+
+    def _named(self, heading: Heading, topic: Topic | None, *, whole: bool = True) -> Heading:
+        """A section that the goal or the template names. Parts that share a topic divide its queries."""
+        queries = [goals.keywords(heading.title), goals.keywords(heading.intent)]
+        if not topic:
+            return self._section(
+                "part", heading.title, heading.intent or heading.title, queries, ("researcher",)
+            )
+        named = set(terms(heading.title))
+        queries += [query for query in _queries(topic, self.language) if whole or named & set(terms(query))]
+        intent = heading.intent or topic.intent[self.language]
+        return self._section(topic.key, heading.title, intent, queries, topic.roles)
+
+    def _section(
+        self,
+        key: str,
+        title: str,
+        intent: str,
+        queries: Sequence[str],
+        roles: Sequence[WorkRole],
+        after: tuple[str, ...] = (),
+    ) -> Heading:
+        keys = []
+        for role in roles:
+            # A second survey of the tables, or reading of the findings, would say the same again.
+            done = any(task.role == role and not task.key.startswith(ANSWER) for task in self.subtasks)
+            if (role == "executor" and not self.sources.tables) or (role != "researcher" and done):
+                continue
+            suffix = {"executor": "-figures", "reasoner": "-signs"}.get(role, "")
+            keys.append(self._free(key + suffix))
+            subtask = SubTask(
+                key=keys[-1],
+                role=role,
+                title=self.words.get(role, "{}").format(title),
+                intent=intent,
+                queries=tuple(dict.fromkeys(filter(None, queries))) if role == "researcher" else (),
+                depends_on=after,
+            )
+            self.subtasks.append(subtask)
+        return Heading(title=title, intent=intent, subtasks=tuple(keys))
+
+    def _free(self, key: str) -> str:
+        taken = {task.key for task in self.subtasks}
+        names = [key, *(f"{key}-{number}" for number in range(2, len(taken) + 2))]
+        return next(name for name in names if name not in taken)
+
+
+def policies_among(sources: Sources, goal: str) -> list[SourceInfo]:
+    """Those given as policies, and those named like one when the goal asks for a check against policies."""
+    asked = bool(goals.POLICY.search(goal))
+    return [d for d in sources.documents if d.policy or (asked and goals.POLICY.search(_name_of(d)))]
+
+
+def _queries(topic: Topic, language: Language) -> list[str]:
+    """The report's language first. The documents may be in the other."""
+    both = [*topic.queries.get(language, ()), *(query for some in topic.queries.values() for query in some)]
+    return list(dict.fromkeys(both))
+
+
+def _name_of(document: SourceInfo) -> str:
+    name = re.sub(r"[-_\s]+", " ", PurePosixPath(document.name).stem).strip()
+    return name[:1].upper() + name[1:]

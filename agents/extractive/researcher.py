@@ -1,0 +1,137 @@
+"""Search, and choose the sentences that serve a section, answer a question or bear on a policy."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from agents.desk import Desk
+from agents.extractive import goals, signals
+from agents.extractive.answers import answer
+from agents.extractive.code import flagged_lines
+from agents.extractive.excerpts import Excerpt, Rarity, best, statements
+from agents.extractive.planner import ANSWER, EVIDENCE, RULES, policies_among
+from agents.extractive.text import years
+from agents.protocol import Notes, Work
+from agents.tools.passages import READ_DOCUMENT, SEARCH, PassageView, ReadDocument, Search
+from agents.tools.sources import LIST_SOURCES, NoArguments, SourceInfo
+from knowledge.search.words import terms
+
+SENTENCES = 12
+RULES_A_POLICY = 8
+HITS = 30
+MANY_DOCUMENTS = 20  # more than anyone picks by hand, so not all are about the goal's subject
+_NOTHING = {"en": "The sources say nothing on: {}", "zh": "资料中没有找到相关内容：{}"}
+
+
+def research(desk: Desk) -> Work:
+    job = desk.assignment
+    if job.node_key.startswith(ANSWER):
+        chosen = _answer(desk)
+    elif job.node_key.startswith(RULES):
+        chosen = _rules(desk)
+    else:
+        sources = desk.use(LIST_SOURCES, NoArguments())
+        policies = policies_among(sources, job.goal)
+        documents = [document for document in sources.documents if document not in policies]
+        find = _evidence if job.node_key.startswith(EVIDENCE) else _section
+        chosen = find(desk, documents or sources.documents)
+    gaps = () if chosen else (_NOTHING[job.language].format(job.title),)
+    return Work(claims=tuple(excerpt.claim() for excerpt in chosen), notes=Notes(open_questions=gaps))
+
+
+def _search(desk: Desk, queries: Sequence[str], top: int = HITS) -> list[PassageView]:
+    """The hits of as many queries as there are steps for, each passage once."""
+    found: dict[str, PassageView] = {}
+    for query in [query for query in queries if query.strip()][: desk.steps_left]:
+        for passage in desk.use(SEARCH, Search(query=query[:1000], top=top)).passages:
+            found.setdefault(passage.id, passage)
+    return list(found.values())
+
+
+def _answer(desk: Desk) -> list[Excerpt]:
+    question = desk.assignment.intent
+    passages = _search(desk, [question], top=8)
+    # The question's own wording can crowd out its subject, so a miss is tried again without it.
+    return answer(question, passages) or answer(question, _search(desk, [goals.keywords(question)]))
+
+
+def _rules(desk: Desk) -> list[Excerpt]:
+    name = desk.assignment.queries[0]
+    excerpts = statements(desk.use(READ_DOCUMENT, ReadDocument(document=name, count=200)).passages)
+    subject = set(terms(name.rpartition(".")[0]))
+    scores = {
+        excerpt: (1 + 0.3 * len(excerpt.terms & subject) + 0.5 * bool(re.search(r"\w.*\d", excerpt.text)))
+        * (1 if signals.OBLIGATION.search(excerpt.text) else 0.3)
+        for excerpt in excerpts
+    }
+    return best(scores, limit=RULES_A_POLICY, floor=min(1, max(scores.values(), default=0)))
+
+
+def _evidence(desk: Desk, documents: Sequence[SourceInfo]) -> list[Excerpt]:
+    """For each rule, the sentences elsewhere that share a phrase and a good part of its rarer words."""
+    rules, names = [finding.text for finding in desk.findings], {document.name for document in documents}
+    excerpts = statements(passage for passage in _search(desk, rules, top=12) if passage.document in names)
+    rarity, chosen = Rarity(excerpts), []
+    for rule in rules:
+        wanted = [term for term in terms(signals.OBLIGATION.sub(" ", rule)) if not term.isdigit()]
+        phrases = set(pairwise(wanted))
+        scores = {
+            excerpt: rarity(excerpt.terms & set(wanted)) / rarity(set(wanted))
+            for excerpt in excerpts
+            if any(rarity(phrase) >= 1 for phrase in phrases & set(pairwise(terms(excerpt.text))))
+        }
+        chosen += best(scores, limit=2, floor=max(0.2, 0.7 * max(scores.values(), default=0)))
+    return list(dict.fromkeys(chosen))
+
+
+def _section(desk: Desk, documents: Sequence[SourceInfo]) -> list[Excerpt]:
+    job = desk.assignment
+    focus = _focus(desk, documents)
+    subject = goals.keywords(job.goal) if len(documents) > MANY_DOCUMENTS else ""
+    passages = _search(desk, [*job.queries, *([f"{subject} {job.title}"] if subject and job.queries else [])])
+    if lines := flagged_lines(job.queries, passages):
+        return lines
+    if not job.queries:
+        passages = _openings(desk, documents)
+    excerpts = statements(passage for passage in passages if passage.document in focus)
+    rarity = Rarity(excerpts)
+    named, wanted = set(terms(goals.keywords(job.title))), set(terms(" ".join(job.queries)))
+    recent = min(years(job.goal) or {max(years(" ".join(focus)), default=0)}) - 1
+
+    def score(excerpt: Excerpt) -> float:
+        matched = excerpt.terms & (wanted | named)
+        heading = set(terms(excerpt.passage.heading.rpartition(" > ")[2]))
+        relevance = rarity(matched) + 0.5 * rarity(matched & named) if wanted else 1
+        relevance += 0.6 * bool(heading & named) + 0.3 * bool(heading & wanted)
+        if signals.RISK.search(job.title):
+            trouble = signals.adversity(excerpt.text)
+            relevance = trouble + 0.3 * relevance if trouble else 0
+        dated = years(excerpt.passage.document) or years(excerpt.text)
+        freshness = 0.55 if dated and max(dated) < recent else 1
+        return (
+            min(relevance, 2.5) ** 0.7
+            * signals.worth(excerpt.text)
+            * freshness
+            * focus[excerpt.passage.document]
+        )
+
+    scores = {excerpt: score(excerpt) for excerpt in excerpts}
+    return best(scores, limit=SENTENCES, floor=max(0.7, 0.3 * max(scores.values(), default=0)))
+
+
+def _focus(desk: Desk, documents: Sequence[SourceInfo]) -> dict[str, float]:
+    """How far each document counts: all alike, unless there are many and the goal singles some out."""
+    focus = {document.name: 1.0 for document in documents}
+    subject = goals.subject(desk.assignment.goal)
+    if len(documents) <= MANY_DOCUMENTS or not (hits := _search(desk, [subject], top=50)):
+        return focus
+    weights = {hit.document: hit.score / hits[0].score for hit in reversed(hits)}
+    return {name: weight for name, weight in weights.items() if name in focus and weight >= 0.5}
+
+
+def _openings(desk: Desk, documents: Sequence[SourceInfo]) -> list[PassageView]:
+    return [
+        passage
+        for document in documents[: desk.steps_left]
+        for passage in desk.use(READ_DOCUMENT, ReadDocument(document=document.name, count=40)).passages
+    ]

@@ -1,0 +1,112 @@
+"""Deal the findings out among the sections, within the word limit, and arrange them for reading."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from agents.desk import Desk
+from agents.extractive import signals
+from agents.extractive.planner import ANSWER, EVIDENCE, RULES
+from agents.extractive.text import length, overlap, repeats
+from agents.protocol import Draft, DraftParagraph, DraftSection, DraftSentence, Finding, Heading, Work
+
+BODY_WORDS = 1_350
+SENTENCES_A_PARAGRAPH = 4
+SUMMARY_SENTENCES = 4
+
+
+def write(desk: Desk) -> Work:
+    outline = desk.assignment.outline
+    dealt = _deal([node for heading in outline for node in heading.subtasks], desk.findings)
+    bodies = [[finding for node in heading.subtasks for finding in dealt[node]] for heading in outline]
+    for heading, body in zip(outline, bodies, strict=True):
+        if not heading.subtasks:
+            body += _lift_summary([other for at, other in zip(outline, bodies, strict=True) if at.subtasks])
+    return Work(draft=Draft(sections=tuple(map(_section, outline, bodies))))
+
+
+def _deal(nodes: Sequence[str], findings: Sequence[Finding]) -> dict[str, list[Finding]]:
+    """Findings come best first, so taking turns gives a sentence to the node that ranked it highest."""
+    turns: list[tuple[float, Finding]] = []
+    for node in dict.fromkeys(nodes):
+        own = [finding for finding in findings if finding.node == node]
+        turns += [(_turn(finding, rank), finding) for rank, finding in enumerate(own)]
+    dealt: dict[str, list[Finding]] = {node: [] for node in nodes}
+    said: list[Finding] = []
+    words = 0.0
+    for _, finding in sorted(turns, key=lambda turn: turn[0]):
+        if words + length(finding.text) <= BODY_WORDS and not any(_same(finding, other) for other in said):
+            dealt[finding.node].append(finding)
+            said.append(finding)
+            words += length(finding.text)
+    return dealt
+
+
+def _turn(finding: Finding, rank: int) -> float:
+    if finding.node.startswith((ANSWER, EVIDENCE)):
+        return -1
+    if finding.kind == "inferred":  # a restatement, for which its own section may have had no room
+        return rank + 6
+    return rank * (0.6 if finding.kind == "computed" else 1)
+
+
+def _same(one: Finding, other: Finding) -> bool:
+    if one.kind == other.kind == "computed" or one.node.startswith(RULES) != other.node.startswith(RULES):
+        return one.text == other.text
+    return one.text == other.text or repeats(one.text, other.text)
+
+
+def _lift_summary(bodies: Sequence[list[Finding]]) -> list[Finding]:
+    """Nothing is said twice, so a summary takes the leading finding away from sections that can spare it."""
+    return [body.pop(0) for body in [body for body in bodies if len(body) > 2][: SUMMARY_SENTENCES + 1]]
+
+
+def _section(heading: Heading, findings: Sequence[Finding]) -> DraftSection:
+    if not heading.subtasks or heading.subtasks[0].startswith(ANSWER):
+        # A computed answer is exact; sentences that merely share the question's words would blur it.
+        computed = [finding for finding in findings if finding.kind == "computed" and heading.subtasks]
+        groups = [[finding] for finding in computed or findings]
+        return DraftSection(
+            title=heading.title, paragraphs=tuple(_paragraph(group, len(groups) > 1) for group in groups)
+        )
+    checks = [finding for finding in findings if finding.node.startswith((RULES, EVIDENCE))]
+    computed = [finding for finding in findings if finding.kind == "computed"]
+    quoted = sorted((f for f in findings if f not in checks and f not in computed), key=_place)
+    paragraphs = [_paragraph(run) for run in _runs(computed)]
+    documents = list(dict.fromkeys(_place(finding)[0] for finding in findings))
+    quoted.sort(key=lambda finding: documents.index(_place(finding)[0]))
+    paragraphs += [_paragraph(list(run), True) for _, run in groupby(quoted, key=_passage_run)]
+    paragraphs += [_paragraph(group, True) for group in _rules_with_evidence(checks)]
+    return DraftSection(title=heading.title, paragraphs=tuple(paragraphs))
+
+
+def _passage_run(finding: Finding) -> object:
+    """Sentences of one passage read well together. Lines of code do not."""
+    return _place(finding) if signals.is_statement(finding.text) else finding.id
+
+
+def _runs(findings: Sequence[Finding]) -> Iterable[Sequence[Finding]]:
+    for start in range(0, len(findings), SENTENCES_A_PARAGRAPH):
+        yield findings[start : start + SENTENCES_A_PARAGRAPH]
+
+
+def _rules_with_evidence(findings: Sequence[Finding]) -> list[list[Finding]]:
+    rules = sorted((finding for finding in findings if finding.node.startswith(RULES)), key=_place)
+    evidence = [finding for finding in findings if finding not in rules]
+    if not rules:
+        return [[finding] for finding in evidence]
+    groups = [[rule] for rule in rules]
+    for finding in evidence:
+        max(groups, key=lambda group: overlap(group[0].text, finding.text)).append(finding)
+    return groups
+
+
+def _place(finding: Finding) -> tuple[str, int]:
+    """Passages are numbered in reading order."""
+    ground = finding.grounds[0]
+    return ground.document, int(re.sub(r"\D", "", ground.passage or "") or 0)
+
+
+def _paragraph(findings: Sequence[Finding], bullet: bool = False) -> DraftParagraph:
+    sentences = tuple(DraftSentence(text=finding.text, claims=(finding.id,)) for finding in findings)
+    return DraftParagraph(sentences=sentences, bullet=bullet)

@@ -1,0 +1,101 @@
+"""Read periods as tables spell them, and choose which to compare."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agents.protocol import Language
+
+_MONTHS = ["January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November", "December"]
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|(?<=FY)\d\d(?!\d)", re.IGNORECASE)
+_ORDINALS = {
+    "first": 1,
+    "second": 2,
+    "third": 3,
+    "fourth": 4,
+    "一": 1,
+    "二": 2,
+    "三": 3,
+    "四": 4,
+    "上": 1,
+    "下": 2,
+}
+_PARTS = (
+    (
+        3,
+        re.compile(
+            r"(?<![a-z])Q([1-4])(?!\d)|([1-4一二三四])季度|(first|second|third|fourth) quarter", re.IGNORECASE
+        ),
+    ),
+    (6, re.compile(r"(?<![a-z])H([12])(?!\d)|([上下])半年|(first|second) half", re.IGNORECASE)),
+    (
+        1,
+        re.compile(r"(?<!\d)(1[0-2]|0?[1-9])月|\d{4}[-/. ](1[0-2]|0?[1-9])(?!\d)|^(1[0-2]|0?[1-9])[-/]\d{4}"),
+    ),
+)
+_MONTH = re.compile(rf"\b(?:{'|'.join(f'{m[:3]}(?:{m[3:]})?' for m in _MONTHS)})\b")
+
+
+@dataclass(frozen=True, order=True)
+class Stamp:
+    """A period as one cell or header spells it. Without a year, `year` is 0."""
+
+    year: int
+    first: int  # months
+    last: int
+    text: str
+
+
+def read_stamp(text: str) -> Stamp | None:
+    year = int(match.group()) if (match := _YEAR.search(text)) else 0
+    year += 2000 if 0 < year < 100 else 0
+    for months, pattern in _PARTS:
+        if match := pattern.search(text):
+            word = next(filter(None, match.groups())).lower()
+            number = _ORDINALS.get(word) or int(word)
+            return Stamp(year, (number - 1) * months + 1, number * months, text)
+    if match := _MONTH.search(text):
+        number = [month[:3] for month in _MONTHS].index(match.group()[:3]) + 1
+        return Stamp(year, number, number, text)
+    return Stamp(year, 1, 12, text) if year else None
+
+
+def label(stamps: Sequence[Stamp], language: Language) -> str:
+    """The name of a run of periods: "2024", "July 2024", "January to June 2024"."""
+    start, end = min(stamps), max(stamps)
+    if start.year != end.year:
+        return ("{} to {}" if language == "en" else "{}至{}").format(
+            label([start], language), label([end], language)
+        )
+    year = "" if not start.year else str(start.year) if language == "en" else f"{start.year}年"
+    if (start.first, end.last) == (1, 12):
+        fiscal = start == end and not start.text.isdigit() and re.search(r"FY|\d[/-]\d", start.text)
+        return start.text if fiscal else year or {"en": "the year", "zh": "全年"}[language]
+    if start == end and end.last - start.first == 2:
+        quarter = end.last // 3
+        return f"Q{quarter} {year}".strip() if language == "en" else f"{year}第{'一二三四'[quarter - 1]}季度"
+    months = dict.fromkeys((start.first, end.last))
+    if language == "zh":
+        return year + "至".join(f"{month}月" for month in months)
+    return f"{' to '.join(_MONTHS[month - 1] for month in months)} {year}".strip()
+
+
+def latest_two(stamps: Sequence[Stamp], *, level: bool) -> tuple[list[Stamp], list[Stamp]]:
+    """The period before, if there is one, and the latest. A part year is set against the same months.
+
+    A `level`, such as a balance or a rate, belongs to one moment, so its periods are never run together.
+    """
+    start, end = min(stamps), max(stamps)
+    if level:
+        earlier = [s for s in stamps if (s.year, s.last) == (end.year - 1, end.last)]
+        return (earlier or [s for s in sorted(stamps) if s < end])[-1:], [end]
+    opening = start.first if start.year == end.year - 1 else 1
+    before, after = (
+        [s for s in stamps if s.year == year and opening <= s.first and s.last <= end.last]
+        for year in (end.year - 1, end.year)
+    )
+    if before and after:
+        return before, after
+    if end.last - end.first == 11:
+        return [s for s in sorted(stamps) if s.year < end.year][-1:], [end]
+    return [], [s for s in stamps if s.year == end.year or (s.year == end.year - 1)]
