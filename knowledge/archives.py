@@ -20,7 +20,7 @@ _JUNK = frozenset(
 )
 # Text and XML shrink up to a hundredfold. Past this ratio a large member is padding, not content.
 _BOMB_RATIO = 400
-_BOMB_BYTES = 20_000_000
+_BOMB_BYTES = 50_000_000
 _ENCRYPTED = 0x1
 _UTF8_NAME = 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)

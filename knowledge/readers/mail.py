@@ -48,11 +48,12 @@ def _length(paragraphs: list[Paragraph]) -> int:
 
 
 def _content(part: MIMEPart) -> str:
-    # Mail programs write GBK and call it GB2312. GB18030 covers both.
-    if part.get_content_charset() == "gb2312":
-        part.set_param("charset", "gb18030")
-    content = part.get_content() if part.get_content_charset() else text.decode(_payload(part))
-    return str(content).replace("\r\n", "\n")
+    charset = part.get_content_charset("")
+    try:
+        # Mail programs write GBK and call it GB2312. GB18030 covers both.
+        return text.normalise(_payload(part).decode("gb18030" if charset == "gb2312" else charset))
+    except (LookupError, ValueError):  # the label is missing or wrong
+        return text.decode(_payload(part))
 
 
 def _payload(part: MIMEPart) -> bytes:
@@ -71,11 +72,11 @@ def _plain(body: str) -> Iterator[Paragraph]:
 
 def _attachments(message: MIMEPart) -> Iterator[MIMEPart]:
     for part in message.iter_parts():
-        if part.get_content_maintype() == "multipart":
+        kind = part.get_content_maintype()
+        if kind == "multipart":
             yield from _attachments(part)
-        elif part.get_content_type() == "message/rfc822" or part.is_attachment():
-            yield part
-        elif part.get_filename() and part.get_content_maintype() != "image":  # not a signature's logo
+        # An image that is not marked as an attachment is a signature's logo.
+        elif kind == "message" or part.is_attachment() or (part.get_filename() and kind != "image"):
             yield part
 
 

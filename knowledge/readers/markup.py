@@ -40,6 +40,7 @@ def paragraphs(source: str) -> list[Paragraph]:
     for element in _UNSEEN(root):
         if element.tag not in ("html", "body"):
             element.drop_tree()
+    etree.strip_tags(root, "em", "font", "i", "span", "u")  # left unclosed, these nest without end
     found = list(_block(root))
     # A page's <title> is usually its first heading again.
     if root.findtext("head/title", "").strip() and any(other.level == 1 for other in found[1:]):

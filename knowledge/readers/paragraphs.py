@@ -18,6 +18,7 @@ CHINESE_HEADING = re.compile(
 )
 _CJK = re.compile(f"[{CJK}]")
 _SENTENCE_END = re.compile(r"[.!?…。！？][\"'”’)）」』]*(?:\[\d+\]|[⁰¹²³⁴-⁹])*$")
+_INNER_STOP = re.compile(r"。|\b[a-z]{2,} [a-z\d][^ ]*[.!?] ")
 _UNFINISHED = re.compile(
     r"(?:[,，、&]|\b(?:an?|and|are|as|at|be|by|for|from|in|is|its|of|on|or|our|that|the|to|was|were|with"
     r"|Mrs?\.|Ms\.|Dr\.))$"
@@ -75,7 +76,11 @@ def reads_as_prose(text: str) -> bool:
         return False
     if (ends_sentence(text) or text.endswith((";", "；"))) and (len(words) > 1 or _CJK.search(text)):
         return True
-    return "。" in text or len(_CJK.findall(text)) >= 25 or sum(word.islower() for word in words) >= 7
+    return (
+        bool(_INNER_STOP.search(text))
+        or len(_CJK.findall(text)) >= 25
+        or sum(word.islower() for word in words) >= 7
+    )
 
 
 def could_be_heading(text: str) -> bool:

@@ -34,8 +34,9 @@ def pack(paragraphs: Iterable[Paragraph], unit: Unit) -> tuple[Block, ...]:
     blocks = []
     for heading, titles, body in sections(paragraphs):
         opening = [replace(piece, title=True) for title in titles for piece in _pieces(title, unit)]
-        runs = [(kind, list(run)) for kind, run in groupby(_settle_kinds(body), lambda item: item.kind)]
-        for kind, run in runs or [("other", [])]:
+        if not body:
+            blocks.append(_block(opening, unit, heading, "other"))
+        for kind, run in groupby(_settle_kinds(body), lambda paragraph: paragraph.kind):
             pieces = opening + [piece for paragraph in run for piece in _pieces(paragraph, unit)]
             for group in _groups(pieces, unit):
                 blocks.append(_block(group, unit, heading, kind))

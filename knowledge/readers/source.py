@@ -1,4 +1,4 @@
-"""Source code and configuration, cut at definitions. A passage keeps every line, so its lines can be counted."""
+"""Source code and configuration, cut at definitions. A passage is exactly the lines that it names."""
 
 import re
 from collections.abc import Iterator

@@ -23,6 +23,7 @@ from knowledge.readers.passages import pack
 _RULE = re.compile(r"([-=~*_^#])\1{2,}")
 _HASHES = re.compile(r"(#{1,6}) ")
 _LABEL = re.compile(r"[A-Z\u4e00-\u9fff][\w.'-]{0,15}(?: [\w.'-]{1,15}){0,2} ?(?:: |：)")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # in text copied from a terminal
 _MARGINS = range(40, 133)
 
 
@@ -35,7 +36,11 @@ def decode(data: bytes) -> str:
     match = from_bytes(data).best()
     if match is None:
         raise Unreadable("The file is corrupt or is not text: no known encoding fits it.")
-    return re.sub(r"\r\n?", "\n", str(match)).removeprefix("\ufeff")
+    return normalise(str(match))
+
+
+def normalise(text: str) -> str:
+    return _COLOUR_CODE.sub("", re.sub(r"\r\n?", "\n", text)).removeprefix("\ufeff")
 
 
 def paragraphs(text: str) -> Iterator[Paragraph]:

@@ -28,7 +28,8 @@ _STYLES = "\n".join(
 )
 # mammoth puts notes and comments after the body, each with an id and a link back.
 _NOTE = re.compile(
-    r'<(?:li|dt) id="(footnote|endnote|comment)-[^"]*">(?:Comment \[[^<]*</dt>)?(.*?)<a href="#\1-ref-[^"]*">↑</a>',
+    r'<(?:li|dt) id="(footnote|endnote|comment)-[^"]*">(?:Comment \[[^<]*</dt>)?(.*?)'
+    r'<a href="#\1-ref-[^"]*">↑</a>',
     re.DOTALL,
 )
 _SIDE_PARTS = re.compile(r"word/(?:(header|footer)|(diagram)s/data|charts/(chart))(\d*)\.xml")

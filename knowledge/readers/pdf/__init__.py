@@ -1,4 +1,4 @@
-"""PDF: lines with their places (`lines`), less running heads (`furniture`), in order (`layout`), as `prose`."""
+"""PDF: find the `lines`, drop the `furniture`, settle `rows` and `layout`, and join the `prose`."""
 
 import io
 import time

@@ -8,7 +8,8 @@ from knowledge.readers.pdf.lines import Line
 
 _MARGIN = 0.18  # of the page's height
 _PAGE_NUMBER = re.compile(
-    r"[-–—\[ ]*(?:page |p\. ?|第 ?)?(?:\d{1,3}|[ivx]{1,5})(?: ?(?:of|/) ?\d{1,4})?(?: ?页)?(?:[ ，/]*共 ?\d+ ?页)?[-–—\] ]*",
+    r"[-–—\[ ]*(?:page |p\. ?|第 ?)?(?:\d{1,3}|[ivx]{1,5})(?: ?(?:of|/) ?\d{1,4})?"
+    r"(?: ?页)?(?:[ ，/]*共 ?\d+ ?页)?[-–—\] ]*",
     re.IGNORECASE,
 )
 _Key = tuple[str, float, int | None]
@@ -57,6 +58,10 @@ def _keys(line: Line) -> Iterator[_Key]:
     for number in re.finditer(r"\d{1,6}", line.text):
         rest = line.text[: number.start()] + line.text[number.end() :]
         yield rest.strip(), line.size, int(number[0]) - line.page
+    # The words beside a page number may change with every chapter.
+    for cell in (line.cells[0], line.cells[-1]) if 1 < len(line.cells) <= 3 else ():
+        if re.fullmatch(r"\d{1,6}", cell.text):
+            yield "", line.size, int(cell.text) - line.page
 
 
 def _touch(one: Line, other: Line) -> bool:

@@ -121,5 +121,5 @@ def _separate(frames: list[Frame], extent: Callable[[Frame], tuple[float, float]
 
 def _is_running_text(column: list[Frame]) -> bool:
     return any(
-        len(frame.lines) >= 3 and sum(width(line.text) for line in frame.lines) > 100 for frame in column
+        len(frame.lines) >= 3 and sum(width(line.text) for line in frame.lines) > 70 for frame in column
     )

@@ -74,7 +74,7 @@ class _Word:
 def text_lines(page: pdfium.PdfPage, number: int) -> list[Line]:
     with closing(page.get_textpage()) as layer:
         box = page.get_bbox()
-        words = _words(layer.raw, box)
+        words = _words(layer.raw, _characters(layer), box)
         if not words:
             return []
         [(turns, _)] = Counter(word.turns for word in words).most_common(1)
@@ -92,10 +92,16 @@ def text_lines(page: pdfium.PdfPage, number: int) -> list[Line]:
     return lines
 
 
-def _words(layer: object, page_box: tuple[float, float, float, float]) -> list[_Word]:
-    # Read by character, because the text that pdfium returns whole is indexed differently from its boxes.
-    codes = (raw.FPDFText_GetUnicode(layer, index) for index in range(raw.FPDFText_CountChars(layer)))
-    text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
+def _characters(layer: pdfium.PdfTextPage) -> str:
+    """The page's text, indexed as its boxes are. Taken whole it is quicker, but may leave characters out."""
+    whole: str = layer.get_text_range()
+    if len(whole) == layer.count_chars():
+        return whole.replace("\ufffe", "\x02")
+    codes = (raw.FPDFText_GetUnicode(layer.raw, index) for index in range(layer.count_chars()))
+    return "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
+
+
+def _words(layer: object, text: str, page_box: tuple[float, float, float, float]) -> list[_Word]:
     first, last, matrix = raw.FS_RECTF(), raw.FS_RECTF(), raw.FS_MATRIX()
     x, y = ctypes.c_double(), ctypes.c_double()
     west, south, east, north = page_box
@@ -161,7 +167,8 @@ def _line(layer: object, words: list[_Word], page: int, page_height: float) -> L
     cells: list[Cell] = []
     garbled = False
     for position, word in enumerate(words):
-        text = word.text.translate(_PLAIN)
+        # A rare character comes as two halves, which UTF-16 puts together.
+        text = word.text.translate(_PLAIN).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         if position == 0 and len(text) == 1 and len(words) > 1 and _is_symbol(layer, word):
             text = "•"
         garbled |= bool(_NOT_TEXT.search(text))

@@ -148,7 +148,7 @@ def _continued_by(run: _Run, earlier: list[_Run]) -> _Run | None:
 
 def _goes_on(run: _Run, line: Line) -> bool:
     last = run.lines[-1]
-    if ends_sentence(last.text):
+    if ends_sentence(last.text) or (last.text.endswith((":", "：", ";", "；")) and not run.full):
         return False
     if runs_on(last.text, line.text):
         return run.full or width(run.text) > 25
@@ -204,7 +204,7 @@ def _rank_headings(runs: list[_Run], found: list[Paragraph], body: float) -> Non
         )
         # A name or a label in bold looks the same, but no text follows it.
         leads = any(_is_content(other) for other in found[index + 1 : index + 3] if index + 1 not in styles)
-        if leads or size >= 1.5 * body or chinese or styles.get(index + 1, style) > style:
+        if leads or number or chinese or size >= 1.5 * body or styles.get(index + 1, style) > style:
             styles[index] = style
     levels = {style: level for level, style in enumerate(sorted(set(styles.values())), 1)}
     for index, style in styles.items():
