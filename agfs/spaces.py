@@ -48,26 +48,25 @@ def stage(path: str, content: bytes) -> Staged:
 
 
 @transaction.atomic(savepoint=False)
-def commit(*, base: Checkpoint, author: str, files: Sequence[Staged]) -> None:
-    """Add the files as one revision, unless another author changed one of them since `base`."""
+def commit(*, base: Checkpoint, author: str, files: Sequence[Staged]) -> int:
+    """Add the files as the revision returned, unless another author changed one of them since `base`."""
     space = Space.objects.select_for_update(no_key=True).get(pk=base.space_id)
     later = FileVersion.objects.filter(space=space, revision__gt=base.revision).exclude(author=author)
     if space.revision > base.revision and (
         clash := later.filter(path__in=[file.path for file in files]).first()
     ):
         raise FileConflict(f"{clash.path} was changed by {clash.author} in the meantime.")
-    _append(space, author, files)
+    return _append(space, author, files)
 
 
 @transaction.atomic(savepoint=False)
-def roll_back(*, to: Checkpoint, author: str) -> list[str]:
-    """Undo what one author wrote after a checkpoint, as a new revision. Others' files stay."""
+def roll_back(*, to: Checkpoint, author: str) -> int:
+    """Undo what one author wrote after a checkpoint, as the revision returned. Others' files stay."""
     space = Space.objects.select_for_update(no_key=True).get(pk=to.space_id)
     written = files(space.pk).filter(author=author, revision__gt=to.revision)
     paths = list(written.values_list("path", flat=True))
     before = {file.path: file for file in files(space.pk, revision=to.revision).filter(path__in=paths)}
-    _append(space, author, [before.get(path) or Staged(path, "", 0, None) for path in paths])
-    return paths
+    return _append(space, author, [before.get(path) or Staged(path, "", 0, None) for path in paths])
 
 
 def files(space_id: UUID, *, revision: int | None = None) -> QuerySet[FileVersion]:
@@ -86,7 +85,7 @@ def read(file: FileVersion | Staged) -> bytes:
         return stream.read()
 
 
-def _append(space: Space, author: str, files: Iterable[Staged | FileVersion]) -> None:
+def _append(space: Space, author: str, files: Iterable[Staged | FileVersion]) -> int:
     space.revision += 1
     FileVersion.objects.bulk_create(
         FileVersion(
@@ -101,3 +100,4 @@ def _append(space: Space, author: str, files: Iterable[Staged | FileVersion]) ->
         for file in files
     )
     space.save(update_fields=["revision"])
+    return space.revision

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 
+from pydantic import JsonValue
+
 from agents.failures import BadReply
 from agents.journal import Call, Journal, Result
 from agents.llm.completion import Completion, Request
@@ -89,7 +91,7 @@ class Asker:
             completion, usage = complete(request, check=self._journal.check)
             return Result(completion.model_dump(), usage)
 
-        inputs = [request.model_dump(mode="json"), attempt]
+        inputs: JsonValue = [request.model_dump(mode="json"), attempt]
         call = Call(kind="model", name=prompt, summary=self._model, inputs=inputs, model=self._model)
         return Completion.model_validate(self._journal.step(call, run))
 

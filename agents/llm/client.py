@@ -17,7 +17,7 @@ from openai.types.chat import ChatCompletion
 from agents.failures import Failure, ModelDown, ModelRefused, TimedOut
 from agents.journal import Usage
 from agents.llm.completion import Completion, Request
-from agents.llm.replies import storable
+from knowledge.storable import storable
 
 CHECK_SECONDS = 0.2
 OVERFLOW = re.compile(r"context.{0,20}(length|size|window)|range of input length|request too large", re.I)

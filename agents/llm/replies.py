@@ -1,25 +1,18 @@
 """Turn a model's text into a validated reply, or say what is wrong with it."""
 
-import re
 from typing import TypeVar
 
 import json_repair
 from pydantic import ValidationError
 
 from agents.protocol import Message
+from knowledge.storable import storable
 
 Reply = TypeVar("Reply", bound=Message)
-
-# PostgreSQL stores neither NUL nor half of a surrogate pair.
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 class Unusable(Exception):
     """The message tells the model what to put right."""
-
-
-def storable(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
 
 
 def read_reply(text: str, reply: type[Reply]) -> Reply:

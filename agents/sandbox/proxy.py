@@ -41,6 +41,7 @@ class Sandbox:
                 grant.model_dump(mode="json", include={"sources", "policies"}),
             ],
             replay=tool.replay,
+            timeout=tool.timeout,
         )
         return self._journal.step(call, lambda: Result(tool.run(args, access).model_dump(mode="json")))
 

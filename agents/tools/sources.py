@@ -41,7 +41,7 @@ class NoArguments(Message):
 
 def list_sources(arguments: NoArguments, access: Access) -> Sources:
     grant = access.grant
-    versions = DocumentVersion.objects.filter(pk__in=grant.sources).order_by("document__name")
+    versions = DocumentVersion.objects.filter(pk__in=grant.sources, status="ready").order_by("document__name")
     names = dict(versions.values_list("pk", "document__name"))
     sections = Passage.objects.filter(version__in=grant.sources).values_list("version", "heading")
     headings: dict[UUID, dict[str, int]] = defaultdict(dict)

@@ -39,5 +39,6 @@ SQL = Tool(
     arguments=Queries,
     answer=Answers,
     run=_run,
+    timeout=600,
     summary=lambda arguments: "; ".join(arguments.queries),
 )

@@ -30,3 +30,4 @@ class Tool(Generic[Arguments, Answer]):
     summary: Callable[[Arguments], str]  # for the log
     permit: Callable[[Arguments, Grant], None] = lambda arguments, grant: None  # raises `Denied`
     replay: bool = True
+    timeout: float = 60  # seconds

@@ -2,6 +2,7 @@
 
 from graphs.models.attempts import Attempt, Step
 from graphs.models.claims import Citation, Claim, Verdict
+from graphs.models.inbox import HelpRequest
 from graphs.models.reports import Report, Section, Sentence
 from graphs.models.tasks import Conversation, Source, TaskEdge, TaskGraph, TaskNode
 
@@ -10,6 +11,7 @@ __all__ = [
     "Citation",
     "Claim",
     "Conversation",
+    "HelpRequest",
     "Report",
     "Section",
     "Sentence",

@@ -48,6 +48,7 @@ class TaskGraph(TenantModel, Chain):
     pause_reason = models.CharField(max_length=20, choices=PauseReason, blank=True)
     problem = models.TextField(blank=True)  # why it is paused, or why it failed
     resume_at = models.DateTimeField(null=True)  # when a pause is tried again by itself
+    outages = models.PositiveIntegerField(default=0)  # pauses since the model last answered
     reserved_until = models.DateTimeField(null=True)  # while a command runs it, other workers keep off
 
     model_calls = models.PositiveIntegerField(default=0)
@@ -120,12 +121,12 @@ class TaskNode(TenantModel):
 
     status = models.CharField(max_length=20, choices=NodeStatus, default=NodeStatus.PENDING)
     problem = models.TextField(blank=True)  # the last failure, or why it was skipped
-    ready_at = models.DateTimeField(null=True)  # later than now while it backs off
+    ready_at = models.DateTimeField(null=True)  # set while it backs off
     fence = models.PositiveIntegerField(default=0)  # rises with each attempt; an older one commits nothing
     lease_until = models.DateTimeField(null=True)
 
     # What recovery has done so far, and what it asks of the next attempt.
-    failures = models.JSONField(default=dict)  # a count for each kind
+    failures = models.JSONField(default=dict)  # for each kind, the rungs of its ladder used up
     rework_rounds = models.PositiveIntegerField(default=0)
     feedback = models.JSONField(default=list)
     profile = models.CharField(max_length=50, blank=True)  # empty for the role's first

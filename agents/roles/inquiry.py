@@ -1,0 +1,141 @@
+"""The loop of the roles that use tools: show the evidence, take the claims, run the next calls."""
+
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
+from typing import Any, TypeVar
+
+from agents.desk import Desk
+from agents.failures import ToolError
+from agents.protocol import DraftClaim, Message, Notes, Quote, Work
+from agents.tools import TOOLS
+
+MOST_TURNS = 4
+CALLS_A_TURN = 8
+ROWS_SHOWN = 60
+# The role has already used these on the model's behalf.
+UNOFFERED = ("list_sources", "read_file")
+
+
+class ToolCall(Message):
+    tool: str
+    arguments: dict[str, Any] = {}
+
+
+class Statement(Message):
+    text: str
+    quotes: tuple[Quote, ...] = ()
+    result: str = ""  # the id of a query's result, such as "q2"
+    premises: tuple[str, ...] = ()
+
+
+class Turn(Notes):
+    claims: tuple[Statement, ...] = ()
+    calls: tuple[ToolCall, ...] = ()
+
+
+AnyTurn = TypeVar("AnyTurn", bound=Turn)
+
+
+class Inquiry:
+    """Claims add up over the turns, so a passage is shown once and no prompt grows with the history."""
+
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._claims: list[DraftClaim] = []
+        self._made: list[dict[str, Any]] = []
+        self._unseen: list[dict[str, Any]] = []
+        self._seen: set[str] = set()
+        self._results: list[dict[str, Any]] = []
+        self._errors: list[str] = []
+
+    def run(
+        self,
+        prompt: str,
+        reply: type[AnyTurn],
+        brief: Mapping[str, object],
+        *,
+        calls: Sequence[ToolCall] = (),
+        standing: Sequence[object] = (),
+    ) -> AnyTurn:
+        """Make the opening calls, converse, and return the last reply. Every turn shows `standing`."""
+        turns_left = MOST_TURNS
+        while True:
+            self._call(calls[: max(0, min(CALLS_A_TURN, self._desk.steps_left - 1))])
+            turns_left -= 1
+            tools = self._tools() if turns_left and self._desk.steps_left > 2 else []
+            state = {
+                "tools": tools,
+                "calls_made": self._made,
+                "errors": self._errors,
+                "your_claims_so_far": [claim.text for claim in self._claims],
+            }
+            kept = [*standing, *reversed(self._results)]
+            turn, shown = self._desk.ask(prompt, reply, {**brief, **state}, [*kept, *self._unseen])
+            self._see(max(0, shown - len(kept)))
+            self._claims += map(self._claim, turn.claims)
+            if not (tools and turn.calls):
+                return turn
+            calls = turn.calls
+
+    def work(self, last: Turn) -> Work:
+        notes = Notes(conclusions=last.conclusions, open_questions=last.open_questions, risks=last.risks)
+        return Work(claims=tuple(self._claims), notes=notes)
+
+    def _call(self, calls: Sequence[ToolCall]) -> None:
+        self._errors = []
+        found: list[list[dict[str, Any]]] = []
+        for call in calls:
+            self._made.append(
+                {"tool": call.tool} if call.tool in ("sql", "write_file") else call.model_dump()
+            )
+            try:
+                answer: Any = self._desk.call(call.tool, call.arguments)
+            except ToolError as error:
+                self._errors.append(str(error))
+                continue
+            found.append(answer.get("passages", []))
+            for answered in answer.get("answers", []):
+                self._keep(answered)
+        # Each call's best passage comes before any call's second best, in case not all fit.
+        fresh = [_show(passage) for rank in zip_longest(*found) for passage in rank if passage]
+        unique = {passage["passage"]: passage for passage in (*fresh, *self._unseen)}
+        self._unseen = [passage for name, passage in unique.items() if name not in self._seen]
+
+    def _keep(self, answered: Mapping[str, Any]) -> None:
+        if result := answered["result"]:
+            shown = {"columns": result["columns"], "rows": result["rows"][:ROWS_SHOWN]}
+            more = {"more_rows": True} if result["truncated"] or len(result["rows"]) > ROWS_SHOWN else {}
+            self._results.append(
+                {"result": f"q{len(self._results) + 1}", "sql": answered["query"], **shown, **more}
+            )
+        else:
+            self._errors.append(f"{answered['query']} failed: {answered['error']}")
+
+    def _see(self, count: int) -> None:
+        self._seen.update(passage["passage"] for passage in self._unseen[:count])
+        self._unseen = self._unseen[count:]
+
+    def _claim(self, statement: Statement) -> DraftClaim:
+        queries = {result["result"]: result["sql"] for result in self._results}
+        return DraftClaim(
+            text=statement.text,
+            quotes=statement.quotes,
+            query=queries.get(statement.result),
+            premises=statement.premises,
+        )
+
+    def _tools(self) -> list[dict[str, Any]]:
+        tools = (TOOLS[name] for name in self._desk.sandbox.tools() if name not in UNOFFERED)
+        return [
+            {
+                "tool": tool.name,
+                "does": tool.description,
+                "arguments": tool.arguments.model_json_schema()["properties"],
+            }
+            for tool in tools
+        ]
+
+
+def _show(passage: Mapping[str, Any]) -> dict[str, Any]:
+    fields = ("document", "locator", "heading", "position", "text")
+    return {"passage": passage["id"], **{field: passage[field] for field in fields}}

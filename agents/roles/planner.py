@@ -1,0 +1,35 @@
+"""The Planner: choose a playbook, split the goal, and say when the result is good enough."""
+
+from typing import Any
+
+from agents.desk import Desk
+from agents.protocol import Language, Plan, Playbook, Work
+from agents.roles.briefs import brief, show_documents, show_table
+from agents.tools.sources import LIST_SOURCES, NoArguments
+
+
+def plan(desk: Desk) -> Work:
+    assignment = desk.assignment
+    sources = desk.use(LIST_SOURCES, NoArguments())
+    asked = brief(
+        desk,
+        playbooks=[_show_playbook(playbook, assignment.language) for playbook in assignment.playbooks],
+        template=[{"title": heading.title, "guidance": heading.intent} for heading in assignment.outline],
+        document_count=len(sources.documents),
+        table_count=len(sources.tables),
+    )
+    material = [*show_documents(sources.documents), *map(show_table, sources.tables)]
+    reply, _shown = desk.ask("planner", Plan, asked, material)
+    return Work(plan=reply)
+
+
+def _show_playbook(playbook: Playbook, language: Language) -> dict[str, Any]:
+    return {
+        "name": playbook.name,
+        "for": playbook.description,
+        "topics": [
+            {"title": topic.title[language], "intent": topic.intent[language], "roles": topic.roles}
+            for topic in playbook.topics
+        ],
+        "acceptance": playbook.acceptance.get(language, ()),
+    }

@@ -1,0 +1,90 @@
+"""Exact checks of a claim that states a query's result."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from knowledge.tables.sql import QueryError, QueryResult
+
+from agents.protocol import DraftClaim
+from agents.verifier.numbers import numbers_in, values_in
+from agents.verifier.verdicts import Evidence, Examined, Ruling, rejected, weak
+from knowledge.models import Table
+
+ROWS_FOR_THE_JUDGE = 40
+# These turn up in honest arithmetic, and may also be its honest result.
+_NEUTRAL_CONSTANTS = {0, 1, 100}
+
+
+def examine_figures(
+    claim: DraftClaim, result: QueryResult | QueryError, tables: Mapping[str, Table]
+) -> Examined:
+    """`result` is what the claim's query gave when the verifier ran it again."""
+    if isinstance(result, QueryError):
+        return rejected(f"Its query fails: {result}")
+    if not result.tables or not any(result.from_cells):
+        return rejected("Its query takes nothing from a table's cells.")
+    read = {name: tables[name] for name in result.tables}
+    shown: dict[str, Any] = result.model_dump(mode="json", include={"columns", "rows"})
+    evidence = [
+        Evidence(
+            version_id=table.version_id,
+            document=table.version.document.name,
+            locator=table.locator,
+            query=claim.query or "",
+            result=shown,
+        )
+        for table in read.values()
+    ]
+    cells = [
+        cell
+        for row in result.rows
+        for cell, derived in zip(row, result.from_cells, strict=True)
+        if derived and cell is not None
+    ]
+    if not cells:
+        return weak("Its query gives no values.", *evidence)
+
+    written_in = set(map(abs, result.constants)) - _NEUTRAL_CONSTANTS
+    labels = [cell for cell in cells if isinstance(cell, str)]
+    values = [cell for cell in cells if not isinstance(cell, str) and abs(cell) not in written_in]
+    names = [text for table in read.values() for text in _names(table)]
+    filters = [value for value in values_in([claim.query or ""]) if value not in written_in]
+    setting = values_in([*labels, *names]) + filters
+    numbers = numbers_in(claim.text)
+    if stray := [number for number in numbers if not any(map(number.states, values + setting))]:
+        return rejected(
+            f"The figure {stray[0].written} is not among its query's results from the table.", *evidence
+        )
+
+    if not claim.worded_by_code:
+        # A query that repeats proves nothing about whether the sentence means what the query does.
+        exhibit: dict[str, Any] = {
+            "sql": claim.query,
+            "tables": [_schema(name, table) for name, table in read.items()],
+            "columns": shown["columns"],
+            "rows": shown["rows"][:ROWS_FOR_THE_JUDGE],
+            "more_rows": result.truncated or len(result.rows) > ROWS_FOR_THE_JUDGE,
+        }
+        return Examined(tuple(evidence), exhibits=(exhibit,))
+    stated = any(number.states(value) for number in numbers for value in values)
+    if not stated and not any(label in claim.text for label in labels):
+        return rejected("It states nothing that its query took from the table.", *evidence)
+    return Examined(tuple(evidence), Ruling("verified", "recomputed", "The query gives these figures.", 1))
+
+
+def _names(table: Table) -> list[str]:
+    return [table.title, table.name, table.version.document.name, *(column.name for column in table.columns)]
+
+
+def _schema(name: str, table: Table) -> dict[str, Any]:
+    columns = [
+        {"name": column.name, "type": column.type, "unit": column.unit, "examples": column.examples[:8]}
+        for column in table.columns
+    ]
+    about = {
+        "name": name,
+        "document": table.version.document.name,
+        "title": table.title,
+        "notes": table.notes,
+    }
+    return about | {"row_count": table.row_count, "columns": columns}

@@ -1,0 +1,110 @@
+"""Write a claimed node's assignment, with the token that bounds it."""
+
+import hashlib
+import json
+import time
+from collections.abc import Collection, Sequence
+from typing import cast
+from uuid import UUID
+
+from django.utils import timezone
+
+from agents.profiles import ROLE_TOOLS, terms_of
+from agents.protocol import Assignment, Engine, Heading, Role
+from agents.sandbox.tokens import Grant, sign
+from graphs.dag import reachable
+from graphs.leases import Lease
+from graphs.models import Source, TaskEdge, TaskGraph, TaskNode
+from graphs.playbooks import playbooks
+from graphs.states import NodeStatus
+
+# These two look at all that came before them; any other node sees only what it depends on.
+CLOSING_ROLES = (TaskNode.Role.REVIEWER, TaskNode.Role.SYNTHESIZER)
+
+
+def upstream_of(node: TaskNode) -> list[TaskNode]:
+    if node.role not in CLOSING_ROLES:
+        return list(TaskNode.objects.filter(outgoing__target=node))
+    backwards = TaskEdge.objects.filter(task_id=node.task_id).values_list("target_id", "source_id")
+    return list(TaskNode.objects.filter(pk__in=reachable(node.pk, backwards)))
+
+
+def sources_of(node: TaskNode) -> dict[UUID, str]:
+    sources = Source.objects.filter(task_id=node.task_id).order_by("pk").values_list("version_id", "use")
+    allowed = node.knowledge_access
+    return {version: use for version, use in sources if allowed is None or str(version) in allowed}
+
+
+def input_manifest(upstream: Sequence[TaskNode]) -> list[dict[str, str]]:
+    return [file for node in upstream if node.status == NodeStatus.COMPLETED for file in node.output_manifest]
+
+
+def fingerprint(task: TaskGraph, node: TaskNode, sources: Collection[UUID]) -> str:
+    inputs = [
+        task.goal,
+        node.title,
+        node.intent,
+        node.queries,
+        node.feedback,
+        node.input_manifest,
+        list(sources),
+    ]
+    return digest_of(inputs)
+
+
+def digest_of(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def readable_sources(lease: Lease) -> list[UUID]:
+    return [version for version, use in lease.sources.items() if use != Source.Use.TEMPLATE]
+
+
+def write_assignment(lease: Lease, *, template: Sequence[Heading] = ()) -> Assignment:
+    task, node = lease.task, lease.node
+    terms = terms_of(lease.profile, engine=cast(Engine, task.engine), context_share=node.context_share)
+    offered = [book for name, book in playbooks().items() if task.playbook in ("", name)]
+    return Assignment.model_validate(
+        {
+            "id": lease.attempt.pk,
+            "receiver": node.role,
+            "sent_at": timezone.now(),
+            "node_id": node.pk,
+            "node_key": node.key,
+            "engine": task.engine,
+            "profile": terms,
+            "token": sign(_grant(lease, seconds=terms.timeout)),
+            "goal": task.goal,
+            "language": task.language,
+            "title": node.title,
+            "intent": node.intent,
+            "queries": node.queries,
+            "acceptance": task.acceptance_criteria,
+            "feedback": node.feedback,
+            "inputs": node.input_manifest,
+            "missing": [other.title for other in lease.upstream if other.status == NodeStatus.SKIPPED],
+            "fingerprint": lease.attempt.fingerprint,
+            "playbooks": offered if node.role == TaskNode.Role.PLANNER else (),
+            "outline": task.outline if node.role in CLOSING_ROLES else template,
+        }
+    )
+
+
+def _grant(lease: Lease, *, seconds: float) -> Grant:
+    node = lease.node
+    assert node.checkpoint
+    granted = set(lease.profile.tools).intersection(lease.profile.tools if node.tools is None else node.tools)
+    return Grant(
+        tenant_id=node.tenant_id,
+        node_id=node.pk,
+        attempt_id=lease.attempt.pk,
+        fence=lease.attempt.fence,
+        expires=time.time() + seconds,
+        tools=tuple(tool for tool in ROLE_TOOLS[cast(Role, node.role)] if tool in granted),
+        sources=tuple(readable_sources(lease)),
+        policies=tuple(version for version, use in lease.sources.items() if use == Source.Use.POLICY),
+        space_id=lease.task.space_id,
+        revision=node.checkpoint.revision,
+        readable=tuple(other.folder for other in lease.upstream if other.status == NodeStatus.COMPLETED),
+        folder=node.folder,
+    )

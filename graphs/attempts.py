@@ -1,0 +1,133 @@
+"""One attempt, from a claimed node to its commit, or to the handling of its failure."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+
+from django.db import InterfaceError, OperationalError
+
+from agents.failures import Conflict, Failure, Interrupted, Suspended, TooLittleEvidence
+from agents.protocol import Outcome
+from agents.runner import run_assignment
+from agfs import spaces
+from graphs import ledger, recovery
+from graphs.assignments import fingerprint, write_assignment
+from graphs.changes import Change
+from graphs.gate import Inspection, inspect
+from graphs.intake import read_sources
+from graphs.journal import FencedJournal
+from graphs.leases import Lease, end_attempt
+from graphs.models import Attempt, TaskNode
+from graphs.outputs import manifest_of, stage_outputs
+from graphs.pauses import suspend
+from graphs.planning import install_plan
+from graphs.reports.assembly import store_report
+from graphs.reports.layout import lay_out
+from graphs.reports.markdown import to_markdown
+from graphs.scheduler import release
+from graphs.states import NodeStatus
+
+logger = logging.getLogger(__name__)
+
+
+def run_attempt(lease: Lease) -> None:
+    """If the database fails, this raises and the lease runs out; the sweeper then hands the node on."""
+    try:
+        try:
+            _attempt(lease)
+        except Failure as failure:
+            recovery.fail(lease, failure)
+        except Suspended as cause:
+            suspend(lease, cause)
+        except (Interrupted, OperationalError, InterfaceError):
+            raise
+        except Exception as error:
+            logger.exception("An attempt failed unexpectedly.")
+            recovery.fail(
+                lease, Failure(f"An internal error occurred ({type(error).__name__}); the log has it.")
+            )
+    except Interrupted:
+        recovery.hand_back(lease)
+
+
+def _attempt(lease: Lease) -> None:
+    journal = FencedJournal(lease)
+    template = read_sources(lease, journal) if lease.node.role == TaskNode.Role.PLANNER else []
+    assignment = write_assignment(lease, template=template)
+    with lease.within(assignment.profile.timeout, f"The profile {assignment.profile.name}"):
+        outcome = run_assignment(assignment, journal)
+        if outcome.work.claims or outcome.work.draft:
+            with lease.fenced() as (change, node):
+                _receive(change, node, lease, outcome)
+        inspection = inspect(lease, assignment, outcome, journal)
+    findings = ledger.as_findings(lease.node, inspection.claims, inspection.handed)
+    files = stage_outputs(lease.node, outcome, findings)
+    with lease.fenced() as (change, node):
+        # With nothing to verify, the outcome is received and committed in one transaction.
+        if node.status == NodeStatus.RUNNING:
+            _receive(change, node, lease, outcome)
+        _conclude(change, node, lease, outcome, inspection, files)
+        change.to_wake -= 1  # this worker goes straight on
+
+
+def _receive(change: Change, node: TaskNode, lease: Lease, outcome: Outcome) -> None:
+    if (outcome.assignment_id, outcome.fingerprint) != (
+        lease.attempt.pk,
+        fingerprint(change.task, node, lease.sources),
+    ):
+        raise Conflict("The node's inputs changed while it was at work.")
+    summary = f"{len(outcome.work.claims)} claims, {len(outcome.files)} files"
+    change.move_node(
+        node, NodeStatus.VERIFYING, event="worker_output", summary=summary, agent=lease.profile.name
+    )
+
+
+def _conclude(
+    change: Change,
+    node: TaskNode,
+    lease: Lease,
+    outcome: Outcome,
+    inspection: Inspection,
+    files: list[spaces.Staged],
+) -> None:
+    work, claims = outcome.work, inspection.claims
+    if work.review and recovery.send_back(change, work.review.rework, among=lease.upstream):
+        return  # the Reviewer depends on what it sent back, so it is redone too
+    ledger.enter_claims(change, lease.attempt, claims, upstream=lease.upstream)
+    if claims and not work.review and not any(checked.verified for checked in claims):
+        reasons = " ".join(dict.fromkeys(checked.ruling.reason for checked in claims[:5]))
+        recovery.recover(
+            change, node, TooLittleEvidence(f"None of its claims passed the verifier. {reasons}")
+        )
+        return
+    if work.plan:
+        install_plan(change, node, work.plan)
+    if inspection.sections is not None:
+        report = store_report(change, inspection.sections, upstream=lease.upstream)
+        files = [*files, spaces.stage(f"{node.folder}/report.md", to_markdown(lay_out(report)).encode())]
+        data = {"report": report.pk, "version": report.version}
+        change.record("report_written", report.title, node=node, agent=lease.profile.name, data=data)
+    _commit(change, node, lease, inspection, files)
+
+
+def _commit(
+    change: Change, node: TaskNode, lease: Lease, inspection: Inspection, files: Sequence[spaces.Staged]
+) -> None:
+    assert lease.node.checkpoint
+    try:
+        revision = spaces.commit(base=lease.node.checkpoint, author=node.key, files=files)
+    except spaces.FileConflict as conflict:
+        raise Conflict(str(conflict)) from None
+    verdicts = Counter(checked.ruling.verdict for checked in inspection.claims)
+    end_attempt(change, node, Attempt.Ending.COMMITTED)
+    change.move_node(
+        node,
+        NodeStatus.COMPLETED,
+        event="verification_pass",
+        summary=", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()),
+        agent="verifier",
+        data={"attempt": lease.attempt.pk, "revision": revision},
+        output_manifest=manifest_of(files),
+        problem="",
+    )
+    release(change, after=node)

@@ -1,0 +1,163 @@
+"""One transaction on a task: its state changes, their events, and the messages that follow the commit."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models.functions import Now
+from django.utils.module_loading import import_string
+
+from audit import log
+from audit.models import Event
+from graphs.models import HelpRequest, TaskGraph, TaskNode
+from graphs.states import (
+    NODE_LEASED,
+    NODE_MOVES,
+    TASK_ACTIVE,
+    TASK_ENDED,
+    TASK_MOVES,
+    NodeStatus,
+    PauseReason,
+    TaskStatus,
+    check_move,
+    status_from_nodes,
+)
+
+
+class Change:
+    """Made by `changing`, which holds the lock on the task's row."""
+
+    def __init__(self, task: TaskGraph, now: datetime) -> None:
+        self.task = task
+        self.now = now  # by the database's clock
+        self.to_wake = 0  # workers, once this has committed
+        self._entries: list[log.Entry] = []
+        self._task_fields = {"event_count", "event_head"}
+        self._nodes_moved = False
+
+    def record(
+        self,
+        type: str,
+        summary: str,
+        *,
+        node: TaskNode | None = None,
+        agent: str = "scheduler",
+        inputs: Sequence[str] = (),
+        data: Mapping[str, object] | None = None,
+    ) -> None:
+        node_id = node.pk if node else None
+        entry = log.Entry(
+            type=type, summary=summary, agent=agent, node_id=node_id, inputs=inputs, data=data or {}
+        )
+        self._entries.append(entry)
+
+    def move_node(
+        self,
+        node: TaskNode,
+        status: NodeStatus,
+        *,
+        event: str = "node_status",
+        summary: str = "",
+        agent: str = "scheduler",
+        inputs: Sequence[str] = (),
+        data: Mapping[str, object] | None = None,
+        **fields: Any,
+    ) -> None:
+        """Make a legal move, set `fields` with it, and record it as one event."""
+        check_move(NODE_MOVES, node.status, status)
+        fields["status"] = status
+        if status not in NODE_LEASED:
+            fields["lease_until"] = None
+        if not TaskNode.objects.filter(pk=node.pk, status=node.status, fence=node.fence).update(**fields):
+            raise RuntimeError(f"The node {node.pk} was read outside its task's lock.")
+        for name, value in fields.items():
+            setattr(node, name, value)
+        if status == NodeStatus.READY:
+            event = "dispatch"
+            self.to_wake += 1
+        data = {"status": status, **(data or {})}
+        self.record(event, summary or node.title, node=node, agent=agent, inputs=inputs, data=data)
+        self._nodes_moved = True
+
+    def move_task(
+        self,
+        status: TaskStatus,
+        *,
+        problem: str = "",
+        reason: str = "",
+        resume_at: datetime | None = None,
+        agent: str = "scheduler",
+    ) -> None:
+        check_move(TASK_MOVES, self.task.status, status)
+        finished_at = self.now if status in TASK_ENDED else None
+        self.set(
+            status=status, problem=problem, pause_reason=reason, resume_at=resume_at, finished_at=finished_at
+        )
+        self.record("task_status", problem or status, agent=agent, data={"status": status, "reason": reason})
+
+    def reopen(self, *, agent: str = "scheduler") -> None:
+        """Let a paused or ended task run again."""
+        if self.task.status not in TASK_ACTIVE:
+            self.move_task(TaskStatus.DISPATCHED if self.task.planned else TaskStatus.PENDING, agent=agent)
+            self.to_wake = TaskNode.objects.filter(task=self.task, status=NodeStatus.READY).count()
+            self._nodes_moved = True
+
+    def set(self, **fields: Any) -> None:
+        for name, value in fields.items():
+            setattr(self.task, name, value)
+        self._task_fields.update(fields)
+
+    def _settle(self) -> None:
+        """A running task's state follows from its nodes'."""
+        task = self.task
+        if not self._nodes_moved or task.status in TASK_ENDED:
+            return
+        nodes = TaskNode.objects.filter(task=task).order_by()
+        status = status_from_nodes(
+            set(nodes.values_list("status", flat=True).distinct()), planned=task.planned
+        )
+        if status == task.status or (task.status == TaskStatus.PAUSED and status != TaskStatus.COMPLETED):
+            return
+        if status != TaskStatus.FAILED:
+            self.move_task(status)
+            return
+        failed = nodes.filter(status=NodeStatus.FAILED).earliest("position")
+        problem = f"{failed.title}: {failed.problem}"
+        if HelpRequest.objects.filter(task=task, closed_at=None).exists():
+            self.move_task(TaskStatus.PAUSED, problem=problem, reason=PauseReason.PERSON)
+        else:
+            self.move_task(TaskStatus.FAILED, problem=problem)
+
+    def _save(self) -> None:
+        self._settle()
+        task = self.task
+        if self._entries:
+            Event.objects.bulk_create(
+                log.seal(task, self._entries, tenant_id=task.tenant_id, task_id=task.pk)
+            )
+            task.save(update_fields=self._task_fields)
+            transaction.on_commit(self._announce, robust=True)
+
+    def _announce(self) -> None:
+        task = self.task
+        reserved = task.reserved_until and task.reserved_until > self.now
+        if self.to_wake > 0 and task.status in TASK_ACTIVE and not reserved:
+            wake_workers(self.to_wake)
+        import_string(settings.FLOWNEX_NOTIFY)(tenant_id=task.tenant_id, task_id=task.pk)
+
+
+@contextmanager
+def changing(task_id: UUID) -> Iterator[Change]:
+    with transaction.atomic():
+        task = TaskGraph.objects.select_for_update(no_key=True).annotate(now=Now()).get(pk=task_id)
+        change = Change(task, task.now)
+        yield change
+        change._save()
+
+
+def wake_workers(count: int) -> None:
+    import_string(settings.FLOWNEX_DISPATCH)(count)

@@ -1,0 +1,63 @@
+"""Read a task's documents. It happens under the Planner's lease, so it recovers as any attempt does."""
+
+from collections.abc import Sequence
+
+from agents.failures import Failure
+from agents.protocol import Heading
+from audit.log import Entry
+from graphs.journal import FencedJournal
+from graphs.leases import Lease
+from graphs.models import Source
+from knowledge.ingest import read_version
+from knowledge.models import DocumentVersion, Passage
+
+GUIDANCE_LENGTH = 600
+
+
+class NothingToRead(Failure):
+    """No remedy helps: the analyst must bring other files."""
+
+
+def read_sources(lease: Lease, journal: FencedJournal) -> list[Heading]:
+    """Read what is not yet read, and return the template's sections, if there is a template."""
+    versions = DocumentVersion.objects.filter(pk__in=lease.sources).select_related("document").in_bulk()
+    sources, outline = [], []
+    for version_id, use in lease.sources.items():
+        version = versions[version_id]
+        if version.status not in (DocumentVersion.Status.READY, DocumentVersion.Status.UNREAD):
+            version = read_version(version_id, check=journal.check)
+            kind = "source_unread" if version.problem else "source_read"
+            journal.emit(Entry(type=kind, summary=_describe(version), inputs=[str(version_id)]))
+        if use == Source.Use.TEMPLATE:
+            outline = _template_outline(version)
+        else:
+            sources.append(version)
+    if all(version.problem for version in sources):
+        raise NothingToRead(f"No document could be read. {' '.join(map(_describe, sources[:5]))}")
+    return outline
+
+
+def _template_outline(template: DocumentVersion) -> list[Heading]:
+    outline = sections_of(list(Passage.objects.filter(version=template).order_by("position")))
+    if not outline:
+        cause = template.problem or "It has no headings to use as sections."
+        raise NothingToRead(f"The template {template.document.name} cannot be used. {cause}")
+    return outline
+
+
+def sections_of(passages: Sequence[Passage]) -> list[Heading]:
+    """The top headings with the text under each. A lone heading above all others is the title."""
+    paths = [(passage.heading.split(" > "), passage.text) for passage in passages if passage.heading]
+    titled = len({path[0] for path, _ in paths}) == 1 and any(len(path) > 1 for path, _ in paths)
+    guidance: dict[str, list[str]] = {}
+    for path, text in paths:
+        if section := path[titled : titled + 1]:
+            lines = guidance.setdefault(section[0].strip(), [])
+            lines += [line for line in text.splitlines() if line not in path[: titled + 1]]
+    return [
+        Heading(title=title, intent=" ".join(lines)[:GUIDANCE_LENGTH]) for title, lines in guidance.items()
+    ]
+
+
+def _describe(version: DocumentVersion) -> str:
+    return f"{version.document.name}: {version.problem}" if version.problem else version.document.name

@@ -1,0 +1,42 @@
+"""The files that a node leaves in its folder: its own, its verified claims, its handoff and a manifest."""
+
+import json
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from agents.desk import FINDINGS
+from agents.protocol import Finding, Handoff, Outcome
+from agents.tools.files import CLAIMS_FILE, HANDOFF_FILE, MANIFEST_FILE
+from agfs.spaces import Staged, stage
+from graphs.models import TaskNode
+
+
+def stage_outputs(node: TaskNode, outcome: Outcome, findings: Sequence[Finding]) -> list[Staged]:
+    work = outcome.work
+    files = [stage(path, text.encode()) for path, text in outcome.files.items()]
+    files.append(stage(f"{node.folder}/{CLAIMS_FILE}", FINDINGS.dump_json(tuple(findings), indent=1)))
+    made = {"plan.json": work.plan, "review.json": work.review}
+    files += [_stage_message(node, name, message) for name, message in made.items() if message]
+    handoff = {
+        "from": node.key,
+        "to": list(TaskNode.objects.filter(incoming__source=node).values_list("key", flat=True)),
+        "reason": node.intent or node.title,
+        "input_files": [file["path"] for file in node.input_manifest],
+        "output_files": [file.path for file in files],
+    }
+    files.append(
+        _stage_message(node, HANDOFF_FILE, Handoff.model_validate(handoff | work.notes.model_dump()))
+    )
+    manifest = {"inputs": node.input_manifest, "outputs": manifest_of(files)}
+    return [*files, stage(f"{node.folder}/{MANIFEST_FILE}", json.dumps(manifest, indent=1).encode())]
+
+
+def manifest_of(files: Sequence[Staged]) -> list[dict[str, str]]:
+    """The manifest does not list itself, so a node's outputs are equal whenever their content is."""
+    listed = (file for file in files if not file.path.endswith(f"/{MANIFEST_FILE}"))
+    return [{"path": file.path, "digest": file.digest} for file in listed]
+
+
+def _stage_message(node: TaskNode, name: str, message: BaseModel) -> Staged:
+    return stage(f"{node.folder}/{name}", message.model_dump_json(indent=1, by_alias=True).encode())

@@ -1,0 +1,156 @@
+"""The recovery ladder: for each kind of failure, the remedies to try in turn."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
+from enum import StrEnum
+from typing import Any
+
+from django.conf import settings
+
+from agents.failures import Failure, FailureKind, Interrupted, Rejected, TimedOut
+from agents.models import Profile
+from agents.profiles import choose_profile
+from agents.protocol import Rework
+from graphs.changes import Change
+from graphs.intake import NothingToRead
+from graphs.leases import Lease, end_attempt
+from graphs.ledger import withdraw_claims
+from graphs.models import Attempt, HelpRequest, TaskNode
+from graphs.repair import invalidate, reject_steps
+from graphs.scheduler import release
+from graphs.states import NodeStatus
+
+
+class Remedy(StrEnum):
+    RETRY = "retry"
+    SWITCH = "switch_profile"
+    SHRINK = "less_context"
+    ROLL_BACK = "roll_back"
+    SKIP = "skip"
+    ASK = "ask"
+
+
+R = Remedy
+LAST_RESORTS = (R.SKIP, R.ASK)
+DEFAULT_POLICY: dict[FailureKind, tuple[Remedy, ...]] = {
+    FailureKind.TIMEOUT: (R.RETRY, R.SHRINK, R.SWITCH, *LAST_RESORTS),
+    FailureKind.TOOL: (R.RETRY, R.SWITCH, *LAST_RESORTS),
+    FailureKind.EVIDENCE: (R.RETRY, R.SWITCH, *LAST_RESORTS),
+    FailureKind.CONFLICT: (R.ROLL_BACK, R.RETRY, *LAST_RESORTS),
+    FailureKind.REJECTION: (R.ROLL_BACK, R.SWITCH, R.ROLL_BACK, R.ROLL_BACK, *LAST_RESORTS),
+    FailureKind.MERGE: (R.RETRY, R.SHRINK, R.SWITCH, *LAST_RESORTS),
+}
+# These are faults of the answer, so the agent is told of them.
+TOLD = (FailureKind.EVIDENCE, FailureKind.REJECTION, FailureKind.MERGE)
+CRASH = "crash"
+MOST_CRASHES = 5
+LONGEST_BACKOFF = 60
+
+
+def fail(lease: Lease, failure: Failure) -> None:
+    with lease.fenced() as (change, node):
+        recover(change, node, failure)
+
+
+def recover(change: Change, node: TaskNode, failure: Failure) -> None:
+    """End the node's attempt, and apply the next remedy of its ladder that can apply."""
+    kind, problem = failure.kind, str(failure)
+    end_attempt(change, node, Attempt.Ending.FAILED, problem)
+    change.record("node_failure", problem, node=node, data={"kind": kind})
+    withdraw_claims(node)
+    if not isinstance(failure, TimedOut) and kind != FailureKind.CONFLICT:
+        reject_steps(node)
+    profile = choose_profile(node.role, name=node.profile)
+    ladder = [] if isinstance(failure, NothingToRead) else node.failure_policy.get(kind, DEFAULT_POLICY[kind])
+    rungs = list(enumerate(map(Remedy, ladder), start=1))[node.failures.get(kind, 0) :]
+    rung, remedy = next((pair for pair in rungs if _applies(pair[1], node, profile, kind)), (0, None))
+    fields: dict[str, Any] = {"problem": problem, "failures": node.failures | {kind: rung or len(ladder)}}
+    if kind in TOLD:
+        fields["feedback"] = [*node.feedback, problem]
+    if kind == FailureKind.REJECTION:
+        fields["rework_rounds"] = node.rework_rounds + 1
+    _apply(change, node, remedy, kind=kind, profile=profile, fields=fields)
+
+
+def send_back(change: Change, requests: Sequence[Rework], *, among: Sequence[TaskNode]) -> bool:
+    """Act on the Reviewer's requests, as far as each node's rework rounds allow. True if any was."""
+    reasons = {request.subtask: request.reason for request in requests}
+    reviewed = TaskNode.objects.filter(pk__in=[node.pk for node in among], key__in=reasons)
+    chosen = [
+        node
+        for node in reviewed.filter(status=NodeStatus.COMPLETED).exclude(role=TaskNode.Role.PLANNER)
+        if node.rework_rounds < choose_profile(node.role, name=node.profile).max_rework
+    ]
+    for node in chosen:
+        node.refresh_from_db()  # it may depend on one that was just sent back
+        change.record("rework", reasons[node.key], node=node, agent="reviewer")
+        invalidate(change, node)
+    for node in chosen:
+        recover(change, node, Rejected(f"The Reviewer sent it back: {reasons[node.key]}"))
+    return bool(chosen)
+
+
+def recover_lost_lease(change: Change, node: TaskNode) -> None:
+    """Its worker died or froze. That spends no rung, but a node that keeps killing workers is stopped."""
+    crashes = node.failures.get(CRASH, 0) + 1
+    end_attempt(change, node, Attempt.Ending.INTERRUPTED, "Its worker stopped answering.")
+    change.record("lease_expired", node.title, node=node, data={"fence": node.fence})
+    fields: dict[str, Any] = {"failures": node.failures | {CRASH: crashes}}
+    if crashes < MOST_CRASHES:
+        change.move_node(node, NodeStatus.READY, **fields)
+        return
+    fields["problem"] = f"Its worker stopped {crashes} times while running it."
+    _apply(change, node, R.ASK if node.critical else R.SKIP, kind=CRASH, profile=None, fields=fields)
+
+
+def hand_back(lease: Lease) -> None:
+    """Give up a node at shutdown, so that another worker need not wait for the lease."""
+    with suppress(Interrupted), lease.fenced() as (change, node):
+        end_attempt(change, node, Attempt.Ending.SUSPENDED, "Its worker shut down.")
+        change.move_node(node, NodeStatus.READY)
+
+
+def _applies(remedy: Remedy, node: TaskNode, profile: Profile, kind: FailureKind) -> bool:
+    if remedy in LAST_RESORTS:
+        return remedy == R.ASK or not node.critical
+    if kind == FailureKind.REJECTION and node.rework_rounds >= profile.max_rework:
+        return False
+    return remedy != R.SWITCH or profile.backup_id is not None
+
+
+def _apply(
+    change: Change,
+    node: TaskNode,
+    remedy: Remedy | None,
+    *,
+    kind: str,
+    profile: Profile | None,
+    fields: dict[str, Any],
+) -> None:
+    if remedy:
+        change.record("remedy", f"{remedy} after {kind}", node=node, data={"remedy": remedy, "kind": kind})
+    if remedy == R.SKIP:
+        change.move_node(node, NodeStatus.SKIPPED, **fields)
+        release(change, after=node)
+        return
+    if remedy in (R.ASK, None):
+        change.move_node(node, NodeStatus.FAILED, **fields)
+        if remedy:
+            HelpRequest.objects.create(task=change.task, node=node, kind=kind, problem=node.problem)
+        return
+    if remedy == R.RETRY:
+        seconds = settings.FLOWNEX_BACKOFF_SECONDS * 2 ** (sum(fields["failures"].values()) - 1)
+        fields["ready_at"] = change.now + timedelta(seconds=min(seconds, LONGEST_BACKOFF))
+    elif remedy == R.SWITCH and profile and profile.backup:
+        fields["profile"] = profile.backup.name
+    elif remedy == R.SHRINK:
+        fields["context_share"] = node.context_share / 2
+    elif remedy == R.ROLL_BACK:
+        invalidate(change, node)
+    if node.status == NodeStatus.STALE:
+        # It may rest on a node that is being redone too, so it starts only when its inputs are done.
+        TaskNode.objects.filter(pk=node.pk).update(**fields)
+        release(change)
+    else:
+        change.move_node(node, NodeStatus.READY, **fields)

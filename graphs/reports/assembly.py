@@ -1,0 +1,47 @@
+"""Store checked sections as the task's next report version."""
+
+from collections.abc import Sequence
+
+from graphs.changes import Change
+from graphs.ledger import claims_by_ref
+from graphs.models import Report, Section, Sentence, TaskNode
+from graphs.reports.wording import CheckedSection
+from graphs.states import NodeStatus
+
+
+def store_report(
+    change: Change, sections: Sequence[CheckedSection], *, upstream: Sequence[TaskNode]
+) -> Report:
+    task = change.task
+    skipped = [node for node in upstream if node.status == NodeStatus.SKIPPED]
+    report = Report.objects.create(
+        task=task,
+        version=Report.objects.filter(task=task).count() + 1,
+        title=task.title,
+        missing=[{"title": node.title, "reason": node.problem} for node in skipped],
+    )
+    claims = claims_by_ref(
+        upstream, {ref for part in sections for line in part.sentences for ref in line.claims}
+    )
+    rows, sentences, links = [], [], []
+    for place, section in enumerate(sections):
+        rows.append(Section(report=report, position=place, title=section.title))
+        for position, line in enumerate(section.sentences):
+            sentence = Sentence(
+                section=rows[-1],
+                position=position,
+                paragraph=line.paragraph,
+                bullet=line.bullet,
+                text=line.text,
+                method=line.ruling.method if line.ruling else "",
+                reason=line.ruling.reason if line.ruling else "",
+            )
+            sentences.append(sentence)
+            links += [
+                Sentence.claims.through(sentence_id=sentence.pk, claim_id=claims[ref].pk)
+                for ref in line.claims
+            ]
+    Section.objects.bulk_create(rows)
+    Sentence.objects.bulk_create(sentences)
+    Sentence.claims.through.objects.bulk_create(links)
+    return report

@@ -1,0 +1,114 @@
+"""Accept a goal and its documents as a task, and start its Planner."""
+
+import re
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+from agents.profiles import ensure_profiles
+from agents.protocol import Language
+from agfs.spaces import create_space
+from graphs.changes import Change, changing
+from graphs.models import Conversation, Source, TaskGraph, TaskNode
+from graphs.planning import PLANNER, TITLES
+from graphs.playbooks import playbooks
+from graphs.states import NodeStatus
+from knowledge.models import DocumentVersion
+from knowledge.storable import storable
+from tenants.models import User
+from tenants.refusal import Refusal
+
+KEY_LENGTH = 200
+
+
+def check_goal(goal: str) -> str:
+    goal = storable(goal).replace("\r\n", "\n").strip()
+    if len(goal) > (limit := settings.FLOWNEX_MAX_GOAL_CHARACTERS):
+        raise Refusal(
+            _("The goal is longer than the limit of %(limit)s characters.") % {"limit": f"{limit:,}"}
+        )
+    if not any(character.isalnum() for character in goal):
+        raise Refusal(_("The goal is empty. Say what the report should find out."))
+    return goal
+
+
+def language_of(goal: str) -> Language:
+    """Chinese if that is most of the goal, counting two characters as a word; names often stay foreign."""
+    words, characters = re.findall(r"[A-Za-z]+", goal), re.findall(r"[\u3400-\u9fff]", goal)
+    return "zh" if characters and len(characters) / 2 >= len(words) else "en"
+
+
+def create_task(
+    *,
+    creator: User | None,
+    goal: str,
+    sources: Sequence[DocumentVersion],
+    policies: Sequence[DocumentVersion] = (),
+    template: DocumentVersion | None = None,
+    playbook: str = "",
+    idempotency_key: str = "",
+    reserved: bool = False,
+) -> TaskGraph:
+    """Store the task and wake a worker. A `reserved` one is left for `run_in_foreground`."""
+    goal = check_goal(goal)
+    if playbook and playbook not in playbooks():
+        names = {"name": playbook, "names": ", ".join(playbooks())}
+        raise Refusal(_("There is no playbook “%(name)s”. Choose from: %(names)s.") % names)
+    if len(idempotency_key) > KEY_LENGTH:
+        raise Refusal(_("An idempotency key has at most 200 characters."))
+    uses = {version.pk: Source.Use.SOURCE for version in sources}
+    uses |= {version.pk: Source.Use.POLICY for version in policies}
+    uses |= {template.pk: Source.Use.TEMPLATE} if template else {}
+    if set(uses.values()) <= {Source.Use.TEMPLATE}:
+        raise Refusal(_("Add at least one document: a report rests only on its sources."))
+    try:
+        with transaction.atomic():
+            task = _store(creator=creator, goal=goal, playbook=playbook, idempotency_key=idempotency_key)
+            Source.objects.bulk_create(Source(task=task, version_id=pk, use=use) for pk, use in uses.items())
+            with changing(task.pk) as change:
+                change.record(
+                    "task_created", goal, agent=actor_name(creator), inputs=[str(pk) for pk in uses]
+                )
+                reserve(change, reserved)
+                _start_planner(change)
+    except IntegrityError:
+        first = TaskGraph.objects.filter(creator=creator, idempotency_key=idempotency_key).first()
+        if not (idempotency_key and first):
+            raise
+        return first
+    return change.task
+
+
+def reserve(change: Change, reserved: bool) -> None:
+    if reserved:
+        change.set(reserved_until=change.now + timedelta(seconds=settings.FLOWNEX_LEASE_SECONDS))
+
+
+def actor_name(user: User | None) -> str:
+    return user.email if user else "operator"
+
+
+def _store(*, creator: User | None, goal: str, playbook: str, idempotency_key: str) -> TaskGraph:
+    ensure_profiles()
+    root = create_space()
+    return TaskGraph.objects.create(
+        conversation=Conversation.objects.create(),
+        creator=creator,
+        idempotency_key=idempotency_key,
+        goal=goal,
+        language=language_of(goal),
+        engine=TaskGraph.Engine.MODEL if settings.FLOWNEX_MODEL else TaskGraph.Engine.EXTRACTIVE,
+        playbook=playbook,
+        space_id=root.space_id,
+        root_checkpoint=root,
+    )
+
+
+def _start_planner(change: Change) -> None:
+    title = TITLES[change.task.language][PLANNER]
+    node = TaskNode.objects.create(task=change.task, key=PLANNER, position=0, role="planner", title=title)
+    change.record("node_added", title, node=node, data={"key": PLANNER, "role": node.role, "depends_on": []})
+    change.move_node(node, NodeStatus.READY)
