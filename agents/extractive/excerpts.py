@@ -20,6 +20,7 @@ class Excerpt:
 
     text: str
     passage: PassageView
+    directness: float = 1  # less when a sentence has to be brought in to explain another
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -32,26 +33,38 @@ class Excerpt:
 def statements(passages: Iterable[PassageView]) -> list[Excerpt]:
     """Every statement in the prose that can be read out of context."""
     return [
-        Excerpt(text, passage)
+        Excerpt(text, passage, directness)
         for passage in passages
         if passage.kind == "prose"
         for line in passage.text.splitlines()
-        for text in _standing_alone(line)
+        for text, directness in _standing_alone(line)
     ]
 
 
-def _standing_alone(paragraph: str) -> Iterator[str]:
+def listed_rules(passages: Iterable[PassageView]) -> list[Excerpt]:
+    """Each "Staff must not:" with its first item. Without it, an item would say the opposite."""
+    found = []
+    for passage in passages:
+        lines = passage.text.splitlines()
+        for at, line in enumerate(lines[:-1]):
+            if line.endswith((":", "：")) and signals.OBLIGATION.search(lead := split_sentences(line)[-1]):
+                text = f"{lead}\n{lines[at + 1]}"
+                found += [Excerpt(text, passage)] if length(text) <= signals.MAX_WORDS else []
+    return found
+
+
+def _standing_alone(paragraph: str) -> Iterator[tuple[str, float]]:
     before = ""
     for sentence in split_sentences(paragraph):
         if not signals.is_statement(sentence) or signals.is_procedure(sentence):
             before = ""
         elif not signals.dangles(sentence):
-            yield (before := sentence)
+            yield (before := sentence), 1
         elif before:
             start = paragraph.index(before)
             both = paragraph[start : paragraph.index(sentence, start + len(before)) + len(sentence)]
             if length(both) <= signals.MAX_WORDS:
-                yield both
+                yield both, 0.8
             before = ""
 
 

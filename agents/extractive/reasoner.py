@@ -9,7 +9,7 @@ SIGNS = 5
 
 def reason(desk: Desk) -> Work:
     """With no judge a paraphrase cannot be verified, so each finding is restated word for word."""
-    troubling = {finding.text: finding for finding in desk.findings if adversity(finding.text)}
+    troubling = {finding.text: finding for finding in desk.findings if adversity(finding.text) >= 1}
     ranked = sorted(
         troubling.values(), key=lambda finding: (finding.kind != "computed", -adversity(finding.text))
     )

@@ -1,23 +1,23 @@
 """Search, and choose the sentences that serve a section, answer a question or bear on a policy."""
 
-import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from agents.desk import Desk
 from agents.extractive import goals, signals
 from agents.extractive.answers import answer
 from agents.extractive.code import flagged_lines
-from agents.extractive.excerpts import Excerpt, Rarity, best, statements
+from agents.extractive.excerpts import Excerpt, Rarity, best, listed_rules, statements
 from agents.extractive.planner import ANSWER, EVIDENCE, RULES, policies_among
-from agents.extractive.text import years
+from agents.extractive.relevance import Freshness, Relevance
+from agents.extractive.text import figures, length
 from agents.protocol import Notes, Work
 from agents.tools.passages import READ_DOCUMENT, SEARCH, PassageView, ReadDocument, Search
 from agents.tools.sources import LIST_SOURCES, NoArguments, SourceInfo
 from knowledge.search.words import terms
 
 SENTENCES = 12
-RULES_A_POLICY = 8
+WORDS_A_POLICY = 200
 HITS = 30
 MANY_DOCUMENTS = 20  # more than anyone picks by hand, so not all are about the goal's subject
 _NOTHING = {"en": "The sources say nothing on: {}", "zh": "资料中没有找到相关内容：{}"}
@@ -57,14 +57,17 @@ def _answer(desk: Desk) -> list[Excerpt]:
 
 def _rules(desk: Desk) -> list[Excerpt]:
     name = desk.assignment.queries[0]
-    excerpts = statements(desk.use(READ_DOCUMENT, ReadDocument(document=name, count=200)).passages)
+    passages = desk.use(READ_DOCUMENT, ReadDocument(document=name, count=200)).passages
     subject = set(terms(name.rpartition(".")[0]))
     scores = {
-        excerpt: (1 + 0.3 * len(excerpt.terms & subject) + 0.5 * bool(re.search(r"\w.*\d", excerpt.text)))
+        excerpt: (1 + 0.2 * len(excerpt.terms & subject) + 0.5 * bool(figures(excerpt.text[3:])))
         * (1 if signals.OBLIGATION.search(excerpt.text) else 0.3)
-        for excerpt in excerpts
+        * excerpt.directness
+        for excerpt in statements(passages) + listed_rules(passages)
     }
-    return best(scores, limit=RULES_A_POLICY, floor=min(1, max(scores.values(), default=0)))
+    rules = best(scores, limit=SENTENCES, floor=min(0.75, max(scores.values(), default=0)))
+    words = accumulate(length(rule.text) for rule in rules)
+    return [rule for rule, total in zip(rules, words, strict=True) if total <= WORDS_A_POLICY]
 
 
 def _evidence(desk: Desk, documents: Sequence[SourceInfo]) -> list[Excerpt]:
@@ -94,29 +97,9 @@ def _section(desk: Desk, documents: Sequence[SourceInfo]) -> list[Excerpt]:
     if not job.queries:
         passages = _openings(desk, documents)
     excerpts = statements(passage for passage in passages if passage.document in focus)
-    rarity = Rarity(excerpts)
-    named, wanted = set(terms(goals.keywords(job.title))), set(terms(" ".join(job.queries)))
-    recent = min(years(job.goal) or {max(years(" ".join(focus)), default=0)}) - 1
-
-    def score(excerpt: Excerpt) -> float:
-        matched = excerpt.terms & (wanted | named)
-        heading = set(terms(excerpt.passage.heading.rpartition(" > ")[2]))
-        relevance = rarity(matched) + 0.5 * rarity(matched & named) if wanted else 1
-        relevance += 0.6 * bool(heading & named) + 0.3 * bool(heading & wanted)
-        if signals.RISK.search(job.title):
-            trouble = signals.adversity(excerpt.text)
-            relevance = trouble + 0.3 * relevance if trouble else 0
-        dated = years(excerpt.passage.document) or years(excerpt.text)
-        freshness = 0.55 if dated and max(dated) < recent else 1
-        return (
-            min(relevance, 2.5) ** 0.7
-            * signals.worth(excerpt.text)
-            * freshness
-            * focus[excerpt.passage.document]
-        )
-
-    scores = {excerpt: score(excerpt) for excerpt in excerpts}
-    return best(scores, limit=SENTENCES, floor=max(0.7, 0.3 * max(scores.values(), default=0)))
+    relevance, freshness = Relevance(job.title, job.queries, excerpts), Freshness(job.goal, focus)
+    scores = {e: relevance(e) * freshness(e) * focus[e.passage.document] * e.directness for e in excerpts}
+    return best(scores, limit=SENTENCES, floor=max(0.75, 0.3 * max(scores.values(), default=0)))
 
 
 def _focus(desk: Desk, documents: Sequence[SourceInfo]) -> dict[str, float]:

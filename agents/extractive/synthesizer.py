@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 
 from agents.desk import Desk
-from agents.extractive import signals
 from agents.extractive.planner import ANSWER, EVIDENCE, RULES
 from agents.extractive.text import length, overlap, repeats
 from agents.protocol import Draft, DraftParagraph, DraftSection, DraftSentence, Finding, Heading, Work
@@ -71,18 +69,10 @@ def _section(heading: Heading, findings: Sequence[Finding]) -> DraftSection:
         )
     checks = [finding for finding in findings if finding.node.startswith((RULES, EVIDENCE))]
     computed = [finding for finding in findings if finding.kind == "computed"]
-    quoted = sorted((f for f in findings if f not in checks and f not in computed), key=_place)
     paragraphs = [_paragraph(run) for run in _runs(computed)]
-    documents = list(dict.fromkeys(_place(finding)[0] for finding in findings))
-    quoted.sort(key=lambda finding: documents.index(_place(finding)[0]))
-    paragraphs += [_paragraph(list(run), True) for _, run in groupby(quoted, key=_passage_run)]
+    paragraphs += [_paragraph([f], True) for f in findings if f not in checks and f not in computed]
     paragraphs += [_paragraph(group, True) for group in _rules_with_evidence(checks)]
     return DraftSection(title=heading.title, paragraphs=tuple(paragraphs))
-
-
-def _passage_run(finding: Finding) -> object:
-    """Sentences of one passage read well together. Lines of code do not."""
-    return _place(finding) if signals.is_statement(finding.text) else finding.id
 
 
 def _runs(findings: Sequence[Finding]) -> Iterable[Sequence[Finding]]:
