@@ -10,7 +10,6 @@ from uuid import UUID
 from asgiref.sync import sync_to_async
 from django.db import connection
 from django.http import StreamingHttpResponse
-from graphs.access import visible_tasks
 from ninja import Field, Header, Query, Router, Schema
 from pydantic import BaseModel
 
@@ -19,6 +18,7 @@ from audit.models import Event
 from flownex.api.auth import ApiRequest
 from flownex.api.paging import LARGEST_NUMBER, Paging
 from flownex.api.tasks import load_task
+from graphs.access import visible_tasks
 from tenants.models import Member
 from tenants.scope import tenant_scope
 

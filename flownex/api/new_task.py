@@ -3,14 +3,14 @@
 from typing import Literal
 
 from django.conf import settings
-from graphs.access import visible_tasks
-from graphs.tasks import check_goal, create_task
 from ninja import Field, File, Form, Header, Router, Schema, UploadedFile
 from ninja.errors import HttpError
 
 from flownex.api.auth import ApiRequest
+from graphs.access import visible_tasks
 from graphs.models import TaskGraph
 from graphs.task_json import TaskJson, task_json
+from graphs.tasks import check_goal, create_task
 from knowledge.archives import is_archive
 from knowledge.documents import add_upload, create_collection
 from knowledge.models import Collection, DocumentVersion

@@ -3,13 +3,13 @@
 from uuid import UUID
 
 from django.shortcuts import get_object_or_404
-from graphs.access import visible_tasks
-from graphs.control import retry_node, skip_node
 from ninja import Body, Field, Router, Schema
 
 from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
 from flownex.api.tasks import load_task
+from graphs.access import visible_tasks
+from graphs.control import retry_node, skip_node
 from graphs.models import TaskNode
 from graphs.task_json import TaskJson, task_json
 

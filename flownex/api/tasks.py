@@ -5,13 +5,13 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
-from graphs.access import visible_tasks
-from graphs.control import cancel_task, resume_task
 from ninja import Query, Router, Schema
 
 from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
 from flownex.api.paging import Paging
+from graphs.access import visible_tasks
+from graphs.control import cancel_task, resume_task
 from graphs.models import TaskGraph
 from graphs.reports.formats import FORMATS
 from graphs.task_json import TaskJson, TaskSummaryJson, summary_json, task_json

@@ -29,6 +29,7 @@ COMMANDS = {
     "resume": Command("Finish a task that stopped short, and print its report."),
     "read": Command("Print what FlowNex sees in files, one JSON line a passage.", keeps_nothing=True),
     "search": Command("Search files as the Researcher does, one JSON line a query.", keeps_nothing=True),
+    "sql": Command("Query the tables in files, and print CSV.", keeps_nothing=True),
 }
 
 

@@ -5,11 +5,10 @@ import os
 import sys
 from pathlib import Path
 
-from graphs.foreground import run_in_foreground
-
 from flownex.cli.files import LOCAL_TENANT, warn_about
 from flownex.cli.progress import show_progress
 from flownex.cli.terminal import tell
+from graphs.foreground import run_in_foreground
 from graphs.models import TaskGraph
 from graphs.reports.formats import FORMATS
 from graphs.states import TaskStatus

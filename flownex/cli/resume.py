@@ -3,10 +3,9 @@
 import argparse
 from uuid import UUID
 
-from graphs.control import resume_task
-
 from flownex.cli.files import LOCAL_TENANT
 from flownex.cli.finish import add_output_arguments, check_output, finish
+from graphs.control import resume_task
 from graphs.models import TaskGraph
 from graphs.states import TaskStatus
 from tenants.models import Tenant

@@ -3,12 +3,11 @@
 import argparse
 from pathlib import Path
 
-from graphs.tasks import check_goal, create_task
-
 from flownex.cli.files import LOCAL_TENANT, add_paths, add_paths_argument
 from flownex.cli.finish import add_output_arguments, check_output, finish
 from graphs.models import TaskGraph
 from graphs.playbooks import playbooks
+from graphs.tasks import check_goal, create_task
 from knowledge.documents import add_path, create_collection
 from knowledge.models import Collection
 from tenants.members import ensure_tenant
@@ -66,7 +65,7 @@ def _create(arguments: argparse.Namespace, collection: Collection) -> TaskGraph:
         version for path in arguments.policy for version in add_path(collection=collection, path=path)
     ]
     # The folder of sources often holds the template and the policies as well.
-    rules = {version.digest for version in (*templates, *policies)}
+    rules = {version.digest for version in (*templates, *policies) if version.digest}
     sources = [version for version in add_paths(collection, arguments.paths) if version.digest not in rules]
     return create_task(
         creator=None,

@@ -7,19 +7,23 @@ with Product(tmp_path / "home", FLOWNEX_LEASE_SECONDS="2") as product:
 """
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import httpx2
+import pytest
 
 from tests.support.servers import free_port
 
 COMMAND = (sys.executable, "-m", "flownex")
+GOAL = "What are the risks and costs of the harbour project?"  # suits `documents`
 _INHERITED = ("PATH", "HOME", "LANG", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR")
 
 
@@ -31,6 +35,35 @@ def wait_for(condition, what, seconds=90):
             raise AssertionError(f"Waited {seconds} s for {what() if callable(what) else what}")
         time.sleep(0.05)
     return result
+
+
+@pytest.fixture
+def product(tmp_path, tmp_path_factory):
+    """Its data folder is already migrated, which saves each test a second or two."""
+    with Product(shutil.copytree(_migrated_home(tmp_path_factory), tmp_path / "home")) as product:
+        yield product
+
+
+@cache
+def _migrated_home(tmp_path_factory):
+    with Product(tmp_path_factory.mktemp("migrated")) as product:
+        product.api_key("first@example.com", tenant="first")
+    return product.home
+
+
+@pytest.fixture
+def documents(tmp_path):
+    """A folder with a few things to quote and to compute, for tasks whose content is beside the point."""
+    folder = tmp_path / "documents"
+    folder.mkdir()
+    (folder / "notes.md").write_text(
+        "# Harbour project\n\n"
+        "The harbour project will replace the old cranes before the winter season.\n\n"
+        "The main risk to the harbour project is the late delivery of steel from the supplier.\n",
+        "utf-8",
+    )
+    (folder / "costs.csv").write_text("Year,Item,Cost\n2024,Cranes,100\n2025,Cranes,150\n2025,Steel,70\n")
+    return folder
 
 
 class Product:
