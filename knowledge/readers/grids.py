@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from knowledge.content import Limits, Reading, TableContent, Unreadable
 from knowledge.readers.paragraphs import Paragraph
 from knowledge.readers.passages import Unit, locate, pack, sections
+from knowledge.tables.grid import read_grid
 
 FIGURE = re.compile(r"[-−+(（]{0,2}[$€£¥￥]? ?-?\d[\d.,]* ?(?:%|[kKmM]|bn|[万亿]?元?)[)）]?")
 _MOST_TABLES = 50
@@ -43,4 +44,31 @@ def assemble(
 ) -> Reading:
     """The passages of a document, with a typed table for each of its tables of figures."""
     found = list(paragraphs)
-    return Reading(blocks=pack(found, unit))
+    grids = list(_grids_of_figures(found, unit))
+    tables: list[TableContent] = []
+    warnings = []
+    if len(grids) > _MOST_TABLES:
+        warnings.append(f"Only the first {_MOST_TABLES} of {len(grids):,} tables can be queried with SQL.")
+    for number, (grid, locator, heading) in enumerate(grids[:_MOST_TABLES], 1):
+        label = f"{PurePosixPath(name).stem} table {number}"
+        try:
+            typed = read_grid(grid, name=label, locator=locator, folder=folder, limits=limits).tables
+        except Unreadable as refusal:
+            warnings.append(f"The table at {locator} cannot be queried with SQL. {refusal}")
+        else:
+            tables += (table.model_copy(update={"title": table.title or heading}) for table in typed)
+    return Reading(blocks=pack(found, unit), tables=tuple(tables), warnings=tuple(warnings))
+
+
+def _grids_of_figures(paragraphs: list[Paragraph], unit: Unit) -> Iterator[tuple[list[list[str]], str, str]]:
+    for heading, _, body in sections(paragraphs):
+        for index, row in enumerate(body):
+            if isinstance(row, Row) and row.grid and _holds_figures(row.grid):
+                last = body[min(index + len(row.grid), len(body)) - 1]
+                yield row.grid, locate(unit, row.places[0][1], last.places[-1][1], heading), heading
+
+
+def _holds_figures(grid: list[list[str]]) -> bool:
+    """A header, and at least two rows with a figure after their first cell."""
+    rows = sum(any(FIGURE.fullmatch(cell) for cell in cells[1:]) for cells in grid[1:])
+    return rows >= max(2, len(grid) / 3)

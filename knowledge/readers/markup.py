@@ -63,7 +63,8 @@ def _block(element: HtmlElement) -> Iterator[Paragraph]:
     elif element.tag == "table":
         yield from _table(element)
     else:
-        aside = element.tag in _ASIDES or _is_menu(element)
+        struck = element.tag in ("p", "li") and element.xpath(".//s | .//strike")  # no longer a statement
+        aside = element.tag in _ASIDES or struck or _is_menu(element)
         for paragraph in _contents(element):
             if aside and paragraph.kind == "prose":
                 paragraph.kind, paragraph.level = "other", 0

@@ -1,7 +1,7 @@
 """Pack paragraphs into passages that cut no sentence and cross no heading."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import count, groupby
 from typing import Literal
@@ -30,16 +30,19 @@ class _Piece:
     title: bool = False
 
 
-def pack(paragraphs: Iterable[Paragraph], unit: Unit) -> tuple[Block, ...]:
+def pack(
+    paragraphs: Iterable[Paragraph], unit: Unit, *, named: Callable[[int], str] | None = None
+) -> tuple[Block, ...]:
+    """With `named`, a passage's locator is that function's name for the place where it starts."""
     blocks = []
     for heading, titles, body in sections(paragraphs):
         opening = [replace(piece, title=True) for title in titles for piece in _pieces(title, unit)]
         if not body:
-            blocks.append(_block(opening, unit, heading, "other"))
+            blocks.append(_block(opening, unit, heading, "other", named))
         for kind, run in groupby(_settle_kinds(body), lambda paragraph: paragraph.kind):
             pieces = opening + [piece for paragraph in run for piece in _pieces(paragraph, unit)]
             for group in _groups(pieces, unit):
-                blocks.append(_block(group, unit, heading, kind))
+                blocks.append(_block(group, unit, heading, kind, named))
             opening = []
     return tuple(blocks)
 
@@ -135,11 +138,13 @@ def _groups(pieces: list[_Piece], unit: Unit) -> Iterator[list[_Piece]]:
     yield group
 
 
-def _block(group: list[_Piece], unit: Unit, heading: str, kind: Kind) -> Block:
+def _block(
+    group: list[_Piece], unit: Unit, heading: str, kind: Kind, named: Callable[[int], str] | None
+) -> Block:
     first, last = min(piece.first for piece in group), max(piece.last for piece in group)
     return Block(
         text=group[0].text + "".join(piece.separator + piece.text for piece in group[1:]),
-        locator=locate(unit, first, last, heading),
+        locator=named(first) if named else locate(unit, first, last, heading),
         heading=heading,
         page=group[-1].first if unit == "page" else None,
         kind=kind,

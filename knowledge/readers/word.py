@@ -17,7 +17,6 @@ from knowledge.readers.passages import pack
 _STYLES = "\n".join(
     [
         "comment-reference => sup",
-        "strike => del",
         "p[style-name='Title'] => h1:fresh",
         *(f"p[style-name='Heading {level}'] => h{level + 1}:fresh" for level in range(1, 6)),
         "p[style-name^='toc '] => aside:fresh",
@@ -76,5 +75,5 @@ def _side_parts(path: Path) -> Iterator[Block]:
             yield from _located(paragraphs, part[1] or part[2])
 
 
-def _located(paragraphs: list[Paragraph], locator: str) -> Iterator[Block]:
-    return (block.model_copy(update={"locator": locator}) for block in pack(paragraphs, "section"))
+def _located(paragraphs: list[Paragraph], locator: str) -> tuple[Block, ...]:
+    return pack(paragraphs, "section", named=lambda _: locator)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from knowledge.readers.grids import Row
+from knowledge.readers.grids import FIGURE, Row
 from knowledge.readers.hyphens import Spelling
 from knowledge.readers.paragraphs import (
     BULLET,
@@ -215,6 +215,11 @@ def _is_content(paragraph: Paragraph) -> bool:
     return paragraph.kind == "table" or paragraph.listed or reads_as_prose(paragraph.text)
 
 
+def _lacks_header(grid: list[list[str]]) -> bool:
+    """A first row with a figure other than a year is data, and so is a contents list."""
+    return any(FIGURE.fullmatch(cell) and not re.fullmatch(r"(?:19|20)\d\d", cell) for cell in grid[0])
+
+
 def _attach_grids(runs: list[_Run], found: list[Paragraph]) -> None:
     """Only a table whose rows, header included, all have the same cells is safe to query."""
     start = 0
@@ -222,6 +227,7 @@ def _attach_grids(runs: list[_Run], found: list[Paragraph]) -> None:
         if end < len(found) and isinstance(found[end], Row):
             continue
         grid = [_cells(run.lines[0]) for run in runs[start:end]]
-        if len({len(cells) for cells in grid}) == 1 and isinstance(first := found[start], Row):
+        regular = len({len(cells) for cells in grid}) == 1 and not _lacks_header(grid)
+        if regular and isinstance(first := found[start], Row):
             first.grid = grid
         start = end + 1
