@@ -1,0 +1,1 @@
+"""Grids of cells become typed tables (`grid`), which SQL can query (`sql`)."""

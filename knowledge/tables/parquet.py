@@ -1,0 +1,45 @@
+"""A table's file: its columns, then one that holds the label of each total row."""
+
+import csv
+import json
+import uuid
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from knowledge.tables.columns import TypedColumn
+
+# Cells are stripped, so no heading can clash with this name.
+TOTAL_COLUMN = " total"
+DOUBTS_KEY = "doubts"
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def write_parquet(columns: Sequence[TypedColumn], totals: Mapping[int, str], folder: Path) -> Path:
+    import duckdb  # the server needs only the names above
+
+    target = folder / f"{uuid.uuid4().hex}.parquet"
+    staged = target.with_suffix(".csv")
+    labels = map(totals.get, range(len(columns[0].cells)))
+    with staged.open("w", encoding="utf-8", newline="") as file:
+        values = (map(column.values.get, column.cells) for column in columns)
+        csv.writer(file, lineterminator="\n").writerows(zip(*values, labels, strict=True))
+    types = {column.name: column.sql_type for column in columns} | {TOTAL_COLUMN: "VARCHAR"}
+    declared = ", ".join(f"c{number}: {literal(type_)}" for number, type_ in enumerate(types.values()))
+    named = ", ".join(f"c{number} AS {quoted(name)}" for number, name in enumerate(types))
+    doubts = json.dumps({column.name: column.doubt for column in columns if column.doubt})
+    line_size = min(staged.stat().st_size + 1_000, 20_000_000)
+    duckdb.execute(
+        f"COPY (SELECT {named} FROM read_csv({literal(staged)}, columns = {{{declared}}}, auto_detect = false,"
+        f""" header = false, delim = ',', quote = '"', escape = '"', parallel = false,"""
+        f" max_line_size = {line_size}, buffer_size = {line_size + 1}))"
+        f" TO {literal(target)} (FORMAT parquet, KV_METADATA {{{DOUBTS_KEY}: {literal(doubts)}}})"
+    )
+    staged.unlink()
+    return target
