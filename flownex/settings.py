@@ -146,7 +146,6 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "flownex.web.headers.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",

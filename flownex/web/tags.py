@@ -1,5 +1,115 @@
 """Tags and filters that every template may use."""
 
+import json
+from datetime import datetime
+
 from django import template
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from flownex.web.selection import Address, Selection
 
 register = template.Library()
+
+# Each status has an icon and a colour, beside its word.
+_LOOKS = {
+    ("check", "good"): ("completed", "committed", "verified", "passed", "read"),
+    ("spinner", "busy"): ("dispatched", "running", "verifying", "decomposed", "planning", "reading"),
+    ("cross", "bad"): ("failed", "rejected"),
+    ("alert", "warn"): ("weak", "unread", "awaiting_review", "interrupted"),
+    ("pause", "warn"): ("paused", "suspended"),
+    ("stop", "quiet"): ("cancelled", "skipped", "not_checkable"),
+    ("redo", "quiet"): ("stale",),
+}
+_LOOK_OF = {status: look for look, statuses in _LOOKS.items() for status in statuses}
+
+_EVENTS = {
+    "task_created": gettext_lazy("Task created"),
+    "task_status": gettext_lazy("Task status"),
+    "task_resumed": gettext_lazy("Resumed"),
+    "node_added": gettext_lazy("Node added"),
+    "node_retried": gettext_lazy("Retried"),
+    "rollback": gettext_lazy("Rolled back"),
+    "node_status": gettext_lazy("Node status"),
+    "source_read": gettext_lazy("Source read"),
+    "source_unread": gettext_lazy("Source unread"),
+    "plan_accepted": gettext_lazy("Plan accepted"),
+    "plan_rejected": gettext_lazy("Plan sent back"),
+    "dispatch": gettext_lazy("Dispatched"),
+    "worker_start": gettext_lazy("Started"),
+    "tool_call": gettext_lazy("Tool call"),
+    "tool_denied": gettext_lazy("Tool denied"),
+    "model_call": gettext_lazy("Model call"),
+    "step_replayed": gettext_lazy("Step reused"),
+    "worker_output": gettext_lazy("Output"),
+    "verification_pass": gettext_lazy("Check passed"),
+    "verification_fail": gettext_lazy("Check failed"),
+    "handoff": gettext_lazy("Handoff"),
+    "report_written": gettext_lazy("Report written"),
+    "node_failure": gettext_lazy("Failure"),
+    "remedy": gettext_lazy("Remedy"),
+    "lease_expired": gettext_lazy("Worker lost"),
+    "rework": gettext_lazy("Sent back"),
+}
+_TROUBLE = {
+    "source_unread",
+    "plan_rejected",
+    "tool_denied",
+    "verification_fail",
+    "node_failure",
+    "lease_expired",
+}
+
+
+@register.simple_tag
+def icon(name: str) -> str:
+    return format_html('<svg class="icon icon-{0}" aria-hidden="true"><use href="#icon-{0}"/></svg>', name)
+
+
+@register.simple_tag
+def status(value: str, word: str) -> str:
+    name, tone = _LOOK_OF.get(value, ("clock", "quiet"))
+    return format_html('<span class="status {}">{}{}</span>', tone, icon(name), word)
+
+
+@register.simple_tag
+def event_name(kind: str) -> str:
+    word = _EVENTS.get(kind) or kind.replace("_", " ").capitalize()
+    return status("failed", str(word)) if kind in _TROUBLE else format_html("<span>{}</span>", word)
+
+
+@register.simple_tag
+def when(moment: datetime, show: str) -> str:
+    """The browser rewrites this in the reader's time zone: as "ago", "clock" or "elapsed"."""
+    return format_html(
+        '<time datetime="{}" data-show="{}" hx-morph-skip-children>{}</time>',
+        moment.isoformat(timespec="seconds"),
+        show,
+        f"{moment:%Y-%m-%d %H:%M} UTC",
+    )
+
+
+@register.simple_tag
+def took(start: datetime, end: datetime) -> str:
+    seconds = (end - start).total_seconds()
+    if seconds < 60:
+        return _("%(seconds).1f s") % {"seconds": seconds}
+    if seconds < 3600:
+        return _("%(minutes)d min %(seconds)d s") % {"minutes": seconds // 60, "seconds": seconds % 60}
+    return _("%(hours)d h %(minutes)d min") % {"hours": seconds // 3600, "minutes": seconds % 3600 // 60}
+
+
+@register.simple_tag
+def link(at: Address, **changes: object) -> str:
+    return at.link(**changes)
+
+
+@register.simple_tag
+def inspect(at: Selection, **subject: object) -> str:
+    return at.inspect(**subject)
+
+
+@register.filter
+def indented(content: object) -> str:
+    return json.dumps(content, ensure_ascii=False, indent=2)

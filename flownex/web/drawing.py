@@ -1,0 +1,116 @@
+"""Where a graph's nodes and edges stand: stages run left to right, and a wide stage grows downwards."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import fmean
+
+from graphs.models import TaskNode
+
+WIDTH, HEIGHT = 184, 74
+_ACROSS, _DOWN, _MARGIN = 40, 12, 4
+_LANE = 8  # the height that an edge takes in a stage that it only passes through
+_FIRST_SCREEN = 560  # short stages are centred within this, so that a tall graph's ends stay in sight
+
+# A node's key and its own stage; or its key and an earlier stage, for the lane that its long edges share.
+Slot = tuple[str, int]
+
+
+@dataclass(frozen=True)
+class Box:
+    node: TaskNode
+    x: int
+    y: int
+
+
+@dataclass(frozen=True)
+class Line:
+    source: TaskNode
+    target: TaskNode
+    path: str
+
+
+@dataclass(frozen=True)
+class Drawing:
+    width: int
+    height: int
+    boxes: list[Box]
+    lines: list[Line]
+    box_width: int = WIDTH
+    box_height: int = HEIGHT
+
+
+def draw(nodes: Sequence[TaskNode], edges: Sequence[tuple[str, str]]) -> Drawing:
+    """`nodes` are in order of position, and `edges` are pairs of keys."""
+    by_key = {node.key: node for node in nodes}
+    parents = _direct_parents(list(by_key), edges)
+    stage: dict[str, int] = {}
+    for key in by_key:
+        stage[key] = max((stage[parent] + 1 for parent in parents[key]), default=0)
+    routes = [
+        [(parent, stage[parent]), *((key, step) for step in range(stage[parent] + 1, stage[key] + 1))]
+        for key in by_key
+        for parent in parents[key]
+    ]
+    middles = _place(stage, routes)
+    return Drawing(
+        width=_left(max(stage.values(), default=0)) + WIDTH + _MARGIN,
+        height=max(middles.values(), default=0) + HEIGHT // 2 + _MARGIN,
+        boxes=[
+            Box(by_key[key], _left(step), middles[key, step] - HEIGHT // 2) for key, step in stage.items()
+        ],
+        lines=[Line(by_key[route[0][0]], by_key[route[-1][0]], _path(route, middles)) for route in routes],
+    )
+
+
+def _direct_parents(keys: list[str], edges: Sequence[tuple[str, str]]) -> dict[str, list[str]]:
+    """Without the edges that a longer path already implies: they would only add clutter."""
+    given = defaultdict(set)
+    for source, target in edges:
+        given[target].add(source)
+    ancestors: dict[str, set[str]] = {}
+    direct = {}
+    for key in keys:
+        # The edges were read after the nodes, so they may name a node that is newer.
+        known = given[key] & ancestors.keys()
+        implied = set().union(*(ancestors[parent] for parent in known))
+        ancestors[key], direct[key] = implied | known, sorted(known - implied)
+    return direct
+
+
+def _place(stage: dict[str, int], routes: list[list[Slot]]) -> dict[Slot, int]:
+    """The height of each slot's middle. A stage is ordered by where its edges come from."""
+    feeders: dict[Slot, set[Slot]] = {slot: set() for slot in stage.items()}
+    for route in routes:
+        for before, slot in pairwise(route):
+            feeders.setdefault(slot, set()).add(before)
+    columns = defaultdict(list)
+    for slot in feeders:
+        columns[slot[1]].append(slot)
+    size = {(key, step): HEIGHT if stage[key] == step else _LANE for key, step in feeders}
+    extent = {step: sum(size[slot] + _DOWN for slot in slots) for step, slots in columns.items()}
+    frame = min(max(extent.values(), default=0), _FIRST_SCREEN)
+
+    middles: dict[Slot, int] = {}
+    for step, slots in sorted(columns.items()):
+        top = _MARGIN + max(0, frame - extent[step]) // 2
+        for slot in sorted(
+            slots, key=lambda slot: fmean([middles[feeder] for feeder in feeders[slot]] or [0])
+        ):
+            middles[slot] = top + size[slot] // 2
+            top += size[slot] + _DOWN
+    return middles
+
+
+def _left(step: int) -> int:
+    return _MARGIN + step * (WIDTH + _ACROSS)
+
+
+def _path(route: list[Slot], middles: dict[Slot, int]) -> str:
+    parts = []
+    for before, slot in pairwise(route):
+        end, start_y, end_y = _left(slot[1]), middles[before], middles[slot]
+        bend = end - _ACROSS // 2
+        parts.append(f"{end - _ACROSS} {start_y}C{bend} {start_y} {bend} {end_y} {end} {end_y}")
+    return "M" + "L".join(parts)

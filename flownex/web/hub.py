@@ -1,0 +1,183 @@
+"""Keep open pages current: render each distinct view once a change, and send it to all who watch it.
+
+A notification wakes a view at once. Each second the hub also looks by itself, for changes that were not
+announced and for watchers who have lost their access. No watcher has a database connection or a channel.
+"""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Protocol
+from uuid import UUID
+
+from channels.db import database_sync_to_async
+from channels.layers import get_channel_layer
+from django.db.models import Sum
+from django.http import Http404
+
+from flownex import live
+from flownex.web.passes import Pass, still_valid
+from graphs.models import TaskGraph
+from tenants.scope import tenant_scope
+
+LOOK_SECONDS = 1
+REST_SECONDS = 0.05  # at least this long between two renderings of one view, which coalesces a burst
+_REJOIN_SECONDS = 60  # a Redis that restarts forgets its groups
+
+logger = logging.getLogger(__name__)
+
+Subject = tuple[UUID, UUID | None]  # a tenant and one of its tasks, or None for all of them
+
+
+@dataclass(frozen=True)
+class View:
+    """Views that compare equal must render alike."""
+
+    subject: Subject
+    key: Hashable
+    render: Callable[[], str] = field(compare=False)
+
+
+class Watcher(Protocol):
+    admitted: Pass
+
+    async def show(self, html: str) -> None: ...
+
+    async def dismiss(self) -> None: ...
+
+
+class _Room:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.watchers: set[Watcher] = set()
+        self.html = ""
+        self.events: int | None = None  # how many its subject had at the last look
+        self.stale = asyncio.Event()
+        self.job = asyncio.create_task(self._serve())
+
+    async def _serve(self) -> None:
+        clock = asyncio.get_running_loop().time
+        while await self.stale.wait():
+            self.stale.clear()
+            began = clock()
+            try:
+                await self._refresh()
+            except Exception:
+                logger.exception("A live page was not updated.")
+                self.events = None
+            # A costly view rests longer, so that it leaves the workers most of the processor.
+            await asyncio.sleep(min(max(REST_SECONDS, clock() - began), LOOK_SECONDS))
+
+    async def _refresh(self) -> None:
+        try:
+            html = await database_sync_to_async(self._render)()
+        except Http404:
+            for watcher in list(self.watchers):
+                await watcher.dismiss()
+            return
+        if html != self.html:
+            self.html = html
+            for watcher in list(self.watchers):
+                await watcher.show(html)
+
+    def _render(self) -> str:
+        with tenant_scope(self.view.subject[0]):
+            return self.view.render()
+
+
+class Hub:
+    """It runs only while somebody watches."""
+
+    def __init__(self) -> None:
+        self._rooms: dict[View, _Room] = {}
+        self._jobs: list[asyncio.Task[None]] = []
+
+    async def join(self, view: View, watcher: Watcher) -> None:
+        if not self._rooms:
+            live.listen_on(asyncio.get_running_loop())
+            self._jobs = [asyncio.create_task(self._listen()), asyncio.create_task(self._keep_looking())]
+        if view not in self._rooms:
+            self._rooms[view] = _Room(view)
+            self._rooms[view].stale.set()
+        room = self._rooms[view]
+        room.watchers.add(watcher)
+        if room.html:
+            await watcher.show(room.html)
+
+    def leave(self, view: View, watcher: Watcher) -> None:
+        room = self._rooms[view]
+        room.watchers.remove(watcher)
+        if not room.watchers:
+            self._rooms.pop(view).job.cancel()
+        if not self._rooms:
+            live.listen_on(None)
+            for job in self._jobs:
+                job.cancel()
+
+    async def _listen(self) -> None:
+        layer = get_channel_layer()
+        channel = await layer.new_channel()
+        try:
+            while True:
+                try:
+                    await layer.group_add(live.GROUP, channel)
+                    async with asyncio.timeout(_REJOIN_SECONDS):
+                        while message := await layer.receive(channel):
+                            self._wake(UUID(message["tenant"]), UUID(message["task"]))
+                except TimeoutError:
+                    continue
+                except Exception as error:
+                    logger.debug("Changes are not being announced: %s", error)
+                    await asyncio.sleep(LOOK_SECONDS)
+        finally:
+            with suppress(Exception):
+                await layer.group_discard(live.GROUP, channel)
+
+    def _wake(self, tenant_id: UUID, task_id: UUID) -> None:
+        for view, room in self._rooms.items():
+            if view.subject in ((tenant_id, task_id), (tenant_id, None)):
+                room.stale.set()
+
+    async def _keep_looking(self) -> None:
+        while True:
+            await asyncio.sleep(LOOK_SECONDS)
+            try:
+                await self._look()
+            except Exception as error:
+                logger.warning("Live pages cannot reach the database: %s", error)
+
+    async def _look(self) -> None:
+        rooms = list(self._rooms.values())
+        watchers = [watcher for room in rooms for watcher in room.watchers]
+        valid = await database_sync_to_async(still_valid)({watcher.admitted for watcher in watchers})
+        for watcher in watchers:
+            if watcher.admitted not in valid:
+                await watcher.dismiss()
+        counts = await database_sync_to_async(_event_counts)({room.view.subject for room in rooms})
+        for room in rooms:
+            if room.events != (count := counts.get(room.view.subject, 0)):
+                room.events = count
+                room.stale.set()
+
+
+def _event_counts(subjects: set[Subject]) -> dict[Subject, int]:
+    """At most two queries a tenant, however many pages are open."""
+    watched = defaultdict(set)
+    for tenant_id, task_id in subjects:
+        watched[tenant_id].add(task_id)
+    counts: dict[Subject, int] = {}
+    for tenant_id, task_ids in watched.items():
+        with tenant_scope(tenant_id):
+            tasks = TaskGraph.objects.filter(pk__in=task_ids - {None}).values_list("pk", "event_count")
+            counts |= {(tenant_id, task_id): count for task_id, count in tasks}
+            if None in task_ids:
+                counts[tenant_id, None] = TaskGraph.objects.aggregate(sum=Sum("event_count", default=0))[
+                    "sum"
+                ]
+    return counts
+
+
+hub = Hub()

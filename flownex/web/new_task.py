@@ -1,0 +1,152 @@
+"""The New task page, and the sample. Files are stored as they arrive, so a refusal loses none of them."""
+
+import hashlib
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO, cast
+from uuid import UUID
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.core import signing
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import get_language, gettext_lazy
+from django.utils.translation import gettext as _
+
+from flownex.web.visits import Visit, member_page
+from graphs.models import Source, TaskGraph
+from graphs.playbooks import playbooks
+from graphs.samples import create_sample_task
+from graphs.tasks import check_goal, create_task
+from knowledge.documents import add_upload, create_collection
+from knowledge.models import DocumentVersion
+from tenants.refusal import Refusal
+
+Use = Source.Use
+
+
+@dataclass(frozen=True)
+class Upload:
+    use: str
+    version: DocumentVersion
+
+
+def playbook_title(name: str) -> str:
+    playbook = playbooks().get(name)
+    return playbook.title.get("zh" if get_language().startswith("zh") else "en", name) if playbook else name
+
+
+def _playbook_choices() -> list[tuple[str, str]]:
+    return [("", _("Let the Planner choose")), *((name, playbook_title(name)) for name in playbooks())]
+
+
+class TaskForm(forms.Form):
+    goal = forms.CharField(required=False)
+    playbook = forms.ChoiceField(label=gettext_lazy("Playbook"), choices=_playbook_choices, required=False)
+    nonce = forms.CharField(widget=forms.HiddenInput, required=False, initial=secrets.token_hex)
+
+    def clean_goal(self) -> str:
+        try:
+            return check_goal(self.cleaned_data["goal"])
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+
+
+@member_page("GET", "HEAD", "POST")
+def new_task(visit: Visit) -> HttpResponse:
+    if visit.request.method != "POST":
+        return _show(visit, TaskForm(), [])
+    form = TaskForm(visit.request.POST)
+    uploads = _receive(visit, form, _kept(visit))
+    if form.is_valid():
+        try:
+            return redirect(visit.url("task", _start(visit, form, uploads).pk))
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+    return _show(visit, form, uploads)
+
+
+@member_page("POST")
+def sample(visit: Visit) -> HttpResponse:
+    chinese = visit.request.POST.get("language") == "zh"
+    try:
+        task = create_sample_task(creator=visit.member.user, language="zh" if chinese else "en")
+    except Refusal as refusal:
+        messages.error(visit.request, str(refusal))
+        return redirect(visit.url("tasks"))
+    return redirect(visit.url("task", task.pk))
+
+
+def _show(visit: Visit, form: TaskForm, uploads: list[Upload]) -> HttpResponse:
+    signer = _signer(visit)
+    context = {
+        "form": form,
+        "kept": {
+            use: [(version, signer.sign(f"{use}/{version.pk}")) for version in _used_as(use, uploads)]
+            for use in Use.values
+        },
+        "max_mb": settings.FLOWNEX_MAX_FILE_MB,
+        "max_upload_mb": settings.FLOWNEX_MAX_UPLOAD_MB,
+        "max_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+        "model": settings.FLOWNEX_MODEL,
+    }
+    return visit.render("tasks/new.html", context, status=422 if form.errors else 200)
+
+
+def _signer(visit: Visit) -> signing.Signer:
+    """A kept file comes back as a signed receipt, so nobody can name a document that they did not upload."""
+    return signing.Signer(salt=f"flownex.upload.{visit.member.pk}")
+
+
+def _kept(visit: Visit) -> list[Upload]:
+    uses = {}
+    for receipt in visit.request.POST.getlist("kept"):
+        with suppress(signing.BadSignature):
+            use, version_id = _signer(visit).unsign(receipt).split("/")
+            uses[version_id] = use
+    versions = DocumentVersion.objects.filter(pk__in=uses).select_related("document").order_by("created_at")
+    return [Upload(uses[str(version.pk)], version) for version in versions]
+
+
+def _receive(visit: Visit, form: TaskForm, kept: list[Upload]) -> list[Upload]:
+    """The kept files and the new ones. A new file takes the place of a kept one of its name."""
+    if not visit.request.FILES:
+        return kept
+    collection = kept[0].version.document.collection if kept else create_collection(name=_("Uploads"))
+    new: dict[UUID, Upload] = {}
+    for use in Use.values:
+        for file in visit.request.FILES.getlist(use):
+            try:
+                versions = add_upload(
+                    collection=collection, name=file.name or "", stream=cast(IO[bytes], file)
+                )
+            except Refusal as refusal:
+                form.add_error(None, str(refusal))
+            else:
+                new |= {version.pk: Upload(use, version) for version in versions}
+    replaced = {upload.version.document_id for upload in new.values()}
+    return [*(upload for upload in kept if upload.version.document_id not in replaced), *new.values()]
+
+
+def _start(visit: Visit, form: TaskForm, uploads: list[Upload]) -> TaskGraph:
+    templates = _used_as(Use.TEMPLATE, uploads)
+    if len(templates) > 1:
+        raise Refusal(_("A task takes one template. Untick the others."))
+    # A double click makes one task. The same form sent again with other content makes another.
+    content = [form.cleaned_data, [(upload.use, upload.version.digest) for upload in uploads]]
+    return create_task(
+        creator=visit.member.user,
+        goal=form.cleaned_data["goal"],
+        sources=_used_as(Use.SOURCE, uploads),
+        policies=_used_as(Use.POLICY, uploads),
+        template=templates[0] if templates else None,
+        playbook=form.cleaned_data["playbook"],
+        idempotency_key=hashlib.sha256(repr(content).encode()).hexdigest(),
+    )
+
+
+def _used_as(use: str, uploads: list[Upload]) -> list[DocumentVersion]:
+    return [upload.version for upload in uploads if upload.use == use]

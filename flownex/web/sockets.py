@@ -1,0 +1,107 @@
+"""One read-only socket a page. It sends the page's live part whole, on connecting and after each change."""
+
+from typing import Any
+from urllib.parse import urlsplit
+from uuid import UUID
+
+from channels.auth import AuthMiddlewareStack
+from channels.db import database_sync_to_async
+from channels.generic.websocket import AsyncWebsocketConsumer
+from channels.routing import URLRouter
+from channels.security.websocket import AllowedHostsOriginValidator, WebsocketDenier
+from django.http import Http404, QueryDict
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from django.urls import path, re_path
+
+from flownex.web.hub import View, hub
+from flownex.web.passes import Pass
+from flownex.web.selection import read_filter, read_selection
+from flownex.web.task_list import list_context
+from flownex.web.task_page import task_context
+from flownex.web.visits import member_of
+from graphs.access import visible_tasks
+from tenants.members import memberships
+from tenants.models import Member
+from tenants.scope import tenant_scope
+
+_TRY_AGAIN = 4000  # the page reconnects, and so is let in afresh or not at all
+
+
+class PageSocket(AsyncWebsocketConsumer):
+    channel_layer_alias = "none"  # the hub listens for everyone
+    admitted: Pass
+    view: View | None = None
+
+    async def __call__(self, *args: Any, **kwargs: Any) -> None:
+        try:
+            await super().__call__(*args, **kwargs)
+        finally:
+            if self.view:
+                hub.leave(self.view, self)
+
+    async def connect(self) -> None:
+        try:
+            view = await database_sync_to_async(self._admit)(**self.scope["url_route"]["kwargs"])
+        except Http404:
+            await self.close()
+            return
+        await self.accept()
+        self.view = view
+        await hub.join(view, self)
+
+    async def show(self, html: str) -> None:
+        await self.send(text_data=html)
+
+    async def dismiss(self) -> None:
+        await self.close(_TRY_AGAIN)
+
+    def _admit(self, tenant: str, task_id: UUID | None = None) -> View:
+        user = self.scope["user"]
+        if not user.is_authenticated or not _same_origin(dict(self.scope["headers"])):
+            raise Http404
+        member = member_of(tenant, memberships(user))
+        self.admitted = Pass(self.scope["session"].session_key, member.pk, member.role, user.password)
+        query = QueryDict(self.scope["query_string"])
+        with tenant_scope(member.tenant_id):
+            return _task_view(member, task_id, query) if task_id else _list_view(member, query)
+
+
+def _same_origin(headers: dict[bytes, bytes]) -> bool:
+    """Cookies ignore ports, so a site on another port of this host must not count as ours."""
+    return urlsplit(headers.get(b"origin", b"").decode("latin-1")).netloc.encode("latin-1") == headers.get(
+        b"host"
+    )
+
+
+def _list_view(member: Member, query: QueryDict) -> View:
+    chosen = read_filter(query)
+    return View(
+        subject=(member.tenant_id, None),
+        key=(_audience(member), chosen),
+        render=lambda: render_to_string("tasks/live.html", list_context(member, chosen)),
+    )
+
+
+def _task_view(member: Member, task_id: UUID, query: QueryDict) -> View:
+    at = read_selection(query)
+    get_object_or_404(visible_tasks(member), pk=task_id)
+
+    def render() -> str:
+        task = get_object_or_404(visible_tasks(member), pk=task_id)
+        return render_to_string("task/live.html", task_context(member.tenant.code, task, at))
+
+    return View(subject=(member.tenant_id, task_id), key=(_audience(member), at), render=render)
+
+
+def _audience(member: Member) -> object:
+    """Members whose tasks are found by the same query see the same pages, and so share a rendering."""
+    return visible_tasks(member).query.sql_with_params()
+
+
+routes: list[Any] = [
+    path("t/<slug:tenant>/live/", PageSocket.as_asgi()),
+    path("t/<slug:tenant>/tasks/<uuid:task_id>/live/", PageSocket.as_asgi()),
+]
+_elsewhere: Any = re_path("", WebsocketDenier.as_asgi())
+sockets = AllowedHostsOriginValidator(AuthMiddlewareStack(URLRouter([*routes, _elsewhere])))

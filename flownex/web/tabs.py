@@ -1,0 +1,65 @@
+"""What the Report, Graph, Claims and Events tabs show, each in a fixed number of queries."""
+
+from django.core.paginator import Paginator
+from django.db.models import Prefetch, QuerySet
+from django.utils.safestring import mark_safe
+
+from audit import log
+from flownex.web.drawing import draw
+from flownex.web.selection import Selection
+from graphs.models import Citation, Claim, Report, Source, TaskEdge, TaskGraph, TaskNode, Verdict
+from graphs.reports.html import to_html
+from graphs.reports.layout import lay_out
+
+PAGE_SIZE = 50
+SET_APART = 5  # claims of each doubtful verdict that stand under the report; the Claims tab has the rest
+
+
+def latest_report(task: TaskGraph) -> Report | None:
+    return task.reports.order_by("-version").first()
+
+
+def current_claims(task: TaskGraph) -> QuerySet[Claim]:
+    citations = Citation.objects.select_related("version__document").defer("result")
+    claims = Claim.objects.filter(task=task, current=True).order_by("node__position", "position")
+    return claims.select_related("node").prefetch_related(Prefetch("citations", citations))
+
+
+def report_tab(task: TaskGraph, at: Selection) -> dict[str, object]:
+    report = latest_report(task)
+    if report is None:
+        return {}
+    layout = lay_out(report)
+    body = to_html(
+        layout, lambda marker: at.inspect(citation=marker.citation_id, sentence=marker.sentence_id)
+    )
+    return {
+        "report": report,
+        "layout": layout,
+        "body": mark_safe(body),  # sanitised by to_html
+        "weak": list(current_claims(task).filter(verdict=Verdict.WEAK)[:SET_APART]),
+        "rejected": list(current_claims(task).filter(verdict=Verdict.REJECTED)[:SET_APART]),
+    }
+
+
+def graph_tab(task: TaskGraph, at: Selection) -> dict[str, object]:
+    nodes = TaskNode.objects.filter(task=task).only("key", "role", "title", "status")
+    edges = TaskEdge.objects.filter(task=task).values_list("source__key", "target__key")
+    sources = Source.objects.filter(task=task).select_related("version__document")
+    return {
+        "drawing": draw(list(nodes), list(edges)),
+        "page": Paginator(sources.order_by("version__document__name", "pk"), PAGE_SIZE).get_page(at.page),
+    }
+
+
+def claims_tab(task: TaskGraph, at: Selection) -> dict[str, object]:
+    claims = current_claims(task).filter(verdict=at.verdict) if at.verdict else current_claims(task)
+    return {"page": Paginator(claims, PAGE_SIZE).get_page(at.page)}
+
+
+def events_tab(task: TaskGraph, at: Selection) -> dict[str, object]:
+    # Events are numbered without gaps, so a page is found with no count and no offset.
+    page = Paginator(range(task.event_count, 0, -1), PAGE_SIZE).get_page(at.page)
+    events = log.read(tenant_id=task.tenant_id, task_id=task.pk).filter(seq__in=list(page)).reverse()
+    nodes = TaskNode.objects.filter(task=task).only("key", "title").in_bulk()
+    return {"page": page, "events": [(event, event.node_id and nodes.get(event.node_id)) for event in events]}

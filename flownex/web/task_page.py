@@ -1,0 +1,64 @@
+"""The Task page: its header, and which tab and inspector it shows."""
+
+from collections import Counter
+from dataclasses import replace
+from uuid import UUID
+
+from django.db.models import Count
+from django.http import HttpResponse
+
+from flownex.web import tabs
+from flownex.web.files import files_tab
+from flownex.web.inspectors import citation_inspector, node_inspector
+from flownex.web.new_task import playbook_title
+from flownex.web.selection import TABS, Selection, read_selection
+from flownex.web.visits import Visit, member_page
+from graphs.models import Claim, TaskGraph, TaskNode
+from graphs.states import NODE_DONE, NodeStatus, TaskStatus
+
+_TAB_CONTEXTS = {
+    "report": tabs.report_tab,
+    "graph": tabs.graph_tab,
+    "claims": tabs.claims_tab,
+    "files": files_tab,
+    "events": tabs.events_tab,
+}
+
+
+@member_page("GET", "HEAD")
+def task(visit: Visit, task_id: UUID) -> HttpResponse:
+    at = read_selection(visit.request.GET)
+    context = task_context(visit.member.tenant.code, visit.task(task_id), at)
+    return visit.render(
+        "task/page.html", {**context, "socket": visit.url("task", task_id) + "live/" + at.link()}
+    )
+
+
+def task_context(tenant: str, task: TaskGraph, at: Selection) -> dict[str, object]:
+    """Nothing here depends on who is looking, so one rendering serves everyone who may."""
+    at = replace(at, tab=at.tab or ("report" if task.status == TaskStatus.COMPLETED else "graph"))
+    nodes = list(TaskNode.objects.filter(task=task).only("key", "role", "title", "status", "problem"))
+    claims = Claim.objects.filter(task=task, current=True).values_list("verdict").annotate(count=Count("*"))
+    verdicts = Counter(dict(claims))
+    return {
+        "tenant": tenant,
+        "task": task,
+        "at": at,
+        "tabs": TABS.items(),
+        "playbook": playbook_title(task.playbook),
+        "done": sum(node.status in NODE_DONE for node in nodes),
+        "total": len(nodes),
+        "verdicts": verdicts,
+        "claim_count": verdicts.total(),
+        "failed": [node for node in nodes if node.status == NodeStatus.FAILED],
+        "retrying": [node for node in nodes if node.status == NodeStatus.READY and node.problem],
+        "resumable": task.status in (TaskStatus.PAUSED, TaskStatus.FAILED, TaskStatus.CANCELLED),
+        **_TAB_CONTEXTS[at.tab](task, at),
+        **_inspector(task, at),
+    }
+
+
+def _inspector(task: TaskGraph, at: Selection) -> dict[str, object]:
+    if at.citation:
+        return {"inspector": citation_inspector(task, at.citation, at.sentence)}
+    return {"inspector": node_inspector(task, at.node)} if at.node else {}

@@ -1,0 +1,74 @@
+"""The door to every page of a tenant: who is asking, for which tenant, and which tasks they may see.
+
+The tenant is named in the address, never in the session, so tabs of two tenants can be open at once.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, cast
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from graphs.access import visible_tasks
+from graphs.models import TaskGraph
+from tenants.members import memberships
+from tenants.models import Member, User
+from tenants.scope import tenant_scope
+
+
+@dataclass(frozen=True)
+class Visit:
+    request: HttpRequest
+    member: Member
+    memberships: list[Member]
+
+    def task(self, task_id: UUID) -> TaskGraph:
+        return get_object_or_404(visible_tasks(self.member), pk=task_id)
+
+    def url(self, name: str, *args: object) -> str:
+        return reverse(name, args=[self.member.tenant.code, *args])
+
+    def render(self, template: str, context: Mapping[str, object], status: int = 200) -> HttpResponse:
+        shell = {"member": self.member, "memberships": self.memberships, "tenant": self.member.tenant.code}
+        return render(self.request, template, {**shell, **context}, status=status)
+
+
+def member_page(*methods: str) -> Callable[[Callable[..., HttpResponse]], Callable[..., HttpResponse]]:
+    """Give a view a `Visit` in place of the request, and run it with the tenant in scope."""
+
+    def decorate(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+        @never_cache
+        @login_required
+        @require_http_methods(methods)
+        @wraps(view)
+        def page(request: HttpRequest, tenant: str, **arguments: Any) -> HttpResponse:
+            members = memberships(cast(User, request.user))
+            member = member_of(tenant, members)
+            with tenant_scope(member.tenant_id):
+                return view(Visit(request, member, members), **arguments)
+
+        return page
+
+    return decorate
+
+
+def member_of(code: str, members: list[Member]) -> Member:
+    for member in members:
+        if member.tenant.code == code:
+            return member
+    raise Http404
+
+
+@never_cache
+@login_required
+def home(request: HttpRequest) -> HttpResponse:
+    if members := memberships(cast(User, request.user)):
+        return redirect("tasks", members[0].tenant.code)
+    return render(request, "account/no_tenant.html", status=403)

@@ -1,0 +1,92 @@
+// Moves within a page without reloading it, keeps the selection in sight, and tells of a lost connection.
+
+const offline = document.getElementById("offline");
+const inspector = () => document.querySelector(".inspector");
+let opener = null; // the link that opened the inspector, which gets the focus back
+
+// What the main column shows, apart from the selection within it.
+function view() {
+  const query = new URLSearchParams(location.search);
+  return [document.querySelector(".tabs [aria-current]")?.search, query.get("page"), query.get("reading")].join();
+}
+
+async function go(link) {
+  const shown = view();
+  const inInspector = link.closest(".inspector");
+  const before = inspector();
+  const top = link.getBoundingClientRect().top;
+
+  document.getElementById("workspace").setAttribute("aria-busy", "true");
+  await htmx.ajax("GET", link.href, { target: "#workspace", select: "#workspace", swap: "outerMorph", push: "true" });
+
+  if (view() !== shown) {
+    scrollTo(0, 0);
+  } else if (link.isConnected && !inInspector) {
+    // The inspector narrows the text, which would move the link from under the pointer.
+    scrollBy(0, link.getBoundingClientRect().top - top);
+  }
+  if (inspector() && inspector() !== before) {
+    if (!inInspector) opener = link;
+    inspector().focus({ preventScroll: true });
+  } else if (before && !inspector() && inInspector) {
+    opener?.focus();
+  }
+  reveal();
+}
+
+function reveal() {
+  const quote = document.querySelector(".passage mark");
+  quote?.parentElement.scrollTo(0, quote.offsetTop - 80);
+  document.querySelector(".node[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+function markSelection() {
+  for (const link of document.querySelectorAll('.task-body a[href*="citation="]')) {
+    link.ariaCurrent = link.search === location.search ? "true" : null;
+  }
+}
+
+document.addEventListener("click", (event) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.contains(event.target)) menu.open = false;
+  }
+  const link = event.target.closest('#workspace a[href^="?"]');
+  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) {
+    event.preventDefault();
+    go(link);
+  }
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") {
+    const menu = document.querySelector(".menu[open]");
+    if (menu) menu.open = false;
+    else [...document.querySelectorAll("[data-escape]")].at(-1)?.click();
+  } else if (event.key === "/" && !event.target.matches("input, textarea")) {
+    event.preventDefault();
+    document.getElementById("search")?.focus();
+  }
+});
+
+// An error page or the sign-in page is shown whole, not swapped into the shell.
+document.addEventListener("htmx:before:response", (event) => {
+  const { response, request } = event.detail.ctx;
+  if (!response.raw.ok || response.raw.redirected) {
+    event.preventDefault();
+    location.assign(request.action);
+  }
+});
+document.addEventListener("htmx:error", () => {
+  document.getElementById("workspace").removeAttribute("aria-busy");
+  offline.hidden = false;
+});
+
+document.addEventListener("htmx:ws:close", (event) => {
+  // A hidden tab lets go of its socket on purpose.
+  if (event.detail.reason === "closed" && !document.hidden) offline.hidden = false;
+});
+document.addEventListener("htmx:ws:after:message:incoming", () => (offline.hidden = true));
+document.addEventListener("htmx:after:swap", markSelection);
+
+markSelection();
+reveal();

@@ -1,0 +1,27 @@
+"""A real browser for tests: the system's Chromium, driven by Playwright."""
+
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+from tests.support.servers import require
+
+
+@contextmanager
+def browser_page(**options):
+    """A page. On leaving, a script error or a breach of the content security policy fails the test."""
+    program, problems = require("chromium"), []
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+        page = browser.new_context(**{"viewport": {"width": 1440, "height": 900}, **options}).new_page()
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
+        yield page
+    assert problems == []
+
+
+def sign_in(page, url, email, password):
+    page.goto(url)
+    page.get_by_label("Email").fill(email)
+    page.get_by_label("Password").fill(password)
+    page.get_by_role("button", name="Sign in").click()
+    page.wait_for_url("**/t/*/")
