@@ -1,6 +1,8 @@
 """Score passages by BM25, each on its own words and on those of the stretch around it."""
 
+import math
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,50 +17,62 @@ STRETCH_SHARE = 0.6
 
 
 def rarity(found: int, total: int) -> float:
-    return float(np.log1p((total - found + 0.5) / (found + 0.5)))
+    return math.log1p((total - found + 0.5) / (found + 0.5))
+
+
+class _Gains(NamedTuple):
+    """What one feature adds to the passages, or to the stretches, that have it. `where` is sorted."""
+
+    where: Places
+    gains: Scores
+
+    def at(self, wanted: Places) -> Scores:
+        nearest = self.where.searchsorted(wanted).clip(max=len(self.where) - 1)
+        return np.where(self.where[nearest] == wanted, self.gains[nearest], 0)
 
 
 class Matches:
-    """What each feature of one query adds to each passage and stretch."""
+    """One query's matches in an index."""
 
     def __init__(self, index: Index, words: Sequence[str]) -> None:
         self._index = index
-        self._own: dict[str, tuple[Places, Scores]] = {}
-        self._around: dict[str, tuple[Places, Scores]] = {}
+        self._features: dict[str, tuple[_Gains, _Gains]] = {}
         weights = dict.fromkeys(words, 1.0) | dict.fromkeys(pairs(words), PAIR_WEIGHT)
-        stretch_lengths = np.bincount(index.stretches, index.lengths).astype(np.float64)
-        self._stretch_count = len(stretch_lengths)
-        damping, stretch_damping = _damping(index.lengths), _damping(stretch_lengths)
         headed = {feature: places for feature, places, _ in index.find([*map(in_heading, set(words))])}
         for feature, places, counts in index.find(list(weights)):
-            weight, bonus = weights[feature], headed.get(in_heading(feature), places[:0])
-            self._own[feature] = places, weight * _gains(places, counts, damping, bonus)
-            stretches, totals = _by_group(index.stretches[places], counts)
-            gains = _gains(stretches, totals, stretch_damping, index.stretches[bonus])
-            self._around[feature] = stretches, weight * gains
+            weight, in_headings = weights[feature], headed.get(in_heading(feature), places[:0])
+            totals = np.bincount(index.stretches[places], counts).astype(np.float64)
+            stretches = np.flatnonzero(totals > 0)
+            self._features[feature] = (
+                _bm25(places, counts, index.lengths, in_headings, weight * (1 - STRETCH_SHARE)),
+                _bm25(
+                    stretches,
+                    totals[stretches],
+                    index.stretch_lengths,
+                    index.stretches[in_headings],
+                    weight * STRETCH_SHARE,
+                ),
+            )
 
-    def scores(self, features: Iterable[str] | None = None) -> Scores:
-        """By place, for these features or for all. A passage that holds none of them scores nothing."""
-        own, around = np.zeros(len(self._index)), np.zeros(self._stretch_count)
-        for feature in self._own if features is None else features:
-            if feature in self._own:
-                np.add.at(own, *self._own[feature])
-                np.add.at(around, *self._around[feature])
-        return ((1 - STRETCH_SHARE) * own + STRETCH_SHARE * around[self._index.stretches]) * (own > 0)
+    def scores(self) -> Scores:
+        """By place. A passage with none of the query's words scores nothing, whatever is around it."""
+        scores, around = np.zeros(len(self._index)), np.zeros(len(self._index.stretch_lengths))
+        for own, stretch in self._features.values():
+            np.add.at(scores, *own)
+            np.add.at(around, *stretch)
+        scores += around[self._index.stretches] * (scores > 0)
+        return scores
+
+    def scores_at(self, places: Places, words: Iterable[str]) -> Scores:
+        """What only these of the query's words add at these places."""
+        scores = np.zeros(len(places))
+        for own, stretch in (self._features[word] for word in words if word in self._features):
+            scores += own.at(places) + stretch.at(self._index.stretches[places])
+        return scores
 
 
-def _damping(lengths: Scores) -> Scores:
-    return SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * lengths / max(float(lengths.mean()), 1))
-
-
-def _gains(places: Places, counts: Scores, damping: Scores, headed: Places) -> Scores:
-    bonus = np.zeros(len(damping), bool)
-    bonus[headed] = True
-    saturated = counts / (counts + damping[places])
-    return rarity(len(places), len(damping)) * (saturated + HEADING_WEIGHT * bonus[places])
-
-
-def _by_group(groups: Places, counts: Scores) -> tuple[Places, Scores]:
-    totals = np.bincount(groups, counts)
-    found = np.flatnonzero(totals)
-    return found, totals[found].astype(np.float64)
+def _bm25(where: Places, counts: Scores, lengths: Scores, in_headings: Places, weight: float) -> _Gains:
+    gains = counts / (counts + SATURATION * (1 - LENGTH_EFFECT) + SATURATION * LENGTH_EFFECT * lengths[where])
+    gains[where.searchsorted(in_headings).clip(max=len(where) - 1)] += HEADING_WEIGHT
+    gains *= weight * rarity(len(where), len(lengths))
+    return _Gains(where, gains)

@@ -17,9 +17,7 @@ SAME_DOCUMENT = 0.85  # and, once, if its document has a better one
 NEAR_DUPLICATE = 0.85  # the share of term pairs in common
 
 _CANDIDATES_PER_HIT = 30
-_CHANGES_THE_FACTS = re.compile(
-    r"[\d不未无没非零一二两三四五六七八九十百千万亿]|^(?:no|not|never|cannot|without)$"
-)
+_CHANGES_THE_FACTS = re.compile(r"[\d不未无没非十百千万亿]|^(?:no|not|never|cannot|without)$")
 
 
 @dataclass(frozen=True)
@@ -43,21 +41,25 @@ def choose(index: Index, scores: Scores, *, top: int, asked: Sequence[str]) -> d
 
 
 def _spread(index: Index, scores: Scores, count: int) -> list[tuple[int, float]]:
-    # Rounding makes ties the same on every processor.
-    scores = scores.round(6)
-    places = np.flatnonzero(scores > 0)
-    if len(places) > count:
-        places = places[scores[places] >= np.partition(scores[places], -count)[-count]]
     stretches: Counter[int] = Counter()
     documents: set[int] = set()
     spread = []
-    for place in places[np.argsort(-scores[places], kind="stable")][:count].tolist():
+    for place in _best_places(scores, count):
         stretch, document = int(index.stretches[place]), int(index.documents[place])
         factor = SAME_STRETCH ** stretches[stretch] * (SAME_DOCUMENT if document in documents else 1)
-        spread.append((place, float(scores[place]) * factor))
+        spread.append((place, round(float(scores[place]) * factor, 6)))
         stretches[stretch] += 1
         documents.add(document)
     return sorted(spread, key=lambda candidate: -candidate[1])
+
+
+def _best_places(scores: Scores, count: int) -> list[int]:
+    # The last score to make the cut in a sample is a floor for the whole, and spares sorting it all.
+    sample = np.sort(scores[::17])
+    floor = sample[-count] if len(sample) > count else 0
+    places = np.flatnonzero(scores >= max(floor, 1e-6))
+    best: list[int] = places[np.argsort(-scores[places], kind="stable")[:count]].tolist()
+    return best
 
 
 def _fetch(index: Index, candidates: list[tuple[int, float]], at_once: int) -> Iterator[tuple[int, Hit]]:
@@ -75,8 +77,13 @@ class _Wording:
         self._words, self._pairs = Counter(words), set(pairs(words) or words)
 
     def repeats(self, other: "_Wording", asked: Sequence[str]) -> bool:
-        """Two drafts that differ in a figure, a denial or a word of the query are both evidence."""
+        """Whether the two differ only by a few added or missing words, as copies cut differently do.
+
+        Drafts that differ in a replaced word, a figure, a denial or a word of the query are both evidence.
+        """
         if len(self._pairs & other._pairs) < NEAR_DUPLICATE * len(self._pairs | other._pairs):
             return False
-        changed = (self._words - other._words) + (other._words - self._words)
-        return not any(word in asked or _CHANGES_THE_FACTS.search(word) for word in changed)
+        added, missing = self._words - other._words, other._words - self._words
+        if added and missing:
+            return False
+        return not any(word in asked or _CHANGES_THE_FACTS.search(word) for word in added + missing)

@@ -43,7 +43,8 @@ class Index:
 
     postings: NDArray[np.uint64]
     passage_ids: Places
-    lengths: Scores
+    lengths: Scores  # relative to the average, as are the stretches'
+    stretch_lengths: Scores
     documents: Places
     stretches: Places
     segments: dict[int, slice]  # each segment's places
@@ -55,11 +56,19 @@ class Index:
 
     def find(self, features: Sequence[str]) -> Iterator[tuple[str, Places, Scores]]:
         """Each feature that occurs, with its places in order and its count at each."""
+        for feature, postings in zip(features, self._runs(features), strict=True):
+            if len(postings):
+                yield feature, *_unpack(postings)
+
+    def frequencies(self, features: Sequence[str]) -> dict[str, int]:
+        """How many passages have each feature."""
+        return dict(zip(features, map(len, self._runs(features)), strict=True))
+
+    def _runs(self, features: Sequence[str]) -> list[NDArray[np.uint64]]:
         lowest = np.array([lowest_posting(feature) for feature in features], NUMBER)
-        starts = self.postings.searchsorted(lowest)
-        ends = self.postings.searchsorted(lowest | np.uint64(2**HASH_SHIFT - 1), side="right")
-        for number in np.flatnonzero(starts < ends).tolist():
-            yield features[number], *_unpack(self.postings[starts[number] : ends[number]])
+        starts = self.postings.searchsorted(lowest).tolist()
+        ends = self.postings.searchsorted(lowest | np.uint64(2**HASH_SHIFT - 1), side="right").tolist()
+        return [self.postings[start:end] for start, end in zip(starts, ends, strict=True)]
 
     @property
     def size(self) -> int:
@@ -129,12 +138,14 @@ def _merge(versions: Sequence[UUID]) -> Index:
         merged += (postings + np.uint64(first << COUNT_BITS)).astype(NUMBER).tobytes()
     postings = np.frombuffer(merged, NUMBER)
     postings.sort()
+    stretches = np.cumsum(np.array(positions, np.int64) % STRETCH_PASSAGES == 0) - 1
     return Index(
         postings=postings,
         passage_ids=np.array(ids, np.int64),
-        lengths=np.concatenate(lengths),
+        lengths=_relative(np.concatenate(lengths)),
+        stretch_lengths=_relative(np.bincount(stretches, np.concatenate(lengths)).astype(np.float64)),
         documents=np.array(documents, np.int64),
-        stretches=np.cumsum(np.array(positions, np.int64) % STRETCH_PASSAGES == 0) - 1,
+        stretches=stretches,
         segments=segments,
         unfinished=unfinished,
     )
@@ -160,6 +171,10 @@ def _segments(versions: list[UUID]) -> Iterator[tuple[int, int, int, bytes, byte
     for batch in batches(versions, 200):
         rows = Segment.objects.filter(version__in=batch).values_list(*fields)
         yield from sorted((numbers[version], *rest) for version, *rest in rows)
+
+
+def _relative(lengths: Scores) -> Scores:
+    return lengths * len(lengths) / max(float(lengths.sum()), 1)
 
 
 def _unpack(postings: NDArray[np.uint64]) -> tuple[Places, Scores]:

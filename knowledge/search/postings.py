@@ -20,8 +20,8 @@ NUMBER = np.dtype("<u8")
 COUNT_BITS, PLACE_BITS = 4, 24
 MAX_COUNT, MAX_PLACE = 2**COUNT_BITS - 1, 2**PLACE_BITS - 1
 HASH_SHIFT = COUNT_BITS + PLACE_BITS
-MAX_TITLE_TERMS = 8
 
+_TITLE_TERMS = 8
 _HEADING_TERMS = 60  # a paragraph styled as a heading would otherwise be indexed again for every passage
 _QUALIFIER = re.compile(r"[(（][^(（)）]*[)）]")
 
@@ -38,6 +38,11 @@ def in_heading(term: str) -> str:
 def titled(words: Sequence[str]) -> str:
     """The feature of passages whose heading or document's name is just these terms."""
     return "=" + " ".join(words)
+
+
+def title_opening(words: Sequence[str]) -> str:
+    """The feature of passages with a title that begins so. It tells a search whether to read on."""
+    return "^" + " ".join(words)
 
 
 def lowest_posting(feature: str) -> int:
@@ -67,9 +72,8 @@ def _context(heading: str, document: PurePosixPath) -> list[str]:
     words = terms(f"{document.parent} {document.stem}") + terms(heading)[-_HEADING_TERMS:]
     # Text names "Mercury (planet)" as "Mercury".
     titles = [terms(_QUALIFIER.sub("", title)) for title in (document.stem, *heading.split(" > "))]
-    return [
-        *words,
-        *pairs(words),
-        *{in_heading(word): None for word in words},
-        *{titled(title): None for title in titles if 0 < len(title) <= MAX_TITLE_TERMS},
-    ]
+    marks = {in_heading(word) for word in words}
+    for title in titles:
+        if 0 < len(title) <= _TITLE_TERMS:
+            marks |= {titled(title), *(title_opening(title[: end + 1]) for end in range(len(title)))}
+    return [*words, *pairs(words), *sorted(marks)]

@@ -29,9 +29,11 @@ def search(query: str, *, versions: Sequence[UUID], top: int = 10) -> list[Hit]:
         return []
     words = terms(query)[:_QUERY_TERMS]
     matches = Matches(index, words)
-    by_words = matches.scores()
-    best = float(by_words.max()) or 1.0
-    scores = _scaled(by_words / best + NAMED_TITLE_WEIGHT * named_titles(index, words))
+    scores = matches.scores()
+    best = float(scores.max()) or 1.0
+    places, strengths = named_titles(index, words)
+    scores[places] += NAMED_TITLE_WEIGHT * best * strengths
+    scores = _scaled(scores)
     if (cosines := closeness(index, query)) is not None:
         scores = _fused(scores, cosines)
     scores = _after_hop(index, scores, matches, words, best)
@@ -46,14 +48,12 @@ def _fused(by_words: Scores, cosines: Scores) -> Scores:
 
 
 def _after_hop(index: Index, scores: Scores, matches: Matches, words: list[str], best: float) -> Scores:
-    pull = np.zeros(len(index))
+    raised = scores.copy()
     for place, source in choose(index, scores, top=HOP_SOURCES, asked=words).items():
-        answered = set(terms(f"{source.passage.heading}\n{source.passage.text}"))
-        remainder = matches.scores(word for word in dict.fromkeys(words) if word not in answered) / best
-        strengths = leads(index, source.passage, asked=words, remainder=remainder)
-        strengths[index.stretches == index.stretches[place]] = 0
-        pull = np.maximum(pull, strengths * source.score**2)
-    return scores + HOP_REACH * pull * (1 - scores)
+        places, strengths = leads(index, source.passage, asked=words, matches=matches, best=best)
+        pull = HOP_REACH * source.score**2 * strengths * (index.stretches[places] != index.stretches[place])
+        raised[places] = np.maximum(raised[places], scores[places] + pull * (1 - scores[places]))
+    return raised
 
 
 def _scaled(scores: Scores) -> Scores:

@@ -18,6 +18,8 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 # Han characters and kana, which are written without spaces.
 _UNSPACED = "\u3007\u3040-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|(\d+(?:\.\d+)+|[^\W_{_UNSPACED}]+)")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_SHORT_NOT = re.compile(r"n['’]t\b")
 _THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 
 
@@ -25,7 +27,7 @@ def terms(text: str) -> list[str]:
     """In the text's order: stemmed words without stop words, numbers, and pairs of Chinese characters."""
     found: list[str] = []
     folded = unicodedata.normalize("NFKC", _THOUSANDS_COMMA.sub("", text)).casefold()
-    for run, word in _TOKEN.findall(folded):
+    for run, word in _TOKEN.findall(_SHORT_NOT.sub(" not", folded)):
         if run:
             found.extend(run[start : start + 2] for start in range(max(len(run) - 1, 1)))
         elif word not in STOP_WORDS:
@@ -35,5 +37,6 @@ def terms(text: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
+    plain = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", word)))
     # A stemmer holds state, so threads cannot share one.
-    return str(Stemmer.Stemmer("english", 0).stemWord(word))
+    return str(Stemmer.Stemmer("english", 0).stemWord(plain))
