@@ -1,0 +1,163 @@
+import pytest
+
+from agents.protocol import DraftClaim, Finding, Ground, Quote
+from agents.verifier import Ruling, verify
+from agents.verifier.numbers import unsupported_figures
+from knowledge.ingest import read_version
+from knowledge.models import Passage
+from tests.support.tasks import COSTS, upload
+
+TEXT = (
+    "The board didn’t approve the $2,450,000 loan. Staff grew to 43 by December 2023.\n\n"
+    "公司去年营业收入为1105.8万元。董事会没有批准贷款。"
+)
+TOTAL = 'SELECT sum("Cost") FROM costs WHERE "Year" = 2025'
+KNOWN = {
+    "a.1": Finding(
+        id="a.1",
+        node="a",
+        text="Sales were $1,250,000.",
+        kind="quoted",
+        grounds=(Ground(document="d", locator="l"),),
+    )
+}
+
+
+class Credulous:
+    """Accepts whatever reaches it, so only the exact checks can stop a claim."""
+
+    def __init__(self):
+        self.cases = []
+
+    def rule(self, cases):
+        self.cases += cases
+        return [Ruling("verified", "judge", "", 1) for _ in cases]
+
+
+@pytest.fixture
+def source(scoped):
+    return read_version(upload({"minutes.txt": TEXT})[0].pk)
+
+
+@pytest.fixture
+def table(scoped):
+    return read_version(upload({"costs.csv": COSTS})[0].pk)
+
+
+def quoting(version, text, quote=None):
+    passage = Passage.objects.filter(version=version).first()
+    return DraftClaim(
+        text=text, quotes=(Quote(passage=f"p{passage.pk}", text=text if quote is None else quote),)
+    )
+
+
+def check(version, *claims, judge=None):
+    return verify(claims, sources=[version.pk], findings=KNOWN, judge=judge)
+
+
+def verdicts(*arguments, **options):
+    return [checked.ruling.verdict for checked in check(*arguments, **options)]
+
+
+def test_a_whole_sentence_needs_no_judge_and_keeps_the_sources_own_characters(source):
+    claims = (
+        quoting(source, "The board didn't  approve the $2,450,000 loan."),
+        quoting(source, "董事会没有批准贷款。"),
+    )
+    english, chinese = check(source, *claims)
+    assert english.verified and chinese.verified
+    assert english.evidence[0].quote == "The board didn’t approve the $2,450,000 loan."
+
+
+@pytest.mark.parametrize(
+    "text", ["approve the $2,450,000 loan.", "批准贷款。", "Staff grew to 4 3 by December 2023."]
+)
+def test_a_cut_or_respaced_sentence_is_not_a_whole_one(source, text):
+    assert verdicts(source, quoting(source, text)) == ["weak"]
+
+
+def test_a_paraphrase_goes_to_the_judge_or_stays_weak(source):
+    claim, judge = (
+        quoting(source, "There were 43 staff in late 2023.", "Staff grew to 43 by December 2023"),
+        Credulous(),
+    )
+    assert verdicts(source, claim) == ["weak"]
+    assert verdicts(source, claim, judge=judge) == ["verified"]
+    assert judge.cases[0].exhibits[0]["quote"] == "Staff grew to 43 by December 2023"
+
+
+@pytest.mark.parametrize(
+    ("text", "quote", "verdict"),
+    [
+        ("The loan was approved.", "The board approved the loan.", "rejected"),
+        ("The loan was refused.", "", "rejected"),
+        ("The loan was refused.", "loan", "weak"),
+        ("A loan of $3.45m was refused.", "didn’t approve the $2,450,000 loan", "weak"),
+        ("A loan of $2.45m was refused.", "didn’t approve the $2,450,000 loan", "verified"),
+    ],
+)
+def test_exact_checks_hold_whatever_the_judge_says(source, text, quote, verdict):
+    assert verdicts(source, quoting(source, text, quote), judge=Credulous()) == [verdict]
+
+
+def test_a_passage_outside_the_nodes_sources_is_a_false_citation(source):
+    other = read_version(upload({"secret.txt": "The secret price is very low."})[0].pk)
+    invented = DraftClaim(text="x", quotes=(Quote(passage="p" + "9" * 40, text="x"),))
+    results = check(
+        source, quoting(other, "The secret price is very low."), invented, DraftClaim(text="Trust me.")
+    )
+    assert [(checked.ruling.verdict, checked.evidence) for checked in results] == [("rejected", ())] * 3
+
+
+def test_a_figure_must_come_from_table_cells(table):
+    claims = [
+        DraftClaim(text=text, query=query, worded_by_code=True)
+        for text, query in [
+            ("Costs in 2025 were 220.", TOTAL),
+            ("Costs in 2025 were 230.", TOTAL),
+            ("Costs were 999.", "SELECT 999"),
+            ("Costs were 999.", "SELECT max(999) FROM costs"),
+            ("Costs were 999.", 'SELECT sum("Cost") * 0 + 999 FROM costs'),
+            ("Costs were 999.", 'SELECT sum("Cost"), 999 FROM costs'),
+            ("Costs in 2025 were high.", TOTAL),
+            ("Costs were 220.", "DROP TABLE costs"),
+        ]
+    ]
+    assert verdicts(table, *claims, judge=Credulous()) == ["verified"] + ["rejected"] * 7
+
+
+def test_a_models_wording_of_a_figure_is_judged_with_sql_schema_and_rows(table):
+    claim, judge = DraftClaim(text="Profit in 2025 was 220.", query=TOTAL), Credulous()
+    assert verdicts(table, claim) == ["weak"]
+    check(table, claim, judge=judge)
+    [exhibit] = judge.cases[0].exhibits
+    assert (exhibit["sql"], exhibit["rows"]) == (TOTAL, [[220]])
+    assert [column["name"] for column in exhibit["tables"][0]["columns"]] == ["Year", "Item", "Cost"]
+
+
+def test_an_inference_needs_real_premises_and_adds_no_figure(source):
+    claims = [
+        DraftClaim(text="Sales reached $1.25m.", premises=("a.1",)),
+        DraftClaim(text="Sales reached $1.4m.", premises=("a.1",)),
+        DraftClaim(text="Sales were good.", premises=("a.1", "a.2")),
+    ]
+    assert verdicts(source, *claims, judge=Credulous()) == ["verified", "weak", "rejected"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "source", "missing"),
+    [
+        ("$2.5 million", "2,521,299", []),
+        ("$2.6 million", "2,521,299", ["2.6 million"]),
+        ("about 2,500,000", "$2,521,299", []),
+        ("2,000,000", "2,400,000", ["2,000,000"]),
+        ("$960,000", "$960k", []),
+        ("1.2亿元", "11,980万元", []),
+        ("１２．５％", "0.125", []),
+        ("rose 13%", "rose 12.4%", ["13%"]),
+        ("5 members in Q3 2023", "five members", []),
+        ("150 members", "a 150m pier", ["150"]),
+    ],
+)
+def test_numbers_agree_allowing_for_rounding_and_scale(claim, source, missing):
+    assert unsupported_figures(claim, sources=[source]) == missing
