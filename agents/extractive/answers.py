@@ -24,7 +24,7 @@ _EXPECTED = (
     ),
     (
         any_of("why", "为什么 为何 原因"),
-        any_of(r"because due_to caus\w+ reasons? so_that owing", "因 由于 导致 为了"),
+        signals.CAUSE,
     ),
 )
 MIN_COVERAGE = 0.4

@@ -16,28 +16,38 @@ from knowledge.sentences import split_sentences
 
 @dataclass(frozen=True)
 class Excerpt:
-    """A whole sentence, with the one before it if it needs that to make sense; or whole lines."""
+    """A whole sentence, with those before it if it needs them to make sense; or whole lines."""
 
     text: str
     passage: PassageView
-    directness: float = 1  # less when a sentence has to be brought in to explain another
+    context: int = 0  # how much of the text is there only to explain its last sentence
+
+    @property
+    def point(self) -> str:
+        return self.text[self.context :]
+
+    @property
+    def directness(self) -> float:
+        return 0.9 if self.context else 1
 
     @cached_property
     def terms(self) -> frozenset[str]:
         return frozenset(terms(self.text))
 
     def claim(self) -> DraftClaim:
-        return DraftClaim(text=self.text, quotes=(Quote(passage=self.passage.id, text=self.text),))
+        return DraftClaim(
+            text=" ".join(self.text.split("\n")), quotes=(Quote(passage=self.passage.id, text=self.text),)
+        )
 
 
 def statements(passages: Iterable[PassageView]) -> list[Excerpt]:
     """Every statement in the prose that can be read out of context."""
     return [
-        Excerpt(text, passage, directness)
+        Excerpt(text, passage, context)
         for passage in passages
         if passage.kind == "prose"
         for line in passage.text.splitlines()
-        for text, directness in _standing_alone(line)
+        for text, context in _standing_alone(line)
     ]
 
 
@@ -53,19 +63,19 @@ def listed_rules(passages: Iterable[PassageView]) -> list[Excerpt]:
     return found
 
 
-def _standing_alone(paragraph: str) -> Iterator[tuple[str, float]]:
-    before = ""
+def _standing_alone(paragraph: str) -> Iterator[tuple[str, int]]:
+    opening: int | None = None  # of the last sentence that needed no other
+    end = 0
     for sentence in split_sentences(paragraph):
+        start = paragraph.index(sentence, end)
+        end = start + len(sentence)
         if not signals.is_statement(sentence) or signals.is_procedure(sentence):
-            before = ""
+            opening = None
         elif not signals.dangles(sentence):
-            yield (before := sentence), 1
-        elif before:
-            start = paragraph.index(before)
-            both = paragraph[start : paragraph.index(sentence, start + len(before)) + len(sentence)]
-            if length(both) <= signals.MAX_WORDS:
-                yield both, 0.8
-            before = ""
+            opening = start
+            yield sentence, 0
+        elif opening is not None and length(paragraph[opening:end]) <= signals.MAX_WORDS:
+            yield paragraph[opening:end], start - opening
 
 
 class Rarity:

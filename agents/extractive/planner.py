@@ -161,7 +161,9 @@ class _Builder:
         def likeness(topic: Topic) -> float:
             own = set(terms(" ".join(topic.title.values())))
             wider = set() if titles else set(terms(" ".join(_queries(topic, self.language))))
-            return 3 * len(named & own) + 2 * len(named & wider) + 0.7 * len(described & (own | wider))
+            # The last word of a title says what it is: "Customer overview" is an overview.
+            head = 3 * bool(set(terms(title)[-1:]) & own)
+            return head + 3 * len(named & own) + 2 * len(named & wider) + 0.7 * len(described & (own | wider))
 
         best = max(self.playbook.topics, key=likeness, default=None)
         return best if best and likeness(best) >= 2 else None
@@ -173,8 +175,9 @@ class _Builder:
 
     def _named(self, heading: Heading, topic: Topic | None, *, whole: bool = True) -> Heading:
         """A section that the goal or the template names. Parts that share a topic divide its queries."""
-        queries = [goals.keywords(heading.title), goals.keywords(heading.intent)]
+        queries = [goals.keywords(heading.title)]
         if not topic:
+            queries.append(goals.keywords(heading.intent))
             return self._section(
                 "part", heading.title, heading.intent or heading.title, queries, ("researcher",)
             )

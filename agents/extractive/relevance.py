@@ -1,69 +1,86 @@
 """Score an excerpt for a section of the report."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from agents.extractive import goals, signals
 from agents.extractive.excerpts import Excerpt, Rarity
 from agents.extractive.text import HAN, YEAR, any_of, years
 from knowledge.search.words import terms
 
-# Some sections want a kind of sentence, more than they want certain words. A lens takes the sentence and
-# how well its words fit, and gives its relevance.
-_Lens = Callable[[str, float], float]
-_LENSES: tuple[tuple[re.Pattern[str], _Lens], ...] = (
-    (
-        any_of(r"risks? threats? concerns? problems? issues challenges? weakness\w*", "风险 问题 隐患 挑战"),
-        lambda text, fit: signals.adversity(text) * (0.3 + 0.7 * min(fit, 1.3)),
-    ),
-    (
-        any_of(r"outlook next_steps future forecasts? plans recommendations", "展望 计划 建议 后续 下一步"),
-        lambda text, fit: 0.5 + fit if signals.FUTURE.search(text) else 0.4 * fit,
-    ),
-    (
-        any_of("overview background profile introduction", "概况 背景 简介 基本情况"),
-        lambda text, fit: 1 + fit if signals.IDENTITY.search(text) and fit else 0.6 * fit,
-    ),
-)
+_RISKS = any_of(r"risks? threats? concerns? problems? issues challenges? weakness\w*", "风险 问题 隐患 挑战")
+_KIND_OF_RISK = any_of(r"(?!and|key|main|top|major)\w+_risks?$", "(?<!主要)(?<=[^与和及]{2})风险$")
+_FORWARD = any_of("outlook next_steps future forecasts? plans recommendations", "展望 计划 建议 后续 下一步")
+_OVERVIEW = any_of("overview background profile introduction", "概况 背景 简介 基本情况")
 _MONTH_IN_NAME = re.compile(rf"({YEAR.pattern}|20\d\d(?=[.01]))(?:[-_.年]?(0[1-9]|1[0-2]|[1-9](?=月)))?")
-STALEST = 0.5
+LEAST_FIT = 0.55
+STALEST = 0.45
 LOSS_A_MONTH = 0.04
 
 
 class Relevance:
-    def __init__(self, title: str, queries: Sequence[str], excerpts: Sequence[Excerpt]) -> None:
+    def __init__(self, title: str, intent: str, queries: Sequence[str], excerpts: Sequence[Excerpt]) -> None:
         self._rarity = Rarity(excerpts)
-        self._named = set(terms(goals.keywords(title)))
         self._wanted = set(terms(" ".join(queries)))
-        self._spellings = {
-            word.removesuffix("s") for word in re.findall(r"[a-z]+", " ".join(queries).lower())
-        }
-        self._lens = next((lens for cue, lens in _LENSES if cue.search(title)), lambda text, fit: fit)
+        self._hinted = set(terms(goals.keywords(intent)))
+        # By their first letters, so that "programmes" also names "programs".
+        named = {term[:6] for term in terms(goals.keywords(title))}
+        self._named = {term for term in self._wanted if term[:6] in named}
+        self._spellings = set(map(_singular, _words(" ".join(queries))))
+        self._title = title
 
     def __call__(self, excerpt: Excerpt) -> float:
-        fit = self._fit(excerpt) if self._wanted else 1
-        return float(min(self._lens(excerpt.text, fit), 2.5) ** 0.8 * signals.worth(excerpt.text))
+        """0 for an excerpt that is beside the point, however much it is worth elsewhere."""
+        relevance = self._relevance(excerpt.text, excerpt.passage.heading)
+        if excerpt.point != excerpt.text:  # a sentence must earn the context that it brings with it
+            relevance = min(relevance, 1.3 * self._relevance(excerpt.point, ""))
+        return float(relevance**0.8 * signals.worth(excerpt.text)) if relevance >= LEAST_FIT else 0
 
-    def _fit(self, excerpt: Excerpt) -> float:
-        """About 1 for a telling word, and less for each further one. The passage's heading adds to it."""
+    def _relevance(self, text: str, heading: str) -> float:
+        """Some sections want a kind of sentence more than they want certain words."""
+        fit = min(self._fit(text, heading), 2.5) if self._wanted else 1
+        if _RISKS.search(self._title):
+            least = 0.15 if _KIND_OF_RISK.search(self._title) else 0.7
+            return signals.adversity(text) * (least + (1 - least) * min(fit, 1.3))
+        if _FORWARD.search(self._title):
+            return 0.6 + 0.7 * fit if signals.FUTURE.search(text) else 0.3 * fit
+        if _OVERVIEW.search(self._title):
+            telling = 2 * bool(signals.DEFINITION.search(text)) + 1.2 * bool(signals.IDENTITY.search(text))
+            return telling + fit if telling and fit >= LEAST_FIT else 0.35 * fit
+        return fit
+
+    def _fit(self, text: str, heading: str) -> float:
+        """About 1 for a telling word, and less for each further one. The passage's headings add to it."""
         # A stem alone is weak evidence: "operating" is not what "operates" was looking for.
-        words = re.findall(r"[a-z]+", excerpt.text.lower())
-        spelled = set(terms(" ".join(word for word in words if word.removesuffix("s") in self._spellings)))
+        spelled = set(terms(" ".join(word for word in _words(text) if _singular(word) in self._spellings)))
         weights = (
             (0.4 + 0.6 * self._rarity([term]))
-            * (1 if term in spelled or HAN.match(term) else 0.4)
-            * (1.4 if term in self._named else 1)
-            for term in excerpt.terms & self._wanted
+            * (1 if term in spelled or (HAN.match(term) and term in self._wanted) else 0.35)
+            * (1.3 if term in self._named else 1)
+            for term in set(terms(text)) & (self._wanted | self._hinted)
         )
         fit = sum(weight * 0.6**rank for rank, weight in enumerate(sorted(weights, reverse=True)))
-        heading = set(terms(excerpt.passage.heading.rpartition(" > ")[2]))
-        return fit + (0.5 if heading & self._named else 0.3 if heading & self._wanted else 0)
+        above, _, own = heading.rpartition(" > ")
+        return fit + self._heading_fit(own) + 0.5 * self._heading_fit(above)
+
+    def _heading_fit(self, heading: str) -> float:
+        found = set(terms(heading))
+        return 0.65 if found & self._named else 0.55 if found & self._wanted else 0
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d\u4e00-\u9fff]+", text.lower())
+
+
+def _singular(word: str) -> str:
+    return re.sub("ies$", "y", word).rstrip("es")
 
 
 class Freshness:
     """Older documents count for less, unless the goal asks about their year. Names give the dates."""
 
-    def __init__(self, goal: str, documents: Iterable[str]) -> None:
+    def __init__(self, goal: str, title: str, documents: Iterable[str]) -> None:
+        self._forward = bool(_FORWARD.search(title))
         self._asked = years(goal)
         self._months = {name: month for name in documents if (month := _month_of(name))}
         self._now = max(self._months.values(), default=0)
@@ -71,9 +88,11 @@ class Freshness:
             self._now = min(self._now, max(self._asked) * 12 + 12)
 
     def __call__(self, excerpt: Excerpt) -> float:
-        month = self._months.get(excerpt.passage.document)
+        month, told = self._months.get(excerpt.passage.document), years(excerpt.text)
+        this_year = (self._now - 1) // 12
+        if self._forward and month and max(told, default=(month - 1) // 12) < this_year:
+            return 0 if told else STALEST  # its future has probably passed
         if not month:
-            told = years(excerpt.text)
             return 0.7 if told and self._asked and max(told) < min(self._asked) - 1 else 1
         if (month - 1) // 12 in self._asked:
             return 1

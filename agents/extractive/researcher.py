@@ -1,5 +1,7 @@
 """Search, and choose the sentences that serve a section, answer a question or bear on a policy."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
@@ -10,13 +12,13 @@ from agents.extractive.code import flagged_lines
 from agents.extractive.excerpts import Excerpt, Rarity, best, listed_rules, statements
 from agents.extractive.planner import ANSWER, EVIDENCE, RULES, policies_among
 from agents.extractive.relevance import Freshness, Relevance
-from agents.extractive.text import figures, length
+from agents.extractive.text import length
 from agents.protocol import Notes, Work
 from agents.tools.passages import READ_DOCUMENT, SEARCH, PassageView, ReadDocument, Search
 from agents.tools.sources import LIST_SOURCES, NoArguments, SourceInfo
 from knowledge.search.words import terms
 
-SENTENCES = 12
+SENTENCES = 14
 WORDS_A_POLICY = 200
 HITS = 30
 MANY_DOCUMENTS = 20  # more than anyone picks by hand, so not all are about the goal's subject
@@ -60,30 +62,38 @@ def _rules(desk: Desk) -> list[Excerpt]:
     passages = desk.use(READ_DOCUMENT, ReadDocument(document=name, count=200)).passages
     subject = set(terms(name.rpartition(".")[0]))
     scores = {
-        excerpt: (1 + 0.2 * len(excerpt.terms & subject) + 0.5 * bool(figures(excerpt.text[3:])))
-        * (1 if signals.OBLIGATION.search(excerpt.text) else 0.3)
-        * excerpt.directness
+        excerpt: _binding(excerpt.text) * (1.2 if excerpt.terms & subject else 1) * excerpt.directness
         for excerpt in statements(passages) + listed_rules(passages)
     }
-    rules = best(scores, limit=SENTENCES, floor=min(0.75, max(scores.values(), default=0)))
+    rules = best(scores, limit=SENTENCES, floor=min(0.6, max(scores.values(), default=0)))
     words = accumulate(length(rule.text) for rule in rules)
     return [rule for rule, total in zip(rules, words, strict=True) if total <= WORDS_A_POLICY]
 
 
+def _binding(rule: str) -> float:
+    force = 1 if signals.OBLIGATION.search(rule) else 0.6 if signals.UNDERTAKING.search(rule) else 0.2
+    return force * (1.4 if signals.THRESHOLD.search(rule) or signals.MONEY.search(rule) else 1)
+
+
 def _evidence(desk: Desk, documents: Sequence[SourceInfo]) -> list[Excerpt]:
     """For each rule, the sentences elsewhere that share a phrase and a good part of its rarer words."""
-    rules, names = [finding.text for finding in desk.findings], {document.name for document in documents}
-    excerpts = statements(passage for passage in _search(desk, rules, top=12) if passage.document in names)
+    rules = [finding.text for finding in desk.findings]
+    names = {document.name for document in documents}
+    passages = [passage for passage in _search(desk, rules, top=12) if passage.document in names]
+    excerpts = statements(passages)
     rarity, chosen = Rarity(excerpts), []
+    phrases = {excerpt: set(pairwise(terms(excerpt.point))) for excerpt in excerpts}
+    uses = Counter(phrase for passage in passages for phrase in set(pairwise(terms(passage.text))))
     for rule in rules:
-        wanted = [term for term in terms(signals.OBLIGATION.sub(" ", rule)) if not term.isdigit()]
-        phrases = set(pairwise(wanted))
+        # Names and titles turn up everywhere, and say nothing of whether a rule was kept.
+        wanted = terms(re.sub(r"(?<= )[A-Z]\w+|\d+", " ", signals.OBLIGATION.sub(" ", rule)))
+        rare = {phrase for phrase in pairwise(wanted) if uses[phrase] <= 4}
         scores = {
-            excerpt: rarity(excerpt.terms & set(wanted)) / rarity(set(wanted))
-            for excerpt in excerpts
-            if any(rarity(phrase) >= 1 for phrase in phrases & set(pairwise(terms(excerpt.text))))
+            excerpt: rarity(excerpt.terms & set(wanted)) / rarity(set(wanted)) + 0.05 * len(rare & own)
+            for excerpt, own in phrases.items()
+            if rare & own
         }
-        chosen += best(scores, limit=2, floor=max(0.2, 0.7 * max(scores.values(), default=0)))
+        chosen += best(scores, limit=2, floor=max(0.27, 0.6 * max(scores.values(), default=0)))
     return list(dict.fromkeys(chosen))
 
 
@@ -97,9 +107,12 @@ def _section(desk: Desk, documents: Sequence[SourceInfo]) -> list[Excerpt]:
     if not job.queries:
         passages = _openings(desk, documents)
     excerpts = statements(passage for passage in passages if passage.document in focus)
-    relevance, freshness = Relevance(job.title, job.queries, excerpts), Freshness(job.goal, focus)
+    relevance, freshness = (
+        Relevance(job.title, job.intent, job.queries, excerpts),
+        Freshness(job.goal, job.title, focus),
+    )
     scores = {e: relevance(e) * freshness(e) * focus[e.passage.document] * e.directness for e in excerpts}
-    return best(scores, limit=SENTENCES, floor=max(0.75, 0.3 * max(scores.values(), default=0)))
+    return best(scores, limit=SENTENCES, floor=max(0.85, 0.3 * max(scores.values(), default=0)))
 
 
 def _focus(desk: Desk, documents: Sequence[SourceInfo]) -> dict[str, float]:

@@ -15,28 +15,40 @@ DATE = re.compile(
     r"|\d+月|季度"
 )
 OBLIGATION = any_of(
-    r"""must shall should may_not prohibit\w* forbid\w* requires? required obligation never
+    r"""must shall may_not (?<!not_)prohibit\w* forbid\w* requires? required obligation never
     not_(?:acceptable|permitted|allowed)""",
     "必须 应当 不得 禁止 严禁 须 (?<![供对相响适])应(?![收付急用])",
 )
-FUTURE = any_of(
-    r"will plans? planned planning intends? expect\w* forecasts? propos\w+ aims? next_year upcoming goals?",
-    "将(?:于|在|会|继续|达|停|进) 计划 预计 预测 拟 目标 明年 下一步 力争 日前",
+UNDERTAKING = any_of("(?<!lest_it_)should will", "负责 需要")
+THRESHOLD = any_of(
+    r"\d+_?(?:%|(?:\w+_)?(?:days|weeks|months|years|hours))", r"\d+个?(?:[天日月年]|小时|工作日)"
 )
+CAUSE = any_of(
+    r"because due_to caus\w+ reasons? owing_to driven_by as_a_result_of", "因 由于 导致 来自 受.+[动响]"
+)
+FUTURE = any_of(
+    r"""will plans_(?:to|for) plann(?:ed|ing)_(?:to|for) intends? expect(?:s|ed)? forecasts? proposed_to aims_to
+    next_year upcoming""",
+    "将(?:于|在|会|继续|达|停|进) 计划 预计 预测 拟 明年 下一步 力争 日前",
+)
+DEFINITION = any_of(r"^(?!it_|there_)(?:[^\s,]+_){1,5}is_an?", "^[^，]{2,20}是一[家个所]")
 IDENTITY = any_of(
-    r"""^(?:\S+_){1,6}(?:is|are)_(?:an?|the|one_of) was_(?:\w+_)?(?:founded|established|formed|funded|owned)
-    exists_to (?:mission|purpose)(?:_\w+){0,4}_is headquarter\w+ employs since_\d{4}""",
-    "是一[家个所] 成立于 始建于 创[立办]于 总部 主营 现有员工 主要从事",
+    r"""was_(?:\w+_)?(?:founded|established|formed|funded|owned) exists_to (?:mission|purpose)(?:_\w+){0,4}_is
+    headquarter\w+ employs since_\d{4}""",
+    "成立于 始建于 创[立办]于 总部 主营 现有员工 主要从事",
 )
 _TROUBLE = any_of(
     r"""fail\w* frozen? freeze delay\w* slipp\w+ overdue behind_schedule loss(?:es)? lost deficits? shortfalls?
-    shortages? short_of declin\w+ fell dropped breach\w* violat\w+ lawsuits? litigation disputes? penalt\w+
+    shortages? short_of breach\w* violat\w+ lawsuits? litigation disputes? penalt\w+
     fined fraud\w* outages? defect\w* recalls? complain\w+ resign\w+ vacan\w+ layoffs? cancel\w+ terminat\w+
     suspend\w+ on_hold unable inability could_not difficult\w+ threaten\w* warn\w+ damage\w* disrupt\w+
-    downturn impair\w+ defaulted overruns? over_budget still_pending at_risk advers\w+""",
-    """故障 事故 冻结 延期 延误 推迟 滞后 逾期 亏损 损失 赤字 缺口 短缺 不足 下滑 下降 违约 违规
+    downturn impair\w+ defaulted overruns? over_budget still_pending at_risk advers\w+
+    (?:revenues?|sales|income|profits?|margins?|assets|cash|orders|demand)[^,.;]{0,45}(?:fell|dropped|declined)
+    (?:costs?|expenses?|liabilities|debts?|receivables|churn)[^,.;]{0,30}(?:rose|increased|doubled)""",
+    """故障 事故 冻结 延期 延误 推迟 滞后 逾期 亏损 损失 赤字 缺口 短缺 不足 下滑 违约 违规
     违反 诉讼 纠纷 处罚 罚款 投诉 缺陷 召回 离职 辞职 流失 空缺 裁员 取消 终止 暂停 搁置 停[产运工]
-    无法 困难 隐患 中断 超支 偏紧 紧张 未能 不利 不合格率""",
+    无法 困难 隐患 中断 超支 偏紧 紧张 未能 不利
+    (?:收入|销[售量]|利润|毛利|现金|订单|资产)[^。；]{0,30}下降 (?:成本|费用|负债|应收)[^。；]{0,30}(?:上升|增长)""",
 )
 _UNEASE = any_of(
     r"""risks? concerns? concerned uncertain\w* incidents? mitigat\w+ depend(?:s|ent|ence) reli(?:es|ance)
@@ -46,7 +58,7 @@ _UNEASE = any_of(
 )
 _REASSURING = any_of(
     r"""(?:no|none|not|without|never)(?:_\w+){0,4}_(?:risk|problem|concern|overdue|incident|loss|breach|delay)\w*
-    (?:costs?|expenses?|waste|churn|complaints|defects?|losses|errors?)(?:_\w+){0,4}_(?:fell|dropped|declined)
+    (?:complaints|defects?|losses|failures?)(?:_\w+){0,4}_(?:fell|dropped|declined)
     (?:address|resolv|prevent|avoid)\w*(?:_\w+){1,2}""",
     """[无没未][有发生出现]{0,2}(?:重大)?(?:风险|逾期|事故|违规|损失)
     (?:成本|费用|损耗|投诉|不良率|故障率)[^，。]{0,8}下降""",
@@ -67,28 +79,29 @@ _PROCEDURE = any_of(
 )
 _TALK = any_of(
     r"""discuss\w+ asked reminded suggested encouraged believed? felt hoped? responded draft
-    (?:next|last)_(?:few|couple_of)_\w+ shortly""",
+    (?:next|last)_(?:few|couple_of)_\w+ shortly (?:next|last|previous)_(?:\w+_)?meeting""",
     "讨论了 听取 询问",
 )
 _PRAISE = any_of(
-    r"""proud pleased excit\w+ thrill\w+ grateful gratitude delight\w+ amazing incredibl\w+ wonderful impressive
+    r"""proud praised pleased excit\w+ thrill\w+ grateful gratitude delight\w+ amazing incredibl\w+ wonderful impressive
     honou?red pleasure passion\w* journey world_class look(?:ing)?_forward committed_to dedicat\w+""",
     "自豪 荣幸 衷心 砥砺 携手 辉煌 不忘初心",
 )
 _PERSONAL = re.compile(r"\b(?:I|[Mm]y|me|[Yy]our?)\b|[!！]$")
 _OPENS_ON_CONTEXT = any_of(
-    r"""^(?:he|she|they|his|her|its|their|that|these|those|such|both|however|but|and|or|so|also|yet|thus|hence)
+    r"""^(?:he|she|they|his|her|its|their|that|these|those|such|however|but|and|or|so|also|yet|thus|hence)
     ^(?:therefore|instead|otherwise|then|here|together|meanwhile|moreover|others?|furthermore|additionally)
     ^(?:similarly|likewise|nevertheless|consequently|finally|eventually|another|although|a_further|as_well)
     ^(?:in_(?:addition|return|turn|contrast|particular)|as_a_result|for_example|for_instance)(?=,)
-    ^the_(?:latter|former|same|rest) ^this(?!_(?:policy|agreement|year)) ^(?:\w+_){1,2}also
+    ^the_(?:latter|former|same|rest) ^this(?!_(?:policy|agreement|year))
     ^it(?!_(?:is|was)(?:_\w+){1,2}_that|_is_(?:also_)?not_acceptable)""",
-    """^[他她它其该这此那但而且] ^(?:上述|同时|同期|另外|因此|所以|然而|为此|对此|随后|两[人者]|作为交换)""",
+    """^[他她它其这此那但而且] ^(?:上述|同时|同期|另外|因此|所以|然而|为此|对此|随后|两[人者]|作为交换)""",
 )
 _POINTS_BACK = any_of(
-    r"(?:this|these|those|such(?!_as))(?!_(?:year|month|quarter|week|policy|agreement|who)) therefore the_same",
-    "[这该此][笔项些批次种] 为此 同日",
+    r"(?:this|these|those|such(?!_as))(?!_(?:year|month|quarter|week|policy|agreement|who)) therefore",
+    "[这此][笔项些批次种] (?<!应)该(?!公司|客户|集团|企业|年) 为此 同日",
 )
+_SAME = any_of("(?:on|over|in|at|for|during)_the_same(?!_(?:period|quarter|month)_(?:last|of|in|a))")
 _AUXILIARY = any_of(
     "is are was were has have had will would must shall should can could may might do does did cannot"
 )
@@ -96,6 +109,7 @@ _VERB = any_of(
     r"""(?<!-)\w{3,}ed \w{2,}s_(?:an?|the|its|their|our|to|about|from|that|until|\W?\d\S*) rose fell grew made
     took paid sold bought won lost held met said put ran began brought gave spent built left became came went"""
 )
+_DAY = re.compile(rf"\b\d\d? (?={DATE.pattern})|(?:{DATE.pattern})(?:\d+日| \d\d?\b)?")
 _DEBRIS = re.compile(r"https?://|www\.|\w@\w|[|\t\ufffd\x00-\x08]|\.{4}|\s[,.&*][a-z]{4}|[:：?？…,，]$")
 _ENDED = re.compile(r"[.。!！；][\"'”’)）]*(?:\[\d+\])*$")
 _MARKER = re.compile(r"^(?:\(?(?:\d{1,2}|[a-z])[.)]\s+|\d{1,2}、|[(（][\d一二三四五六七八九十]+[)）])")
@@ -115,7 +129,7 @@ def is_statement(sentence: str) -> bool:
     if _AUXILIARY.search(text):
         return bool(_ENDED.search(text)) or words >= 7
     # Without a helping verb, these openings mark a caption or a list item that lacks its subject.
-    if re.match(r"[$€£¥]|\w+(?:ing|ed) (?!.*, )", text):
+    if re.match(r"[$€£¥]|(?!During|According|Following|Operating|Spending)\w+ing |\w+ed (?!.*, )", text):
         return False
     return bool(_ENDED.search(text) or figures(text)) and bool(_VERB.search(text) or words >= 14)
 
@@ -125,7 +139,12 @@ def dangles(sentence: str) -> bool:
     text = _MARKER.sub("", sentence).lstrip('“"(')
     back = _POINTS_BACK.search(text)
     unnamed = re.match(r"[^,]{0,50}, (?:he|she|they)\b", text)
-    return bool(_OPENS_ON_CONTEXT.match(text) or unnamed or (back and back.start() < 0.6 * len(text)))
+    return bool(
+        _OPENS_ON_CONTEXT.match(text)
+        or _SAME.search(text)
+        or unnamed
+        or (back and back.start() < 0.6 * len(text))
+    )
 
 
 def is_procedure(sentence: str) -> bool:
@@ -140,8 +159,11 @@ def adversity(sentence: str) -> float:
 
 def worth(sentence: str) -> float:
     """About 1 for a plain statement: more for amounts, dates and outcomes, less for talk and praise."""
-    score = 1 + 0.7 * bool(MONEY.search(sentence)) + 0.6 * bool(figures(_MARKER.sub("", sentence)))
-    score += 0.2 * bool(years(sentence) or DATE.search(sentence)) + 0.2 * bool(_OUTCOME.search(sentence))
-    for pattern, factor in ((_TALK, 0.7), (_PRAISE, 0.5), (_PERSONAL, 0.5)):
+    money, numbers = bool(MONEY.search(sentence)), bool(figures(_DAY.sub("", _MARKER.sub("", sentence))))
+    dated = bool(years(sentence) or DATE.search(sentence))
+    score = 1 + 0.7 * money + 0.6 * numbers + 0.25 * dated + 0.2 * bool(_OUTCOME.search(sentence))
+    if not (numbers or dated) and length(sentence) < 14:  # too short to say much without a figure
+        score *= 0.75
+    for pattern, factor in ((_TALK, 1 if money else 0.6), (_PRAISE, 0.5), (_PERSONAL, 0.5)):
         score *= factor if pattern.search(sentence) else 1
     return float(score * min(1, 45 / length(sentence)) ** 0.3)

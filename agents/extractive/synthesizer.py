@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from agents.desk import Desk
+from agents.extractive import signals
 from agents.extractive.planner import ANSWER, EVIDENCE, RULES
 from agents.extractive.text import length, overlap, repeats
 from agents.protocol import Draft, DraftParagraph, DraftSection, DraftSentence, Finding, Heading, Work
@@ -25,6 +26,10 @@ def write(desk: Desk) -> Work:
 
 def _deal(nodes: Sequence[str], findings: Sequence[Finding]) -> dict[str, list[Finding]]:
     """Findings come best first, so taking turns gives a sentence to the node that ranked it highest."""
+    # A source that gives a figure with its cause says more than the figure alone.
+    quoted = [f.text for f in findings if f.kind == "quoted" and not f.node.startswith(ANSWER)]
+    causes = list(filter(signals.CAUSE.search, quoted))
+    findings = [f for f in findings if not (_is_figure(f) and any(repeats(f.text, text) for text in causes))]
     turns: list[tuple[float, Finding]] = []
     for node in dict.fromkeys(nodes):
         own = [finding for finding in findings if finding.node == node]
@@ -42,14 +47,20 @@ def _deal(nodes: Sequence[str], findings: Sequence[Finding]) -> dict[str, list[F
 
 def _turn(finding: Finding, rank: int) -> float:
     if finding.node.startswith((ANSWER, EVIDENCE)):
-        return -1
-    if finding.kind == "inferred":  # a restatement, for which its own section may have had no room
-        return rank + 6
-    return rank * (0.6 if finding.kind == "computed" else 1)
+        return -3
+    if finding.kind == "inferred":
+        # A worrying figure moves to the risks. A quoted sentence does only if it found no room elsewhere.
+        return -2 if _is_figure(finding) else rank + 9
+    return rank * 0.4 - 1.5 if _is_figure(finding) else rank
+
+
+def _is_figure(finding: Finding) -> bool:
+    return bool(finding.grounds[0].query)
 
 
 def _same(one: Finding, other: Finding) -> bool:
-    if one.kind == other.kind == "computed" or one.node.startswith(RULES) != other.node.startswith(RULES):
+    """Figures are worded alike, and so are a rule and its evidence, without being repeats."""
+    if (_is_figure(one) and _is_figure(other)) or one.node.startswith(RULES) or other.node.startswith(RULES):
         return one.text == other.text
     return one.text == other.text or repeats(one.text, other.text)
 

@@ -42,7 +42,6 @@ _KIND_VALUES = (
     any_of("^(?:budget|forecast|plan|target)$", "^(?:预算|预测|计划|目标)"),
 )
 _MONEY = any_of("amount value total profit", "金额 利润")
-_TOTAL = any_of("^(?:grand_|sub)?total$ ^all$", "^[合总小]计$")
 MAX_CATEGORY_VALUES = 200
 
 
@@ -71,9 +70,18 @@ class Shape:
     kinds: tuple[str, ...] = ()
     daily: bool = False  # the clock gathers several dates into a month
 
+    @property
+    def relation(self) -> str:
+        """Total rows are kept apart. A statement's lines are never added up, so there they can rejoin."""
+        table = name(self.table.name)
+        if self.measures or not any("total_label" in note for note in self.table.notes):
+            return table
+        columns = ", ".join(name(column.name) for column in self.table.columns)
+        return f"(SELECT {columns} FROM {table} UNION ALL SELECT {columns} FROM totals.{table})"
+
     def probes(self) -> list[str]:
         """Queries for the periods and the kinds, of which the schema shows only the first few."""
-        table = name(self.table.name)
+        table = self.relation
         periods = (
             f"SELECT {self.clock} FROM {table} WHERE {self.clock} IS NOT NULL GROUP BY 1 ORDER BY 1 DESC"
         )
@@ -122,14 +130,10 @@ class Series:
         return [self.kind, spaced(self.measure)] if self.shape.measures else [self.kind]
 
     def source(self, *conditions: str) -> str:
-        """The FROM and WHERE clauses. A total that was left among the rows is never counted with its parts."""
-        where = [*self.filters, *filter(None, conditions)]
-        if self.shape.kind:
-            where.insert(0, f"{name(self.shape.kind.name)} = {literal(self.kind)}")
-        for column in self.shape.categories:
-            totals = filter(_TOTAL.search, column.examples)
-            where += [f"{name(column.name)} IS DISTINCT FROM {literal(total)}" for total in totals]
-        return f"FROM {name(self.shape.table.name)}" + (f" WHERE {' AND '.join(where)}" if where else "")
+        """The FROM and WHERE clauses."""
+        kind = f"{name(self.shape.kind.name)} = {literal(self.kind)}" if self.shape.kind else ""
+        where = " AND ".join(filter(None, (kind, *self.filters, *conditions)))
+        return f"FROM {self.shape.relation}" + (f" WHERE {where}" if where else "")
 
     def amount(self, stamps: Sequence[Stamp] = (), function: str = "sum") -> str:
         if not self.shape.measures:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from agents.extractive.tables.periods import Stamp, label, latest_two, read_stamp
-from agents.extractive.tables.shapes import COST, Series, Shape, all_series, name
-from agents.extractive.tables.wording import Figure, Voice
+from agents.extractive.tables.shapes import COST, Series, Shape, all_series, name, spaced
+from agents.extractive.tables.wording import Figure, Voice, plain
 from agents.extractive.text import any_of
 from knowledge.content import Column
 
@@ -127,6 +127,7 @@ class View:
                 return ""
             text = voice.say(
                 "share",
+                group=plain(spaced(column)),
                 what=voice.what(series),
                 who=who,
                 when=voice.when(self.period),

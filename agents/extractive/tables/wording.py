@@ -53,14 +53,14 @@ _PHRASES = {
     "after surplus": (", after a surplus of {value} in {period}", "，而{period}结余{value}"),
     "after deficit": (", after a deficit of {value} in {period}", "，{period}的缺口为{value}"),
     "share": (
-        "the largest part of {what}{when} was “{who}”, at {value} or {percent}%",
-        "{when}{what}中“{who}”最多，为{value}，占{percent}%",
+        "by {group}, “{who}” made up {percent}% of {what}{when}, at {value}",
+        "按{group}看，“{who}”占{when}{what}的{percent}%，为{value}",
     ),
-    "since": (" ({moved} {percent}% on {earlier})", "，较{earlier}{moved}{percent}%"),
-    "mover": ("{what} under “{who}”", "“{who}”的{what}"),
+    "since": (", {moved} {percent}% on {earlier}", "，较{earlier}{moved}{percent}%"),
+    "mover": ("{what} for “{who}”", "“{who}”的{what}"),
     "peak": (
-        "{what} peaked in {period} at {value}, {times} times the median period",
-        "{what}在{period}达到峰值{value}，是各期中位数的{times}倍",
+        "{what} peaked in {period} at {value}, {times:.1f} times the median for a period",
+        "{what}在{period}达到峰值{value}，是各期中位数的{times:.1f}倍",
     ),
     "outlier": (
         "the largest single entry of {what} was {value}, {times} times the median",
