@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from ninja import NinjaAPI
 
-from flownex.api import errors, events, new_task, nodes, tasks
+from flownex.api import errors, events, nodes, tasks
 from flownex.api.auth import BearerKey, in_tenant_scope
 
 api = NinjaAPI(
@@ -16,5 +16,5 @@ api = NinjaAPI(
 )
 api.add_decorator(in_tenant_scope)
 errors.add_handlers(api)
-for routes in (new_task, tasks, events, nodes):
+for routes in (tasks, events, nodes):
     api.add_router("", routes.router)

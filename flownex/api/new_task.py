@@ -1,9 +1,9 @@
 """Start a task from a goal and uploaded files."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from django.conf import settings
-from ninja import Field, File, Form, Header, Router, Schema, UploadedFile
+from ninja import Field, File, Form, Header, Schema, UploadedFile
 from ninja.errors import HttpError
 
 from flownex.api.auth import ApiRequest
@@ -17,8 +17,6 @@ from knowledge.models import Collection, DocumentVersion
 from tenants.models import User
 from tenants.refusal import Refusal
 
-router = Router(tags=["tasks"])
-
 
 class NewTask(Schema):
     goal: str = Field(description="What the report should answer.")
@@ -27,10 +25,10 @@ class NewTask(Schema):
     web: bool = Field(False, description="Not available yet.")
 
 
-class Uploads(Schema):
-    files: list[UploadedFile] = Field([], description="Documents, or zips of them.")
-    policies: list[UploadedFile] = Field([], description="Rules that the report must not break.")
-    template: UploadedFile | None = Field(None, description="The outline that the report follows.")
+class Uploads(NamedTuple):
+    files: list[UploadedFile]
+    policies: list[UploadedFile]
+    template: list[UploadedFile]
 
 
 class Repeat(Schema):
@@ -42,15 +40,23 @@ class Repeat(Schema):
     )
 
 
-@router.post("/tasks", response={201: TaskJson})
 def start_task(
-    request: ApiRequest, new: Form[NewTask], uploads: File[Uploads], repeat: Header[Repeat]
+    request: ApiRequest,
+    new: Form[NewTask],
+    repeat: Header[Repeat],
+    files: File[list[UploadedFile] | None] = None,
+    policies: File[list[UploadedFile] | None] = None,
+    template: File[UploadedFile | None] = None,
 ) -> TaskJson:
-    """The task starts at once. Follow it through its events, or by reading it again."""
+    """`files` are documents or zips of them, `policies` rules to keep, and `template` the report's outline.
+
+    The task starts at once. Follow it through its events, or by reading it again.
+    """
     creator = request.auth.user
     earlier = visible_tasks(request.auth).filter(creator=creator, idempotency_key=repeat.key)
     if repeat.key and (task := earlier.first()):
         return task_json(task)
+    uploads = Uploads(files or [], policies or [], [template] if template else [])
     _check(new, uploads)
     collection = create_collection(name=new.goal)
     try:
@@ -69,13 +75,13 @@ def _check(new: NewTask, uploads: Uploads) -> None:
         raise Refusal("Web search is not available in this version. Leave out web, and send files.")
     check_goal(new.goal)
     limit = settings.FLOWNEX_MAX_FILE_MB
-    for file in (*uploads.files, *uploads.policies, uploads.template):
-        if file and not is_archive(file.name or "") and (file.size or 0) > limit * 1_000_000:
+    for file in (*uploads.files, *uploads.policies, *uploads.template):
+        if not is_archive(file.name or "") and (file.size or 0) > limit * 1_000_000:
             raise HttpError(413, f"{file.name}: The file is larger than the limit of {limit} MB.")
 
 
 def _create(creator: User, new: NewTask, uploads: Uploads, key: str, collection: Collection) -> TaskGraph:
-    templates = _add(collection, [uploads.template] if uploads.template else [])
+    templates = _add(collection, uploads.template)
     if len(templates) > 1:
         raise Refusal("A template is one file.")
     return create_task(

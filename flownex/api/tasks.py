@@ -9,6 +9,7 @@ from ninja import Query, Router, Schema
 
 from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
+from flownex.api.new_task import start_task
 from flownex.api.paging import Paging
 from graphs.access import visible_tasks
 from graphs.control import cancel_task, resume_task
@@ -18,6 +19,7 @@ from graphs.task_json import TaskJson, TaskSummaryJson, summary_json, task_json
 from tenants.refusal import Refusal
 
 router = Router(tags=["tasks"])
+router.post("/tasks", response={201: TaskJson})(start_task)  # the methods of one path must share a router
 
 
 class TaskPage(Schema):

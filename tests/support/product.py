@@ -40,15 +40,16 @@ def wait_for(condition, what, seconds=90):
 @pytest.fixture
 def product(tmp_path, tmp_path_factory):
     """Its data folder is already migrated, which saves each test a second or two."""
-    with Product(shutil.copytree(_migrated_home(tmp_path_factory), tmp_path / "home")) as product:
+    migrated = _migrate(tmp_path_factory.getbasetemp() / "migrated")
+    with Product(shutil.copytree(migrated, tmp_path / "home")) as product:
         yield product
 
 
 @cache
-def _migrated_home(tmp_path_factory):
-    with Product(tmp_path_factory.mktemp("migrated")) as product:
+def _migrate(home):
+    with Product(home) as product:
         product.api_key("first@example.com", tenant="first")
-    return product.home
+    return home
 
 
 @pytest.fixture
