@@ -32,7 +32,6 @@ _READERS = {
     ),
 }
 _READER_OF = {kind: module for module, kinds in _READERS.items() for kind in kinds.split()}
-SUFFIXES = tuple(kind for kind in _READER_OF if kind.startswith("."))
 
 _ZIPPED = (".docx", ".docm", ".pptx", ".pptm", ".xlsx", ".xlsm", ".ods")
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -56,10 +55,6 @@ class _PageRequest(BaseModel, frozen=True):
 
 class _Picture(BaseModel, frozen=True):
     png: Base64Bytes
-
-
-def can_read(name: str) -> bool:
-    return _kind(name) in _READER_OF
 
 
 def read_file(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:

@@ -116,7 +116,7 @@ def _table(records: _Records, stem: str, folder: Path, limits: Limits) -> Readin
 
 def _values(values: list[_Value]) -> Reading:
     """Text stands alone under its path. Short values are listed together, each with its path."""
-    paragraphs = []
+    paragraphs: list[Paragraph] = []
     for number, value in enumerate(values):
         if reads_as_prose(value.text.strip()):
             found = [

@@ -112,6 +112,8 @@ def _words(layer: object, text: str, page_box: tuple[float, float, float, float]
         raw.FPDFText_GetLooseCharBox(layer, start, first)
         raw.FPDFText_GetLooseCharBox(layer, end - 1, last)
         raw.FPDFText_GetCharOrigin(layer, start, x, y)
+        if not (west - 5 <= x.value <= east and south - 5 <= y.value <= north + 5):
+            continue  # left on the designer's pasteboard, where no reader sees it
         raw.FPDFText_GetMatrix(layer, start, matrix)
         turns = round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4
         if turns % 2:

@@ -67,7 +67,9 @@ def _divide(frame: Frame, page: list[Line]) -> Iterator[_Run]:
     margin = _margin(frame, page)
     run = _Run([frame.lines[0]])
     for above, line in pairwise(frame.lines):
-        if _starts_paragraph(run, line, full=_is_full(above, line.text, margin)):
+        # Beside a picture, a paragraph has a nearer margin, which its last few lines show.
+        nearest = min(margin, max(seen.right for seen in run.lines[-3:])) if run.lines[2:] else margin
+        if _starts_paragraph(run, line, full=_is_full(above, line.text, nearest)):
             yield run
             run = _Run([])
         run.lines.append(line)
@@ -133,26 +135,29 @@ def _continued_by(run: _Run, earlier: list[_Run]) -> _Run | None:
     if line.in_table or line.sideways or _is_item(line):
         return None
     mid_sentence = line.text[0].islower() and reads_as_prose(run.text)
+    label = None
     for candidate in reversed(earlier[-_LOOK_BACK:]):
         last = candidate.lines[-1]
         same_type = abs(last.size - line.size) <= 0.5 and not last.in_table and not last.sideways
         if line.page > last.page + 1:
             break
         if same_type and _goes_on(candidate, line):
-            return candidate
+            if not mid_sentence or reads_as_prose(candidate.text) or last.baseline < line.baseline:
+                return candidate
+            label = label or candidate  # perhaps a caption below the real start
         aside = last.sideways or last.size < line.size - 0.5
         if not aside and not (mid_sentence and not (same_type and reads_as_prose(candidate.text))):
             break
-    return None
+    return label
 
 
 def _goes_on(run: _Run, line: Line) -> bool:
     last = run.lines[-1]
     if ends_sentence(last.text) or (last.text.endswith((":", "：", ";", "；")) and not run.full):
         return False
-    if runs_on(last.text, line.text):
-        return run.full or width(run.text) > 25
     adjoining = line.page > last.page or line.baseline < last.baseline + 1.8 * line.size
+    if runs_on(last.text, line.text) and (adjoining or line.text[0].islower()):
+        return run.full or width(run.text) > 25
     wordy = reads_as_prose(run.text) and not last.text.endswith((":", "：", ";", "；"))
     return adjoining and wordy and run.full and last.bold == line.bold
 

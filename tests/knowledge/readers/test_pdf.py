@@ -64,6 +64,17 @@ def test_columns_are_read_in_order_whichever_was_drawn_first(tmp_path):
     assert lines_of(read_pdf(tmp_path, page)) == [INCOME, COSTS]
 
 
+def test_a_sentence_goes_on_in_the_next_column_past_a_caption(tmp_path):
+    start = INCOME.removesuffix(" in full.")
+    page = [
+        Text(start, wrap=32),
+        Text("Ana Silva, Treasurer of the Board", y=230),
+        Text(f"in full. {COSTS}", x=330, wrap=32),
+        Text("Off the page", x=700),
+    ]
+    assert lines_of(read_pdf(tmp_path, page)) == [f"{INCOME} {COSTS}", "Ana Silva, Treasurer of the Board"]
+
+
 def test_columns_drawn_line_by_line_are_not_mixed(tmp_path):
     left = [
         "Income rose in every quarter of",
