@@ -45,9 +45,9 @@ class Relevance:
         if _FORWARD.search(self._title):
             return 0.6 + 0.7 * fit if signals.FUTURE.search(text) else 0.3 * fit
         if _OVERVIEW.search(self._title):
-            telling = 2 * bool(signals.DEFINITION.search(text)) + 1.2 * bool(signals.IDENTITY.search(text))
+            telling = 3 * bool(signals.DEFINITION.search(text)) + 1.2 * bool(signals.IDENTITY.search(text))
             return telling + fit if telling and fit >= LEAST_FIT else 0.35 * fit
-        return fit
+        return 0.6 * fit if signals.FUTURE.search(text) and self._wanted else fit  # not yet a fact
 
     def _fit(self, text: str, heading: str) -> float:
         """About 1 for a telling word, and less for each further one. The passage's headings add to it."""

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from heapq import nlargest
 from itertools import accumulate, pairwise
 
 from agents.desk import Desk
@@ -112,7 +113,8 @@ def _section(desk: Desk, documents: Sequence[SourceInfo]) -> list[Excerpt]:
         Freshness(job.goal, job.title, focus),
     )
     scores = {e: relevance(e) * freshness(e) * focus[e.passage.document] * e.directness for e in excerpts}
-    return best(scores, limit=SENTENCES, floor=max(0.85, 0.3 * max(scores.values(), default=0)))
+    leading = nlargest(4, filter(None, scores.values()))
+    return best(scores, limit=SENTENCES, floor=max(0.65, 0.42 * min(leading, default=0)))
 
 
 def _focus(desk: Desk, documents: Sequence[SourceInfo]) -> dict[str, float]:

@@ -31,7 +31,7 @@ FUTURE = any_of(
     next_year upcoming""",
     "将(?:于|在|会|继续|达|停|进) 计划 预计 预测 拟 明年 下一步 力争 日前",
 )
-DEFINITION = any_of(r"^(?!it_|there_)(?:[^\s,]+_){1,5}is_an?", "^[^，]{2,20}是一[家个所]")
+DEFINITION = any_of(r"^(?!it_|there_|since_)(?:[^\s,]+\s){1,5}is_an?", "^[^，]{2,20}是一[家个所]")
 IDENTITY = any_of(
     r"""was_(?:\w+_)?(?:founded|established|formed|funded|owned) exists_to (?:mission|purpose)(?:_\w+){0,4}_is
     headquarter\w+ employs since_\d{4}""",
@@ -82,6 +82,7 @@ _TALK = any_of(
     (?:next|last)_(?:few|couple_of)_\w+ shortly (?:next|last|previous)_(?:\w+_)?meeting""",
     "讨论了 听取 询问",
 )
+_HEARSAY = any_of("noted thought seemed would", "认为 觉得")
 _PRAISE = any_of(
     r"""proud praised pleased excit\w+ thrill\w+ grateful gratitude delight\w+ amazing incredibl\w+ wonderful impressive
     honou?red pleasure passion\w* journey world_class look(?:ing)?_forward committed_to dedicat\w+""",
@@ -109,7 +110,8 @@ _VERB = any_of(
     r"""(?<!-)\w{3,}ed \w{2,}s_(?:an?|the|its|their|our|to|about|from|that|until|\W?\d\S*) rose fell grew made
     took paid sold bought won lost held met said put ran began brought gave spent built left became came went"""
 )
-_DAY = re.compile(rf"\b\d\d? (?={DATE.pattern})|(?:{DATE.pattern})(?:\d+日| \d\d?\b)?")
+# Numbers that count nothing: days of the month, and names such as "Schedule 4".
+_LABEL = re.compile(rf"\b\d\d? (?={DATE.pattern})|\d+月(?:\d+日)?|Q[1-4]|(?<= )[A-Z][a-z]+ [\d.]+(?= |$|, )")
 _DEBRIS = re.compile(r"https?://|www\.|\w@\w|[|\t\ufffd\x00-\x08]|\.{4}|\s[,.&*][a-z]{4}|[:：?？…,，]$")
 _ENDED = re.compile(r"[.。!！；][\"'”’)）]*(?:\[\d+\])*$")
 _MARKER = re.compile(r"^(?:\(?(?:\d{1,2}|[a-z])[.)]\s+|\d{1,2}、|[(（][\d一二三四五六七八九十]+[)）])")
@@ -159,10 +161,14 @@ def adversity(sentence: str) -> float:
 
 def worth(sentence: str) -> float:
     """About 1 for a plain statement: more for amounts, dates and outcomes, less for talk and praise."""
-    money, numbers = bool(MONEY.search(sentence)), bool(figures(_DAY.sub("", _MARKER.sub("", sentence))))
+    money, numbers = bool(MONEY.search(sentence)), bool(figures(_LABEL.sub("", _MARKER.sub("", sentence))))
     dated = bool(years(sentence) or DATE.search(sentence))
     score = 1 + 0.7 * money + 0.6 * numbers + 0.25 * dated + 0.2 * bool(_OUTCOME.search(sentence))
     if not (numbers or dated) and length(sentence) < 14:  # too short to say much without a figure
+        score *= 0.75
+    if not _ENDED.search(sentence):
+        score *= 0.7
+    if not numbers and _HEARSAY.search(sentence):
         score *= 0.75
     for pattern, factor in ((_TALK, 1 if money else 0.6), (_PRAISE, 0.5), (_PERSONAL, 0.5)):
         score *= factor if pattern.search(sentence) else 1
