@@ -1,11 +1,11 @@
 """Pick the few sentences that answer a question."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from agents.extractive import goals, signals
 from agents.extractive.excerpts import Excerpt, Rarity, best, statements
-from agents.extractive.text import YEAR, any_of, length
+from agents.extractive.text import HAN, YEAR, any_of, length
 from agents.tools.passages import PassageView
 from knowledge.search.words import terms
 from knowledge.sentences import split_sentences
@@ -40,12 +40,16 @@ def answer(question: str, passages: Sequence[PassageView]) -> list[Excerpt]:
     around = {p.id: set(terms(f"{p.document} {p.heading} {p.text}")) & wanted for p in passages}
     # A term that the sources never use counts for less: it may be a synonym, or two Chinese half-words.
     known = set().union(*around.values())
-    whole = rarity(known) + 0.5 * len(wanted - known)
+
+    def weight(found: Set[str]) -> float:
+        return (len(found) + rarity(found)) / 2
+
+    whole = weight(known) + sum(0.25 if HAN.match(term) else 0.6 for term in wanted - known)
     expected = next((pattern for kind, pattern in _EXPECTED if kind.search(question)), None)
 
     def score(excerpt: Excerpt) -> float:
-        own, near = rarity(excerpt.terms & wanted) / whole, rarity(around[excerpt.passage.id]) / whole
-        if not own or (own + near) / 2 < MIN_COVERAGE:
+        own, near = weight(excerpt.terms & wanted) / whole, weight(around[excerpt.passage.id]) / whole
+        if not own or (own + near) / 2 < MIN_COVERAGE or excerpt.passage.score < top / 2:
             return 0
         fits = not expected or any(found not in question for found in expected.findall(excerpt.text))
         style = (0.9 if signals.dangles(excerpt.text) else 1) * min(1, 30 / length(excerpt.text)) ** 0.15
@@ -65,6 +69,7 @@ def _candidates(passages: Sequence[PassageView]) -> list[Excerpt]:
         found += [
             Excerpt(piece, passage)
             for piece in pieces
-            if piece not in taken and 3 <= length(piece) <= 120 and not piece.endswith(("?", "？"))
+            if piece not in taken and 3 <= length(piece) <= 120 and piece[-1] not in "?？:："
+            and piece not in passage.heading
         ]
     return found

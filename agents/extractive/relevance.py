@@ -12,6 +12,7 @@ _RISKS = any_of(r"risks? threats? concerns? problems? issues challenges? weaknes
 _KIND_OF_RISK = any_of(r"(?!and|key|main|top|major)\w+_risks?$", "(?<!主要)(?<=[^与和及]{2})风险$")
 _FORWARD = any_of("outlook next_steps future forecasts? plans recommendations", "展望 计划 建议 后续 下一步")
 _OVERVIEW = any_of("overview background profile introduction", "概况 背景 简介 基本情况")
+_ITS_OWN_YEAR = any_of("this_year of_the_year year_end", "今年 年底 本年")
 _MONTH_IN_NAME = re.compile(rf"({YEAR.pattern}|20\d\d(?=[.01]))(?:[-_.年]?(0[1-9]|1[0-2]|[1-9](?=月)))?")
 LEAST_FIT = 0.55
 STALEST = 0.45
@@ -91,7 +92,8 @@ class Freshness:
         month, told = self._months.get(excerpt.passage.document), years(excerpt.text)
         this_year = (self._now - 1) // 12
         if self._forward and month and max(told, default=(month - 1) // 12) < this_year:
-            return 0 if told else STALEST  # its future has probably passed
+            stale = told or self._now - month > 6 or _ITS_OWN_YEAR.search(excerpt.text)
+            return 0 if stale else 0.6  # its future has probably passed
         if not month:
             return 0.7 if told and self._asked and max(told) < min(self._asked) - 1 else 1
         if (month - 1) // 12 in self._asked:

@@ -114,7 +114,7 @@ def _section(desk: Desk, documents: Sequence[SourceInfo]) -> list[Excerpt]:
     )
     scores = {e: relevance(e) * freshness(e) * focus[e.passage.document] * e.directness for e in excerpts}
     leading = nlargest(4, filter(None, scores.values()))
-    return best(scores, limit=SENTENCES, floor=max(0.65, 0.42 * min(leading, default=0)))
+    return best(scores, limit=SENTENCES, floor=max(0.7, 0.5 * min(leading, default=0)))
 
 
 def _focus(desk: Desk, documents: Sequence[SourceInfo]) -> dict[str, float]:

@@ -72,6 +72,7 @@ _PROCEDURE = any_of(
     r"""quorum adjourn\w* whereas be_it_resolved called_to_order approve_the_minutes minutes_of_the apologies
     (?:gave|provided|presented|shared)_(?:an?|the)_(?:\w+_)?(?:update|report|presentation|overview)
     (?:opened|left|joined|chaired)_the_(?:meeting|discussion) other_business attended_for on_the_agenda
+    was_a_discussion will_discuss
     all_rights_reserved copyright click please thank\w* last_updated forward_looking_statements contact_us
     (?:see|shown|listed|described|outlined|discussed|figures?|table)_(?:below|above|earlier) as_follows
     (?:this|the_following)_(?:report|document|section|page|chapter|table) ^note:""",
@@ -90,7 +91,7 @@ _PRAISE = any_of(
 )
 _PERSONAL = re.compile(r"\b(?:I|[Mm]y|me|[Yy]our?)\b|[!！]$")
 _OPENS_ON_CONTEXT = any_of(
-    r"""^(?:he|she|they|his|her|its|their|that|these|those|such|however|but|and|or|so|also|yet|thus|hence)
+    r"""^(?:he|she|they|his|her|its|their|that|these|those|such|however|but|and|or|so|also|yet|thus|plus)
     ^(?:therefore|instead|otherwise|then|here|together|meanwhile|moreover|others?|furthermore|additionally)
     ^(?:similarly|likewise|nevertheless|consequently|finally|eventually|another|although|a_further|as_well)
     ^(?:in_(?:addition|return|turn|contrast|particular)|as_a_result|for_example|for_instance)(?=,)
@@ -129,9 +130,10 @@ def is_statement(sentence: str) -> bool:
     if re.match(r"[a-z]+\b", text) or len(re.findall(r"\b[a-z]{2,}\b", text)) < 0.35 * words:
         return False
     if _AUXILIARY.search(text):
-        return bool(_ENDED.search(text)) or words >= 7
+        main_clause = re.split(r" (?:where|which|who|that) ", text)[0]
+        return bool(_ENDED.search(text) or (words >= 7 and _AUXILIARY.search(main_clause)))
     # Without a helping verb, these openings mark a caption or a list item that lacks its subject.
-    if re.match(r"[$€£¥]|(?!During|According|Following|Operating|Spending)\w+ing |\w+ed (?!.*, )", text):
+    if re.match(r"[$€£¥]|(?!During|According|Following|Operating|Spending)\w+ing |\w+ed (?!.{0,50}, )", text):
         return False
     return bool(_ENDED.search(text) or figures(text)) and bool(_VERB.search(text) or words >= 14)
 
@@ -157,6 +159,10 @@ def adversity(sentence: str) -> float:
     """1 for each word of plain trouble and half for one of unease, up to 3."""
     text = _REASSURING.sub("", sentence).lower()
     return min(len(set(_TROUBLE.findall(text))) + 0.5 * len(set(_UNEASE.findall(text))), 3)
+
+
+def is_concrete(sentence: str) -> bool:
+    return worth(sentence) >= 1.4 or adversity(sentence) >= 1
 
 
 def worth(sentence: str) -> float:

@@ -11,13 +11,14 @@ from agents.protocol import Draft, DraftParagraph, DraftSection, DraftSentence, 
 
 BODY_WORDS = 1_350
 SENTENCES_A_PARAGRAPH = 4
-SUMMARY_SENTENCES = 4
+SUMMARY_SENTENCES = 5
+GENERAL_REMARKS = 8
 
 
 def write(desk: Desk) -> Work:
     outline = desk.assignment.outline
     dealt = _deal([node for heading in outline for node in heading.subtasks], desk.findings)
-    bodies = [[finding for node in heading.subtasks for finding in dealt[node]] for heading in outline]
+    bodies = [_without_padding([f for node in heading.subtasks for f in dealt[node]]) for heading in outline]
     for heading, body in zip(outline, bodies, strict=True):
         if not heading.subtasks:
             body += _lift_summary([other for at, other in zip(outline, bodies, strict=True) if at.subtasks])
@@ -65,9 +66,21 @@ def _same(one: Finding, other: Finding) -> bool:
     return one.text == other.text or repeats(one.text, other.text)
 
 
+def _without_padding(findings: Sequence[Finding]) -> list[Finding]:
+    """General remarks are worth reading only in a section that has little that is concrete."""
+    general = [
+        finding
+        for finding in findings
+        if not (_is_figure(finding) or finding.node.startswith((ANSWER, RULES, EVIDENCE)))
+        and not signals.is_concrete(finding.text)
+    ]
+    room = max(GENERAL_REMARKS - 2 * (len(findings) - len(general)), 0)
+    return [finding for finding in findings if finding not in general[room:]]
+
+
 def _lift_summary(bodies: Sequence[list[Finding]]) -> list[Finding]:
     """Nothing is said twice, so a summary takes the leading finding away from sections that can spare it."""
-    return [body.pop(0) for body in [body for body in bodies if len(body) > 2][: SUMMARY_SENTENCES + 1]]
+    return [body.pop(0) for body in [body for body in bodies if len(body) > 2][: SUMMARY_SENTENCES]]
 
 
 def _section(heading: Heading, findings: Sequence[Finding]) -> DraftSection:

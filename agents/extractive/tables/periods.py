@@ -6,20 +6,10 @@ from dataclasses import dataclass
 
 from agents.protocol import Language
 
-_MONTHS = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-]
+_MONTHS = (
+    "January", "February", "March", "April", "May", "June",
+    "July", "August", "September", "October", "November", "December",
+)  # fmt: skip
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|(?<=FY)\d\d(?!\d)", re.IGNORECASE)
 _ORDINALS = {
     "first": 1,
@@ -46,7 +36,7 @@ _PARTS = (
         re.compile(r"(?<!\d)(1[0-2]|0?[1-9])月|\d{4}[-/. ](1[0-2]|0?[1-9])(?!\d)|^(1[0-2]|0?[1-9])[-/]\d{4}"),
     ),
 )
-_MONTH = re.compile(rf"\b(?:{'|'.join(f'{m[:3]}(?:{m[3:]})?' for m in _MONTHS)})\b")
+MONTH = re.compile(rf"\b(?:{'|'.join(f'{m[:3]}(?:{m[3:]})?' for m in _MONTHS)})\b")
 
 
 @dataclass(frozen=True, order=True)
@@ -67,7 +57,7 @@ def read_stamp(text: str) -> Stamp | None:
             word = next(filter(None, match.groups())).lower()
             number = _ORDINALS.get(word) or int(word)
             return Stamp(year, (number - 1) * months + 1, number * months, text)
-    if match := _MONTH.search(text):
+    if match := MONTH.search(text):
         number = [month[:3] for month in _MONTHS].index(match.group()[:3]) + 1
         return Stamp(year, number, number, text)
     return Stamp(year, 1, 12, text) if year else None

@@ -1,41 +1,17 @@
 """Answer a number question from a table: a sum, average, count, extreme, breakdown or change."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from agents.extractive import goals
-from agents.extractive.tables.periods import Stamp, label, latest_two, read_stamp
-from agents.extractive.tables.shapes import INCOME, Series, Shape, all_series, literal, name, spaced
+from agents.extractive.tables import asked as cues
+from agents.extractive.tables.asked import Asked
+from agents.extractive.tables.periods import label, latest_two, read_stamp
+from agents.extractive.tables.shapes import Series, Shape, literal, name, spaced
 from agents.extractive.tables.survey import View
-from agents.extractive.tables.wording import Figure, Voice, plain
-from agents.extractive.text import HAN, any_of, years
-from knowledge.content import Column
+from agents.extractive.tables.wording import Figure, Voice, plain, series_name
 from knowledge.search.words import terms
 
-_AVERAGE = any_of("average mean", "平均 均值")
-_HIGHEST = any_of("highest largest biggest most best top maximum greatest peak", "最[高多大好]")
-_LOWEST = any_of("lowest smallest least fewest worst minimum", "最[低少小差]")
-_COUNT = any_of("how_many number_of count", "多少[个笔条家名位行次种] 几[个笔条家名位行次种]")
-_CHANGE = any_of(
-    r"chang\w+ grow\w* grew increas\w+ decreas\w+ rise rose fall fell compared?",
-    "增长 变化 增加 减少 下降 同比",
-)
-_EACH = any_of("by each per every", "各 每个 按 分别")
-_TOTAL = any_of("total sum overall altogether how_much", "总共 一共 合计 总计 总额 总")
-_NOT_A_NUMBER = any_of("^why ^how_(?:does|do|can) forecast expected will", "为什么 为何 原因 预计 预测")
-_ROWS = any_of(
-    "rows? records? entries orders? transactions? invoices? items lines", "记录 订单 交易 [笔条行]"
-)
-_MONTH, _YEAR = (
-    any_of("months?", "个月 月份 哪月"),
-    any_of("(?:which|what|by|each|per)_year", "哪一?年 年[份度] [各每]年"),
-)
-_FILLER = re.compile(
-    r"\d*[年月]份?|第?[一二三四\d]季度|[上下]半年|全年|公司|我们|我司|地区|区域|产品|部门|全部|所有|数据|表[中里格]|相比|达到|[在有为共中从到至与比较个]"
-    r"|\b(?:Q[1-4]|H[12]|FY\d*|(?:19|20)\d\d(?:-\d\d)?|USD|EUR|GBP|I)\b"
-)
 MAX_GROUPS = 12
 
 
@@ -44,227 +20,118 @@ def value_probe(shape: Shape, question: str) -> str:
     selects = [
         f"SELECT DISTINCT {literal(column.name)}, {name(column.name)} FROM {name(shape.table.name)}"
         f" WHERE contains({literal(question.lower())}, lower({name(column.name)}))"
-        for column in shape.table.columns[:30]
-        if column.type == "text" and column != shape.kind and name(column.name) not in shape.clock
+        for column in shape.labels[:30]
+        if column != shape.kind
     ]
     return " UNION ALL ".join(selects) + " ORDER BY 1, 2 LIMIT 100" if selects else ""
 
 
-def answer(
-    question: str, shape: Shape, cells: Sequence[Sequence[Any]], voice: Voice
-) -> tuple[float, Figure] | None:
-    """The figure, and how much of the question it accounts for. None if the question is beyond this table."""
-    values = _named_values(question, cells)
-    named = [value for some in values.values() for value in some]
-    rest = question
-    for value in named:
-        rest = re.sub(re.escape(value), " ", rest, flags=re.IGNORECASE)
-    periods = _periods(rest, shape.stamps)
-    series = max(all_series(shape), key=lambda one: _likeness(one, rest), default=None)
-    likeness = _likeness(series, rest) if series else 0
-    if periods is None or _NOT_A_NUMBER.search(question) or _names_unknown(rest, shape):
-        return None
-    filters = tuple(f"{name(column)} IN ({', '.join(map(literal, some))})" for column, some in values.items())
+def answer(asked: Asked, shape: Shape, voice: Voice) -> Figure | None:
+    filters = tuple(f"{name(key)} IN ({', '.join(map(literal, some))})" for key, some in asked.values.items())
+    named = [value for some in asked.values.values() for value in some]
     scope = voice.say("scope", values=voice.join(named)) if named else ""
-    texts = [c for c in shape.table.columns if c.type == "text" and name(c.name) not in shape.clock]
-    group = next((c for c in texts if c.name not in values and _mentions(rest, spaced(c))), None)
-    group = group or next((c for c in texts if len(values.get(c.name, ())) > 1), None)
-    stamps = [stamp for period in periods for stamp in period]
-    if _COUNT.search(rest) and (likeness < 1 or _ROWS.search(rest)):
-        counted = (
-            group or _ROWS.search(rest) or set(terms(rest)) & set(terms(shape.table.name.replace("_", " ")))
-        )
-        return (
-            (len(named) + 1, _count(shape, group, filters, stamps, scope, voice))
-            if counted and (shape.clock or not stamps)
-            else None
-        )
-    if not series or likeness < 0.5:
+    if asked.says(cues.COUNT) and (asked.likeness < 1 or asked.says(cues.ROWS)):
+        return _count(asked, shape, filters, scope, voice)
+    if not asked.series:
         return None
-    series = replace(series, filters=filters)
-    what = voice.say("scoped", what=voice.what(series), scope=scope) if scope else voice.what(series)
-    figure = _figure(rest, series, what, group, periods, voice)
-    return (likeness + len(named), figure) if figure else None
+    series, what = replace(asked.series, filters=filters), series_name(asked.series)
+    what = voice.say("scoped", what=what, scope=scope) if scope else what
+    end = "highest" if asked.says(cues.HIGHEST) else "lowest" if asked.says(cues.LOWEST) else ""
+    key = _grouping(asked, shape) if end or asked.says(cues.EACH) else ""
+    # Several rows' rates have no sum, so the nearest thing that can be asked of them is their average.
+    average = asked.says(cues.AVERAGE) or (series.is_rate and not shape.row_a_period and (key or not end))
+    if not (end or key or average):
+        return _total(asked, series, what, voice)
+    if shape.across or asked.says(cues.CHANGE):
+        return None
+    function = "avg" if average else "sum" if key else {"highest": "max", "lowest": "min"}[end]
+    if function == "sum" and series.is_level and shape.daily:
+        return None
+    return _aggregate(asked, series, what, function, key, end, voice)
 
 
-def _figure(
-    question: str, series: Series, what: str, group: Column | None, periods: list[list[Stamp]], voice: Voice
-) -> Figure | None:
-    shape, stamps = series.shape, [stamp for period in periods for stamp in period]
-    end = "highest" if _HIGHEST.search(question) else "lowest" if _LOWEST.search(question) else ""
-    average = bool(_AVERAGE.search(question)) and bool(shape.measures)
-    key = name(group.name) if group and (end or _EACH.search(question)) and shape.measures else ""
-    if shape.clock and not key and (end or _EACH.search(question)):
-        key = shape.clock if _MONTH.search(question) else ""
-        key = key or (rf"regexp_extract({shape.clock}, '\d{{4}}')" if _YEAR.search(question) else "")
-    if series.is_rate and shape.measures and not (end and not key) and shape.table.rows > len(shape.stamps):
-        average = True
-    if not key and not end and not average and shape.stamps:
-        one_moment = series.is_level or not shape.measures
-        if series.is_level and shape.daily:
-            return None
-        if len(periods) > 1:
-            before, after = (
-                period[-1:] if series.is_level else period for period in (periods[0], periods[-1])
-            )
-            return View(series, before, after, voice).total(what)
-        if _CHANGE.search(question) or (one_moment and not stamps):
-            known = [stamp for stamp in shape.stamps if not stamps or stamp <= max(stamps)]
-            return View(series, *latest_two(known, level=one_moment or len(stamps) == 1), voice).total(what)
-        return View(series, [], stamps[-1:] if series.is_level else stamps or shape.stamps, voice).total(what)
-    if not shape.measures:
+def _grouping(asked: Asked, shape: Shape) -> str:
+    if asked.group:
+        return name(asked.group.name)
+    if shape.clock and asked.says(cues.BY_MONTH):
+        return shape.clock
+    return rf"regexp_extract({shape.clock}, '\d{{4}}')" if shape.clock and asked.says(cues.BY_YEAR) else ""
+
+
+def _total(asked: Asked, series: Series, what: str, voice: Voice) -> Figure | None:
+    shape, stamps = series.shape, asked.stamps
+    if series.is_level and shape.daily:
         return None
-    if series.is_level and not average and shape.stamps and key and shape.clock not in key:
-        stamps = (stamps or list(shape.stamps))[-1:]
-    period = label(stamps or shape.stamps, voice.language) if shape.stamps else ""
-    when, source = (
-        voice.when(period),
-        series.source(shape.during(stamps or shape.stamps) if shape.stamps else ""),
-    )
-    function = "avg" if average else "sum" if key or not end else {"highest": "max", "lowest": "min"}[end]
-    amount = f"{series.amount(function=function)} AS {name(period or function)}"
+    if len(asked.periods) > 1 and (series.is_level or asked.says(cues.CHANGE) or not asked.says(cues.TOTAL)):
+        before, after = (
+            period[-1:] if series.is_level else period for period in asked.periods[:: len(asked.periods) - 1]
+        )
+        return View(series, before, after, voice).total(what)
+    if shape.stamps and asked.says(cues.CHANGE):
+        known = [stamp for stamp in shape.stamps if not stamps or stamp <= max(stamps)]
+        return View(series, *latest_two(known, level=series.is_level or len(stamps) == 1), voice).total(what)
+    during = [stamp for stamp in shape.stamps if not stamps or min(stamps) <= stamp <= max(stamps)]
+    one_moment = series.is_level or (shape.across and not stamps)
+    return View(series, [], during[-1:] if one_moment else during, voice).total(what)
+
+
+def _aggregate(
+    asked: Asked, series: Series, what: str, function: str, key: str, end: str, voice: Voice
+) -> Figure:
+    shape = series.shape
+    stamps = [s for s in shape.stamps if not asked.stamps or min(asked.stamps) <= s <= max(asked.stamps)]
+    if function == "sum" and series.is_level and key != shape.clock:
+        stamps = stamps[-1:] if asked.group else [s for s in stamps if s.last == stamps[-1].last]
+    period = label(stamps, voice.language) if stamps else ""
+    when, amount = voice.when(period), series.amount(function=function)
+    select = f"{amount} AS {name(period or function)} {series.source(shape.during(stamps) if stamps else '')}"
     if not key:
         return Figure(
-            f"SELECT {amount} {source}",
+            f"SELECT {select}",
             lambda value: (
                 ""
                 if value is None
                 else voice.say(function, what=what, when=when, value=voice.value(value, series))
             ),
         )
-    what = voice.say("average", what=what) if average else what
-    query = f"SELECT {key}, {amount} {source} GROUP BY 1 HAVING {series.amount(function='count')} > 0"
+    what = voice.say("average", what=what) if function == "avg" else what
+    grouped = f"SELECT {key}, {select} GROUP BY 1 HAVING {amount} IS NOT NULL AND {key} IS NOT NULL"
 
-    def who(cell: str | None) -> str:
-        stamp = read_stamp(cell or "") if shape.clock and shape.clock in key else None
-        return label([stamp], voice.language) if stamp else cell or "—"
+    def who(cell: str) -> str:
+        stamp = None if asked.group else read_stamp(cell)
+        return label([stamp], voice.language) if stamp else cell
+
+    def ranked(rows: Sequence[Sequence[Any]]) -> str:
+        winners, value = voice.join([who(row[0]) for row in rows]), voice.value(rows[0][1], series)
+        return voice.say("rank", who=winners, end=voice.say(end), what=what, when=when, value=value)
+
+    def listed(rows: Sequence[Sequence[Any]]) -> str:
+        items = [f"{who(cell)} {voice.value(value, series)}" for cell, value in rows[:MAX_GROUPS]]
+        group = plain(spaced(asked.group)) if asked.group else voice.say("period")
+        more = ["…"] if len(rows) > MAX_GROUPS else []
+        return voice.say("groups", what=what, when=when, group=group, values=voice.join(items + more))
 
     if end:
-        order = "DESC" if end == "highest" else "ASC"
-        return Figure(
-            f"{query} QUALIFY rank() OVER (ORDER BY {series.amount(function=function)} {order}) = 1 ORDER BY 1",
-            lambda rows: voice.say(
-                "rank",
-                who=voice.join([who(row[0]) for row in rows]),
-                end=voice.say(end),
-                what=what,
-                when=when,
-                value=voice.value(rows[0][1], series),
-            ),
-            many=True,
-        )
+        order = f"{amount} {'DESC' if end == 'highest' else 'ASC'}"
+        return Figure(f"{grouped} QUALIFY rank() OVER (ORDER BY {order}) = 1 ORDER BY 1", ranked, many=True)
     return Figure(
-        f"{query} ORDER BY {'2 DESC, 1' if group else '1'} LIMIT {MAX_GROUPS + 1}",
-        lambda rows: voice.say(
-            "groups",
-            what=what,
-            when=when,
-            group=plain(spaced(group)) if group else voice.say("period"),
-            values=voice.join(
-                [f"{who(cell)} {voice.value(value, series)}" for cell, value in rows[:MAX_GROUPS]]
-                + ["…"] * (len(rows) > MAX_GROUPS)
-            ),
-        ),
-        many=True,
+        f"{grouped} ORDER BY {'2 DESC, 1' if asked.group else 1} LIMIT {MAX_GROUPS + 1}", listed, many=True
     )
 
 
-def _count(
-    shape: Shape,
-    column: Column | None,
-    filters: Sequence[str],
-    stamps: Sequence[Stamp],
-    scope: str,
-    voice: Voice,
-) -> Figure:
+def _count(asked: Asked, shape: Shape, filters: Sequence[str], scope: str, voice: Voice) -> Figure | None:
+    table, column, stamps = shape.table, asked.group, asked.stamps
+    of_rows = asked.says(cues.ROWS) or set(terms(asked.words)) & set(terms(table.name))
+    if shape.across or not (column or of_rows) or asked.says(cues.EACH):
+        return None
     where = " AND ".join([*filters, *([shape.during(stamps)] if stamps else [])])
     period = label(stamps, voice.language) if stamps else ""
     counted = f"DISTINCT {name(column.name)}" if column else "*"
+    query = f"SELECT count({counted}) AS {name(period or 'count')} FROM {name(table.name)}"
+    words = {"table": table.document, "what": column and plain(spaced(column)), "scope": scope}
     return Figure(
-        f"SELECT count({counted}) AS {name(period or 'count')} FROM {name(shape.table.name)}"
-        + (f" WHERE {where}" if where else ""),
+        f"{query} WHERE {where}" if where else query,
         lambda value: voice.say(
-            "distinct" if column else "count",
-            table=shape.table.document,
-            what=column and plain(spaced(column)),
-            value=f"{value:,}",
-            scope=scope,
-            when=voice.when(period),
+            "distinct" if column else "count", **words, when=voice.when(period), value=f"{value:,}"
         ),
     )
-
-
-def _named_values(question: str, cells: Sequence[Sequence[Any]]) -> Mapping[str, list[str]]:
-    """Whole words only, and "North East" is not also "North". A single letter must match in case."""
-    found: dict[str, list[str]] = {}
-    for column, value in sorted(cells, key=lambda cell: -len(cell[1])):
-        pattern = re.compile(
-            rf"(?<![A-Za-z\d]){re.escape(value)}(?![A-Za-z\d])"
-            if not HAN.search(value)
-            else re.escape(value),
-            re.IGNORECASE if len(value) > 2 else 0,
-        )
-        if value.strip() and not _TOTAL.fullmatch(value) and pattern.search(question):
-            found.setdefault(column, []).append(value)
-            question = pattern.sub(" ", question)
-    return found
-
-
-def _periods(question: str, stamps: Sequence[Stamp]) -> list[list[Stamp]] | None:
-    """The table's periods for each that the question names, in order. None if it lacks one of them."""
-    asked = read_stamp(question)
-    if not asked:
-        return []
-    named = sorted(years(question)) or [asked.year or max((stamp.year for stamp in stamps), default=0)]
-    periods = [
-        [s for s in stamps if s.year == year and asked.first <= s.first and s.last <= asked.last]
-        for year in named
-    ]
-    return periods if all(periods) else None
-
-
-def _likeness(series: Series, question: str) -> float:
-    """How well the question names the series. Any word for income stands for the others."""
-    if (
-        series.shape.kind
-        and not _mentions(question, series.kind)
-        and not (INCOME.fullmatch(series.kind) and INCOME.search(question))
-    ):
-        return 0
-    own = set(terms(Voice("en").what(series)))
-    met = own & set(terms(question))
-    synonym = 0.9 if INCOME.search(question) and INCOME.fullmatch(Voice("en").what(series)) else 0
-    nameless = (
-        0.5 if len(series.shape.measures) == 1 and (_TOTAL.search(question) or INCOME.search(question)) else 0
-    )
-    return max(len(met) / max(len(own), 1) + 0.1 * len(met), synonym, nameless)
-
-
-def _mentions(question: str, heading: str) -> bool:
-    own = terms(plain(heading)) if heading.strip(" :：") else []
-    return bool(own) and len(set(own) & set(terms(question))) >= len(own) / 2
-
-
-def _names_unknown(question: str, shape: Shape) -> bool:
-    """Whether the question narrows itself by a name or number that the table lacks, such as another region."""
-    table = shape.table
-    known = " ".join([table.document, table.title, *shape.kinds, *map(spaced, table.columns)]).lower()
-    for pattern in (
-        _FILLER,
-        _AVERAGE,
-        _HIGHEST,
-        _LOWEST,
-        _COUNT,
-        _CHANGE,
-        _EACH,
-        _TOTAL,
-        _ROWS,
-        _MONTH,
-        INCOME,
-    ):
-        question = pattern.sub(" ", question)
-    words = re.findall(r"(?<!^)\b[A-Z]\w+|\d+", question) + re.findall(
-        f"{HAN.pattern}{{2,}}", goals.keywords(question)
-    )
-    strange = [word for word in words if not read_stamp(word) and word.lower() not in known]
-    return any(not HAN.match(word) or not any(term in known for term in terms(word)) for word in strange)

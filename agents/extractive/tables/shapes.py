@@ -3,32 +3,36 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from agents.extractive.tables.periods import Stamp, read_stamp
 from agents.extractive.text import any_of
 from agents.tools.sources import TableInfo
 from knowledge.content import Column
 
-INCOME = any_of("revenues? income sales turnover receipts inflows?", "收入 营收 销售额 营业额")
+INCOME = any_of("revenues? income sales turnover receipts inflows?", "(?:营业|销售)?收入 营收 销售额 营业额")
 COST = any_of("expenses? expenditures? costs? spend(?:ing)? outflows?", "支出 费用 成本")
-RATE = any_of(
-    r"rates? ratios? margins? percent\w* pct share growth yield prices? per unit_cost average avg mean median score"
-    r" rating index age temperature discount",
-    "率 比 单价 价格 均 评分 得分 指数 年龄 温度 折扣 每",
+_RATE = any_of(
+    r"""rates? ratios? margins? percent\w* pct share(?!_capital) growth yield prices? per unit_cost average avg
+    mean median score rating index age temperature discount probability likelihood""",
+    "率 比 单价 价格 均 评分 得分 指数 年龄 温度 折扣 每 %",
 )
-LEVEL = any_of(
-    r"balances? assets? liabilit\w+ equity inventory stock headcount employees staff population cash(?!_flow) debt"
-    " cumulative ytd subscribers members limit",
+_LEVEL = any_of(
+    r"""balances? assets? liabilit\w+ equity inventory stock headcount employees staff(?!_cost) population
+    cash(?!_flow) debt cumulative ytd subscribers members limit""",
     "余额 资产 负债 权益 库存 存货 人数 人口 累计 额度",
 )
 _IDENTIFIER = any_of(
-    "id no nr code zip postcode phone rank ref sku years? month quarter week day (?<!^)number$ lat(?:itude)? lon(?:gitude)?",
-    "号$ 编码 代码 邮编 电话 排名 ^年[份度]?$ ^月份?$ ^季度$",
+    """id no nr code zip postcode phone rank ref sku ^(?:year|month|quarter|week|day)$ (?<!^)number$ notes?
+    lat(?:itude)? lon(?:gitude)?""",
+    "号$ 编码 代码 邮编 电话 排名 附注 ^# ^年[份度]?$ ^月份?$ ^季度$",
 )
 _TIME = any_of("years? fy date period month quarter", "年 月 季度 日期 期间 时间")
-_YEAR_NAME = any_of("^(?:fiscal_|financial_)?year$ ^fy$", "^年[份度]?$ ^财年$")
-_PART_NAME = any_of("^month$ ^quarter$", "^月份?$ ^季度$")
-# A column whose values name different things, so that a sum across them means nothing.
+_YEAR = any_of("^(?:fiscal_|financial_)?year$ ^fy$", "^年[份度]?$ ^财年$")
+_QUARTER = any_of("^quarter$", "^季度$")
+_MONTH = any_of("^month$", "^月份?$")
+_MONEY = any_of("amount value total profit", "金额 利润")
+# A column is a kind if its values name different things, so that a sum across them means nothing.
 _KIND_NAME = any_of(
     "line_item metrics? indicators? measure kpi variable scenario currency ^unit$", "指标 科目 币种 计量单位"
 )
@@ -41,8 +45,8 @@ _KIND_VALUES = (
     any_of("^actuals?$", "^实际"),
     any_of("^(?:budget|forecast|plan|target)$", "^(?:预算|预测|计划|目标)"),
 )
-_MONEY = any_of("amount value total profit", "金额 利润")
-MAX_CATEGORY_VALUES = 200
+_TEAM = any_of("department team function", "部门")  # where "Sales" is no kind of income
+MOST_VALUES = 200
 
 
 def name(identifier: str) -> str:
@@ -54,50 +58,64 @@ def literal(text: str) -> str:
 
 
 def spaced(column: Column) -> str:
-    return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", column.name)
+    return re.sub(r"_|(?<=[a-z]{2})(?=[A-Z][a-z]|ID)", " ", column.name)
 
 
 @dataclass(frozen=True)
 class Shape:
-    """A long table has a `clock`, or no periods. A statement has periods across, and no `measures`."""
-
     table: TableInfo
-    measures: tuple[Column, ...]
-    categories: tuple[Column, ...]
+    measures: tuple[Column, ...]  # for a statement, its latest period
+    labels: tuple[Column, ...]  # the columns of text that are not about time
     kind: Column | None
+    across: bool = False  # a statement: line items down, and a column for each period
     clock: str = ""  # SQL for a row's period
     stamps: tuple[Stamp, ...] = ()
     kinds: tuple[str, ...] = ()
-    daily: bool = False  # the clock gathers several dates into a month
+
+    @property
+    def categories(self) -> list[Column]:
+        return [
+            column
+            for column in self.labels
+            if column != self.kind and column.distinct >= 2 and not _IDENTIFIER.search(spaced(column))
+        ]
+
+    @property
+    def daily(self) -> bool:
+        """Whether the clock gathers several dates into one month."""
+        dates = [column.distinct for column in self.table.columns if column.type == "date"]
+        return bool(self.clock and dates) and dates[0] > len(self.stamps)
+
+    @property
+    def row_a_period(self) -> bool:
+        rows = len(self.stamps) * max(len(self.kinds), 1)
+        return self.across or (self.table.rows <= rows and not self.categories)
 
     @property
     def relation(self) -> str:
         """Total rows are kept apart. A statement's lines are never added up, so there they can rejoin."""
         table = name(self.table.name)
-        if self.measures or not any("total_label" in note for note in self.table.notes):
+        if not (self.across and self.kind and any("total_label" in note for note in self.table.notes)):
             return table
-        columns = ", ".join(name(column.name) for column in self.table.columns)
+        columns = ", ".join(map(name, [self.kind.name, *(stamp.text for stamp in self.stamps)]))
         return f"(SELECT {columns} FROM {table} UNION ALL SELECT {columns} FROM totals.{table})"
 
-    def probes(self) -> list[str]:
-        """Queries for the periods and the kinds, of which the schema shows only the first few."""
-        table = self.relation
-        periods = (
-            f"SELECT {self.clock} FROM {table} WHERE {self.clock} IS NOT NULL GROUP BY 1 ORDER BY 1 DESC"
+    def probes(self) -> tuple[str, str]:
+        """Queries for the periods and for the kinds, of which the schema shows only the first few."""
+        periods = f"SELECT DISTINCT {self.clock} FROM {self.relation} ORDER BY 1 DESC" if self.clock else ""
+        if not self.kind:
+            return periods, ""
+        # A statement may have two lines called "Other", which cannot be told apart.
+        single = " HAVING count(*) = 1" if self.across else ""
+        largest = f"abs(sum({name(self.measures[0].name)})) DESC, 1"
+        return (
+            periods,
+            f"SELECT {name(self.kind.name)} FROM {self.relation} GROUP BY 1{single} ORDER BY {largest}",
         )
-        kinds = ""
-        if self.kind:
-            # A statement may have two lines called "Other", which cannot be told apart.
-            single = "" if self.measures else " HAVING count(*) = 1"
-            size = name(self.measures[0].name if self.measures else max(self.stamps).text)
-            kinds = f"SELECT {name(self.kind.name)} FROM {table} GROUP BY 1{single} ORDER BY abs(sum({size})) DESC, 1"
-        return [f"{periods} LIMIT 200" if self.clock else "", f"{kinds} LIMIT 200" if kinds else ""]
 
-    def probed(self, periods: Sequence[str], kinds: Sequence[str]) -> "Shape":
-        stamps = self.stamps or tuple(sorted(filter(None, map(read_stamp, periods))))
-        clock = self.table.columns and next((c for c in self.table.columns if c.type == "date"), None)
-        daily = bool(clock and clock.distinct > len(stamps))
-        return replace(self, stamps=stamps, kinds=tuple(kinds), daily=daily)
+    def probed(self, periods: Sequence[Sequence[Any]], kinds: Sequence[Sequence[Any]]) -> "Shape":
+        stamps = self.stamps or sorted(stamp for [text] in periods if (stamp := read_stamp(text or "")))
+        return replace(self, stamps=tuple(stamps), kinds=tuple(kind for [kind] in kinds if kind))
 
     def during(self, stamps: Sequence[Stamp]) -> str:
         texts = sorted(stamp.text for stamp in stamps)
@@ -119,15 +137,17 @@ class Series:
 
     @property
     def is_rate(self) -> bool:
-        return self.measure.unit == "%" or any("%" in text or RATE.search(text) for text in self._names)
+        """A rate or price is never summed."""
+        return self.measure.unit == "%" or bool(_RATE.search(self._words))
 
     @property
     def is_level(self) -> bool:
-        return self.is_rate or any(LEVEL.search(text) for text in self._names)
+        """A level belongs to a moment, and is never summed over time."""
+        return self.is_rate or bool(_LEVEL.search(self._words))
 
     @property
-    def _names(self) -> list[str]:
-        return [self.kind, spaced(self.measure)] if self.shape.measures else [self.kind]
+    def _words(self) -> str:
+        return self.kind if self.shape.across else f"{self.kind} {spaced(self.measure)}"
 
     def source(self, *conditions: str) -> str:
         """The FROM and WHERE clauses."""
@@ -136,76 +156,68 @@ class Series:
         return f"FROM {self.shape.relation}" + (f" WHERE {where}" if where else "")
 
     def amount(self, stamps: Sequence[Stamp] = (), function: str = "sum") -> str:
-        if not self.shape.measures:
+        if self.shape.across:
             return "(" + " + ".join(f"{function}({name(stamp.text)})" for stamp in stamps) + ")"
         whole = f"{function}({name(self.measure.name)})"
         return f"{whole} FILTER (WHERE {self.shape.during(stamps)})" if stamps else whole
 
 
 def all_series(shape: Shape) -> list[Series]:
-    measures = shape.measures or [c for c in shape.table.columns if c.name == max(shape.stamps).text]
-    return [
-        Series(shape, measure, kind) for measure in measures for kind in (shape.kinds if shape.kind else [""])
-    ]
+    kinds = shape.kinds if shape.kind else ("",)
+    return [Series(shape, measure, kind) for measure in shape.measures for kind in kinds]
 
 
 def shape_of(table: TableInfo) -> Shape:
     numbers = [column for column in table.columns if column.type in ("integer", "number")]
     texts = [column for column in table.columns if column.type == "text"]
-    across = [stamp for c in numbers if c.unit != "%" and "%" not in c.name and (stamp := read_stamp(c.name))]
-    if texts and len({(s.year, s.first, s.last) for s in across}) == len(across) >= 2:
+    dated = [c for c in numbers if c.unit != "%" and not _RATE.search(c.name) and read_stamp(c.name)]
+    stamps = {stamp: column for column in dated if (stamp := read_stamp(column.name))}
+    if texts and len({(stamp.year, stamp.first, stamp.last) for stamp in stamps}) == len(stamps) >= 2:
         lines = max(texts[:2], key=lambda column: column.distinct)
-        return Shape(table, (), (), lines, stamps=tuple(sorted(across)))
-    clock, timed = _clock(table.columns)
-    measures = [c for c in numbers if c not in timed and not _IDENTIFIER.search(spaced(c))]
-    categories = [c for c in texts if c not in timed and 2 <= c.distinct <= MAX_CATEGORY_VALUES]
-    kind = min(filter(_is_kind, categories), key=lambda column: column.distinct, default=None)
-    categories = [c for c in categories if c is not kind and not _IDENTIFIER.search(spaced(c))]
-    measures.sort(
-        key=lambda c: (
-            bool(RATE.search(spaced(c))),
-            not INCOME.search(spaced(c)),
-            not (c.unit or _MONEY.search(c.name)),
+        return Shape(
+            table, (stamps[max(stamps)],), (lines,), lines, across=True, stamps=tuple(sorted(stamps))
         )
-    )
-    return Shape(table, tuple(measures), tuple(categories), kind if measures else None, clock)
+    clock, timed = _clock(table.columns)
+    measures = sorted((c for c in numbers if c not in timed and not _IDENTIFIER.search(spaced(c))), key=_rank)
+    labels = [column for column in texts if column not in timed]
+    kind = min(filter(_is_kind, labels), key=lambda column: column.distinct, default=None)
+    return Shape(table, tuple(measures), tuple(labels), kind if measures else None, clock=clock)
+
+
+def _rank(measure: Column) -> tuple[bool, ...]:
+    """Income comes first, then other money, then counts, then rates."""
+    words = spaced(measure)
+    return bool(_RATE.search(words)), not INCOME.search(words), not (measure.unit or _MONEY.search(words))
 
 
 def _is_kind(column: Column) -> bool:
-    met = {
-        next((at for at, kind in enumerate(_KIND_VALUES) if kind.search(value)), None)
-        for value in column.examples
-    }
-    if any_of("department team unit function", "部门").search(column.name) and not _KIND_NAME.search(
-        column.name
-    ):
-        return False  # "Sales" is a department too
+    if not 2 <= column.distinct <= MOST_VALUES or _TEAM.search(column.name):
+        return False
+    met = {next((kind for kind in _KIND_VALUES if kind.search(value)), None) for value in column.examples}
     return bool(_KIND_NAME.search(spaced(column))) or len(met - {None}) >= 2
 
 
 def _clock(columns: Sequence[Column]) -> tuple[str, list[Column]]:
     """SQL for a row's period, and the columns that are about time."""
-    year = next((column for column in columns if _YEAR_NAME.search(spaced(column))), None)
-    part = next((column for column in columns if _PART_NAME.search(spaced(column))), None)
+    year, quarter, month = (
+        next((column for column in columns if pattern.search(spaced(column))), None)
+        for pattern in (_YEAR, _QUARTER, _MONTH)
+    )
     dates = [column for column in columns if column.type == "date"]
-    spelled = [
-        column
-        for column in columns
-        if column.type != "number"
-        and (
-            _TIME.search(spaced(column))
-            or (column.type == "text" and all(len(v) <= 10 for v in column.examples))
-        )
-        and column.examples
-        and all(map(read_stamp, column.examples))
-    ]
-    timed = [*dates, *spelled, *filter(None, (year, part))]
+    spelled = list(filter(_spells_periods, columns))
+    timed = [*dates, *spelled, *filter(None, (year, quarter, month))]
     if dates:
         return f"strftime({name(dates[0].name)}, '%Y-%m')", timed
-    if year and part:
-        joint = " Q" if part.type == "integer" and part.name.lower() in ("quarter", "季度") else " "
+    if year and (part := month or quarter):
+        joint = " Q" if part is quarter and part.type == "integer" else " "
         return f"({name(year.name)} || '{joint}' || {name(part.name)})", timed
     if spelled:
         column = name(spelled[0].name)
         return column if spelled[0].type == "text" else f"CAST({column} AS TEXT)", timed
     return "", timed
+
+
+def _spells_periods(column: Column) -> bool:
+    short = column.type == "text" and all(len(value) <= 10 for value in column.examples)
+    named = _TIME.search(spaced(column)) and column.type != "number"
+    return bool((short or named) and column.examples) and all(map(read_stamp, column.examples))

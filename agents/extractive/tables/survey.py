@@ -4,52 +4,59 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from agents.extractive.tables.periods import Stamp, label, latest_two, read_stamp
-from agents.extractive.tables.shapes import COST, Series, Shape, all_series, name, spaced
-from agents.extractive.tables.wording import Figure, Voice, plain
+from agents.extractive.tables.shapes import Series, Shape, all_series, name, spaced
+from agents.extractive.tables.wording import Figure, Voice, plain, series_name
 from agents.extractive.text import any_of
 from knowledge.content import Column
 
 SERIES_A_TABLE = 4
 LINES_A_STATEMENT = 6
-_HEADLINE = any_of("^total net profit earnings revenues? ^sales ebitda cash", "合计 总 净 利润 营业收入 现金")
-_WHOLE_INCOME = any_of("^(?:total_)?(?:revenues?|income|receipts|inflows?)$", "^总?收入(?:合计)?$")
-_WHOLE_COST = any_of(
-    "^(?:total_)?(?:expenses?|expenditures?|costs?|spending|outflows?)$", "^总?支出(?:合计)?$"
+NOTABLE_PERCENT = 15
+NOTABLE_PEAK = 1.4  # times the median period
+NOTABLE_ENTRY = 5  # times the median row
+
+_INCOME = any_of(
+    "^(?:total_|net_)?(?:revenues?|sales|turnover)$ ^(?:total_)?income$", "^(?:总|营业总?)?收入$"
 )
+_COST = any_of("^(?:total_)?(?:expenses?|expenditures?|costs|spending)$", "^总?支出$")
+_HEADLINE = any_of("^total ^net profit earnings ebitda ^cash", "合计 总 净 利润 现金")
+
+Number = float | None
 
 
 def survey(shape: Shape, voice: Voice, until: int | None) -> list[Figure]:
     """The most telling figures first. Periods after the year `until` are left out."""
     stamps = [stamp for stamp in shape.stamps if not until or stamp.year <= until] or shape.stamps
-    if shape.clock and not stamps:
-        return []
-    series = [one for one in all_series(shape) if _can_state(one)]
-    series.sort(
-        key=lambda one: (
-            (not _HEADLINE.search(one.kind), not COST.search(one.kind)) if one.kind else (False, False)
-        )
-    )
+    chosen = sorted(filter(_can_state, all_series(shape)), key=_prominence)
     views = [
-        View.latest(one, stamps, voice)
-        for one in series[: SERIES_A_TABLE if shape.measures else LINES_A_STATEMENT]
+        View(
+            series,
+            *(latest_two(stamps, level=series.is_level or shape.across) if stamps else ([], [])),
+            voice,
+        )
+        for series in chosen[: LINES_A_STATEMENT if shape.across else SERIES_A_TABLE]
     ]
-    figures = [view.total() for view in views]
-    income = next((view for view in views if _WHOLE_INCOME.search(voice.what(view.series))), None)
-    cost = next((view for view in views if _WHOLE_COST.search(voice.what(view.series))), None)
-    if income and cost and shape.kind and shape.measures and income.series.kind != cost.series.kind:
-        figures.append(income.less(cost))
-    leading = [view for view in views[: 2 if shape.kind else 1] if shape.measures and not view.series.is_rate]
+    figures = [view.total(series_name(view.series)) for view in views]
+    if shape.across:
+        return figures
+    income, cost = (
+        next((view for view in views if pattern.search(plain(view.series.kind))), None)
+        for pattern in (_INCOME, _COST)
+    )
+    if income and cost and stamps:
+        figures.append(income.less(cost.series))
+    leading = [view for view in views[: 2 if shape.kind else 1] if not view.series.is_rate]
     columns = sorted(shape.categories, key=lambda column: (column.distinct < 3, column.distinct))[:2]
     figures += [view.largest(column) for view in leading for column in columns]
     return figures + [figure for view in leading for figure in view.surprises(columns[:1])]
 
 
 def _can_state(series: Series) -> bool:
-    """A level is never summed over time, nor a rate over anything."""
-    shape = series.shape
-    if series.is_rate and shape.measures:
-        return shape.table.rows <= len(shape.stamps) * max(len(shape.kinds), 1) and not shape.categories
-    return not (series.is_level and shape.daily)
+    return series.shape.row_a_period if series.is_rate else not (series.is_level and series.shape.daily)
+
+
+def _prominence(series: Series) -> list[bool]:
+    return [not pattern.search(plain(series.kind)) for pattern in (_INCOME, _COST, _HEADLINE)]
 
 
 @dataclass(frozen=True)
@@ -61,159 +68,145 @@ class View:
     after: Sequence[Stamp]
     voice: Voice
 
-    @classmethod
-    def latest(cls, series: Series, stamps: Sequence[Stamp], voice: Voice) -> "View":
-        level = series.is_level or not series.shape.measures
-        before, after = latest_two(stamps, level=level) if stamps else ([], [])
-        return cls(series, before, after, voice)
-
     @property
     def earlier(self) -> str:
-        return label(self.before, self.voice.language)
+        return label(self.before, self.voice.language) if self.before else ""
 
     @property
     def period(self) -> str:
         return label(self.after, self.voice.language) if self.after else ""
 
-    def total(self, what: str = "") -> Figure:
-        series, voice = self.series, self.voice
-        what = what or voice.what(series)
-        if self.before:
-            return Figure(
-                f"SELECT {self._change()} {series.source()}",
-                lambda before, after, percent: (
-                    voice.change(what, series, self.earlier, self.period, before, after, percent)
-                    if before is not None and after is not None and (before or after)
-                    else ""
-                ),
-            )
-        phrase = "level" if series.is_level else "sum"
+    def total(self, what: str) -> Figure:
+        def word(value: Number) -> str:
+            if value is None or not (value or self.voice.exact):
+                return ""
+            return self._say("level" if self.series.is_level else "sum", what=what, value=self._value(value))
+
+        if not self.before:
+            return Figure(f"SELECT {self._latest()} {self.series.source()}", word)
         return Figure(
-            f"SELECT {series.amount(self.after)} AS {name(self.period or 'total')} {series.source()}",
-            lambda value: (
-                voice.say(phrase, what=what, value=voice.value(value, series), when=voice.when(self.period))
-                if value
-                else ""
-            ),
+            f"SELECT {self._change()} {self.series.source()}", lambda *cells: self._moved(what, *cells)
         )
 
-    def less(self, cost: "View") -> Figure:
-        series, voice = self.series, self.voice
-
+    def less(self, cost: Series) -> Figure:
         def net(stamps: Sequence[Stamp]) -> str:
-            plus, minus = (f"(SELECT {one.amount(stamps)} {one.source()})" for one in (series, cost.series))
-            return f"{plus} - abs({minus}) AS {name(label(stamps, voice.language) if stamps else 'net')}"
+            plus, minus = (f"(SELECT {one.amount(stamps)} {one.source()})" for one in (self.series, cost))
+            return f"{plus} - abs({minus}) AS {name(label(stamps, self.voice.language))}"
 
-        def word(now: float | None, then: float | None = None) -> str:
-            if not now or not self.after:
+        def word(now: Number, then: Number = None) -> str:
+            if not now:
                 return ""
-            names = {"income": voice.what(series), "cost": voice.what(cost.series)}
-            text = voice.say(_result(now), **names, value=voice.value(abs(now), series), period=self.period)
+            text = self._say(
+                "surplus" if now > 0 else "deficit", cost=series_name(cost), value=self._value(abs(now))
+            )
             if then:
-                text += voice.say(
-                    f"after {_result(then)}", value=voice.value(abs(then), series), period=self.earlier
+                text += self._say(
+                    "after surplus" if then > 0 else "after deficit", value=self._value(abs(then))
                 )
             return text
 
-        return Figure(f"SELECT {net(self.after)}" + (f", {net(self.before)}" if self.before else ""), word)
+        return Figure("SELECT " + ", ".join(map(net, filter(None, (self.after, self.before)))), word)
 
     def largest(self, column: Column) -> Figure:
-        series, voice, now = self.series, self.voice, self.series.amount(self.after)
-
-        def word(
-            who: str | None, value: float | None, share: float | None, growth: float | None = None
-        ) -> str:
+        def word(who: str | None, value: Number, share: Number, growth: Number = None) -> str:
             if not who or not value or not share or not 0 < share < 100:
                 return ""
-            text = voice.say(
-                "share",
-                group=plain(spaced(column)),
-                what=voice.what(series),
-                who=who,
-                when=voice.when(self.period),
-                value=voice.value(value, series),
-                percent=f"{share:.1f}",
-            )
-            moved = voice.say("up" if (growth or 0) > 0 else "down")
-            return text + (
-                voice.say("since", moved=moved, percent=f"{abs(growth):,.1f}", earlier=self.earlier)
-                if growth
-                else ""
-            )
+            group = plain(spaced(column))
+            text = self._say("share", group=group, who=who, value=self._value(value), percent=share)
+            if growth:
+                text += self._say(
+                    "since", moved=self._say("up" if growth > 0 else "down"), percent=abs(growth)
+                )
+            return text
 
+        now = self.series.amount(self.after)
+        share = f'round(100 * {now} / nullif(sum({now}) OVER (), 0), 1) AS "% of total"'
         growth = f", {self._percent()} AS {name(f'% on {self.earlier}')}" if self.before else ""
-        return Figure(
-            f"SELECT {name(column.name)}, {now} AS {name(self.period or 'total')},"
-            f' round(100 * {now} / nullif(sum({now}) OVER (), 0), 1) AS "% of total"{growth}'
-            f" {series.source()} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 1",
-            word,
-        )
+        return Figure(self._top(f"{name(column.name)}, {self._latest()}, {share}{growth}"), word)
 
     def surprises(self, columns: Sequence[Column]) -> Iterator[Figure]:
+        shape = self.series.shape
         if self.before:
-            yield from (self._mover(column) for column in columns)
-        if len(self.series.shape.stamps) >= 6 and not self.series.is_level:
+            yield from map(self._mover, columns)
+        if len(shape.stamps) >= 6 and not self.series.is_level:
             yield self._peak()
-        elif self.series.shape.table.rows >= 20 and not self.series.shape.stamps:
+        if shape.table.rows >= 20 and (shape.daily or not shape.stamps):
             yield self._outlier()
 
     def _mover(self, column: Column) -> Figure:
         """The part that moved most, other than the largest, which has its own sentence."""
-        series, voice = self.series, self.voice
-        then, now = series.amount(self.before), series.amount(self.after)
 
-        def word(who: str | None, before: float | None, after: float | None, percent: float | None) -> str:
-            if not who or before is None or after is None or abs(percent or 0) < 15:
-                return ""
-            what = voice.say("mover", what=voice.what(series), who=who)
-            return voice.change(what, series, self.earlier, self.period, before, after, percent)
+        def word(who: str | None, before: Number, after: Number, amount: Number, percent: Number) -> str:
+            notable = who and abs(percent or 0) >= NOTABLE_PERCENT
+            return self._moved(self._say("mover", who=who), before, after, amount, percent) if notable else ""
 
+        now = self.series.amount(self.after)
         return Figure(
-            f"SELECT {name(column.name)}, {self._change()} {series.source()} GROUP BY 1"
-            f" QUALIFY {now} < max({now}) OVER () ORDER BY abs({now} - {then}) DESC, 1 LIMIT 1",
+            f"SELECT {name(column.name)}, {self._change()} {self.series.source()} GROUP BY 1"
+            f" QUALIFY {now} < max({now}) OVER () ORDER BY abs({now} - {self.series.amount(self.before)}) DESC, 1"
+            " LIMIT 1",
             word,
         )
 
     def _peak(self) -> Figure:
-        series, voice, amount = self.series, self.voice, self.series.amount()
-
-        def word(text: str | None, value: float, times: float | None) -> str:
-            if not (stamp := read_stamp(text or "")) or not times or times < 1.4:
+        def word(text: str | None, value: float, times: Number) -> str:
+            if not (stamp := read_stamp(text or "")) or (times or 0) < NOTABLE_PEAK:
                 return ""
-            period = label([stamp], voice.language)
-            return voice.say(
-                "peak", what=voice.what(series), period=period, value=voice.value(value, series), times=times
+            return self._say(
+                "peak", who=label([stamp], self.voice.language), value=self._value(value), times=times
             )
 
-        return Figure(
-            f"SELECT {series.shape.clock} AS period, {amount} AS total,"
-            f' round({amount} / nullif(median({amount}) OVER (), 0), 1) AS "times the median"'
-            f" {series.source()} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 1",
-            word,
-        )
+        amount = self.series.amount()
+        times = f'round({amount} / nullif(median({amount}) OVER (), 0), 1) AS "times the median"'
+        return Figure(self._top(f"{self.series.shape.clock} AS period, {amount} AS total, {times}"), word)
 
     def _outlier(self) -> Figure:
-        series, voice = self.series, self.voice
-        most, middle = series.amount(function="max"), series.amount(function="median")
-        return Figure(
-            f'SELECT {most} AS largest, round({most} / nullif({middle}, 0), 1) AS "times the median" {series.source()}',
-            lambda value, times: (
-                voice.say("outlier", what=voice.what(series), value=voice.value(value, series), times=times)
-                if times and times >= 5
+        def word(value: float, times: Number) -> str:
+            return (
+                self._say("outlier", value=self._value(value), times=times)
+                if (times or 0) >= NOTABLE_ENTRY
                 else ""
-            ),
+            )
+
+        most, middle = self.series.amount(function="max"), self.series.amount(function="median")
+        times = f'round({most} / nullif({middle}, 0), 1) AS "times the median"'
+        return Figure(f"SELECT {most} AS largest, {times} {self.series.source()}", word)
+
+    def _moved(self, what: str, before: Number, after: Number, amount: Number, percent: Number) -> str:
+        """A percentage is given only where it means something: between two positive amounts."""
+        if before is None or after is None or not (before or after):
+            return ""
+        comparable = percent and before > 0 and after > 0 and not self.series.is_rate
+        text = self._say(
+            "steady" if before == after else "change" if comparable else "move",
+            what=what,
+            before=self._value(before),
+            after=self._value(after),
+            moved=self._say("rose" if after > before else "fell"),
+            percent=abs(percent or 0),
         )
+        if self.voice.exact and amount and not self.series.is_rate:
+            text += self._say("difference", value=self._value(amount))
+        return text
+
+    def _say(self, phrase: str, **values: object) -> str:
+        usual = {"what": series_name(self.series), "when": self.voice.when(self.period)}
+        return self.voice.say(phrase, **(usual | values), period=self.period, earlier=self.earlier)
+
+    def _value(self, number: float) -> str:
+        return self.voice.value(number, self.series)
+
+    def _top(self, columns: str) -> str:
+        return f"SELECT {columns} {self.series.source()} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 1"
+
+    def _latest(self) -> str:
+        return f"{self.series.amount(self.after)} AS {name(self.period or 'total')}"
 
     def _change(self) -> str:
         then, now = self.series.amount(self.before), self.series.amount(self.after)
-        return (
-            f'{then} AS {name(self.earlier)}, {now} AS {name(self.period)}, {self._percent()} AS "% change"'
-        )
+        changes = f'{now} - {then} AS change, {self._percent()} AS "% change"'
+        return f"{then} AS {name(self.earlier)}, {self._latest()}, {changes}"
 
     def _percent(self) -> str:
         then, now = self.series.amount(self.before), self.series.amount(self.after)
         return f"round(100 * ({now} - {then}) / nullif(abs({then}), 0), 1)"
-
-
-def _result(net: float) -> str:
-    return "surplus" if net > 0 else "deficit"

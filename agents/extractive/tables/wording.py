@@ -1,7 +1,7 @@
 """The sentences that state figures, in both languages."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,13 +15,14 @@ _PHRASES = {
     "up": ("up", "增长"),
     "down": ("down", "下降"),
     "change": (
-        "{what} {moved} {percent}%, from {before} in {earlier} to {after} in {period}",
-        "{period}{what}为{after}，较{earlier}的{before}{moved}{percent}%",
+        "{what} {moved} {percent:,.1f}%, from {before} in {earlier} to {after} in {period}",
+        "{period}{what}为{after}，较{earlier}的{before}{moved}{percent:,.1f}%",
     ),
     "move": (
         "{what} went from {before} in {earlier} to {after} in {period}",
         "{what}由{earlier}的{before}变为{period}的{after}",
     ),
+    "difference": (", a change of {value}", "，变动额为{value}"),
     "steady": (
         "{what} stayed at {after} in {earlier} and {period}",
         "{earlier}和{period}的{what}均为{after}",
@@ -45,22 +46,22 @@ _PHRASES = {
     "when": (" in {period}", "{period}"),
     "scope": (" for {values}", "{values}"),
     "scoped": ("{what}{scope}", "{scope}的{what}"),
-    "surplus": ("{income} exceeded {cost} by {value} in {period}", "{period}{income}超出{cost}{value}"),
+    "surplus": ("{what} exceeded {cost} by {value} in {period}", "{period}{what}超出{cost}{value}"),
     "deficit": (
-        "{cost} exceeded {income} in {period}, leaving a deficit of {value}",
-        "{period}{cost}高于{income}，缺口为{value}",
+        "{cost} exceeded {what} in {period}, leaving a deficit of {value}",
+        "{period}{cost}高于{what}，缺口为{value}",
     ),
-    "after surplus": (", after a surplus of {value} in {period}", "，而{period}结余{value}"),
-    "after deficit": (", after a deficit of {value} in {period}", "，{period}的缺口为{value}"),
+    "after surplus": (", after a surplus of {value} in {earlier}", "，而{earlier}结余{value}"),
+    "after deficit": (", after a deficit of {value} in {earlier}", "，{earlier}的缺口为{value}"),
     "share": (
-        "by {group}, “{who}” made up {percent}% of {what}{when}, at {value}",
-        "按{group}看，“{who}”占{when}{what}的{percent}%，为{value}",
+        "by {group}, “{who}” made up {percent:,.1f}% of {what}{when}, at {value}",
+        "按{group}看，“{who}”占{when}{what}的{percent:,.1f}%，为{value}",
     ),
-    "since": (", {moved} {percent}% on {earlier}", "，较{earlier}{moved}{percent}%"),
+    "since": (", {moved} {percent:,.1f}% on {earlier}", "，较{earlier}{moved}{percent:,.1f}%"),
     "mover": ("{what} for “{who}”", "“{who}”的{what}"),
     "peak": (
-        "{what} peaked in {period} at {value}, {times:.1f} times the median for a period",
-        "{what}在{period}达到峰值{value}，是各期中位数的{times:.1f}倍",
+        "{what} peaked in {who} at {value}, {times:.1f} times the median for a period",
+        "{what}在{who}达到峰值{value}，是各期中位数的{times:.1f}倍",
     ),
     "outlier": (
         "the largest single entry of {what} was {value}, {times} times the median",
@@ -77,31 +78,40 @@ _CURRENCIES = {
     "%": ("{}%", "{}%"),
 }
 _SPELLINGS = {"USD": "$", "美元": "$", "EUR": "€", "GBP": "£", "RMB": "CNY", "元": "CNY", "人民币": "CNY"}
-_UNIT = re.compile(r"\s*[(（]([^()（）]{1,20})[)）]$")
+_UNIT = re.compile(
+    r"\s*[(（]((?:in )?(?:[$€£¥%]|[A-Z]{3}\b|thousands|millions|k?g$|t$|tonnes|[kMG]Wh|km|hours|days|units)"
+    r"[\w '’]{0,12}|\w{0,4}[元吨人个件台次天户家只米斤时])[)）]$"
+)
+_FOOTNOTE = re.compile(r"\s*(?:\(\d\)|\([Nn]otes? .*\)|\*+)$")
 _SCALE = re.compile(
-    r"\bin (thousands|millions|billions)\b|单位[:：]\s*(?:人民币)?([千万亿百]+元)", re.IGNORECASE
+    r"(?P<thousand>in thousands|[$€£]\s?['’]?000)|(?P<million>millions?\b|[$€£]m\b)|(?P<billion>billions?\b)"
+    r"|(?P<chinese>[千万亿百]+元)",
+    re.IGNORECASE,
 )
 _NAMELESS = any_of("^(?:amount|value|total|sum|figure)$", "^(?:金额|数值|数额|值)$")
 
 
 @dataclass(frozen=True)
 class Figure:
-    """A query, and how to word the rows that it gives. `word` returns "" if they are not worth a sentence."""
+    """A query, and how to word what it gives. `word` returns "" if that is not worth a sentence."""
 
     query: str
     word: Callable[..., str]
     many: bool = False  # `word` takes the rows, and not the cells of the first
 
+    def sentence(self, rows: Sequence[Sequence[Any]]) -> str:
+        return "" if not rows else self.word(rows) if self.many else self.word(*rows[0])
+
 
 @dataclass(frozen=True)
 class Voice:
     language: Language
-    exact: bool = False  # never round to 万
+    exact: bool = False  # for an answer: never round to 万, and give a change as an amount too
 
     def say(self, phrase: str, **values: Any) -> str:
         return _PHRASES[phrase][self.language == "zh"].format(**values)
 
-    def sentence(self, text: str) -> str:
+    def finish(self, text: str) -> str:
         return f"{text}。" if self.language == "zh" else f"{text[0].upper()}{text[1:]}."
 
     def when(self, period: str) -> str:
@@ -110,61 +120,40 @@ class Voice:
     def join(self, items: list[str]) -> str:
         return ("、" if self.language == "zh" else ", ").join(items)
 
-    def what(self, series: Series) -> str:
-        measure = _UNIT.sub("", spaced(series.measure))
-        if series.kind and (not series.shape.measures or _NAMELESS.search(measure)):
-            return plain(series.kind)
-        return f"{plain(measure)} ({series.kind})" if series.kind else plain(measure)
-
     def value(self, number: float, series: Series) -> str:
         named = _UNIT.search(series.kind) or _UNIT.search(series.measure.name)
-        unit = named.group(1) if named else series.measure.unit
-        if series.is_rate and not named and unit != "%" and not series.shape.measures:
-            unit = "%" if "%" in series.kind else ""
-        unit, digits = _SPELLINGS.get(unit, unit), _digits(number)
-        if not series.is_rate and not named and (scale := _SCALE.search(series.shape.table.title)):
-            digits, unit = (f"{digits} {scale[1].lower()[:-1]}", unit) if scale[1] else (digits, scale[2])
-        elif (
-            self.language == "zh" and unit in ("$", "€", "£", "CNY") and abs(number) >= 1e5 and not self.exact
-        ):
-            digits = f"{abs(number) / 1e8:.2f}亿" if abs(number) >= 1e8 else f"{abs(number) / 1e4:.1f}万"
-        other = "{}" + (unit if HAN.match(unit) or not unit else f" {unit}").replace("{", "{{").replace(
-            "}", "}}"
-        )
-        pattern = _CURRENCIES[unit][self.language == "zh"] if unit in _CURRENCIES else other
-        return ("-" if number < 0 else "") + pattern.format(digits)
+        unit = named[1].removeprefix("in ") if named else series.measure.unit
+        unit, size = _SPELLINGS.get(unit, unit), abs(number)
+        digits = f"{size:,.2f}".removesuffix(".00") if size >= 1 else f"{round(size, 4):g}"
+        stated = None if series.is_rate or named else _SCALE.search(_captions(series))
+        if stated and stated["chinese"]:
+            unit = stated["chinese"]
+        elif stated:
+            digits += f" {stated.lastgroup}"
+        elif self.language == "zh" and unit in _CURRENCIES and size >= 1e5 and not self.exact:
+            digits = f"{size / 1e8:.2f}亿" if size >= 1e8 else f"{size / 1e4:.1f}万"
+        if unit in _CURRENCIES:
+            return "-" * (number < 0) + _CURRENCIES[unit][self.language == "zh"].format(digits)
+        return "-" * (number < 0) + digits + (unit if HAN.match(unit) or not unit else f" {unit}")
 
-    def change(
-        self,
-        what: str,
-        series: Series,
-        earlier: str,
-        period: str,
-        before: float,
-        after: float,
-        percent: float | None,
-    ) -> str:
-        """A percentage is given only where it means something: between two positive amounts."""
-        comparable = percent and before > 0 and after > 0 and not series.is_rate
-        return self.say(
-            "steady" if before == after else "change" if comparable else "move",
-            what=what,
-            earlier=earlier,
-            period=period,
-            before=self.value(before, series),
-            after=self.value(after, series),
-            moved=self.say("rose" if after > before else "fell"),
-            percent=f"{abs(percent or 0):,.1f}",
-        )
+
+def series_name(series: Series) -> str:
+    measure = plain(spaced(series.measure))
+    if _NAMELESS.search(series.kind):  # a statement's bare "Total"
+        return f"“{series.kind}” ({series.shape.table.title or series.shape.table.name})"
+    if series.kind and (series.shape.across or _NAMELESS.search(measure)):
+        return plain(series.kind)
+    return f"{measure} ({series.kind})" if series.kind else measure
 
 
 def plain(heading: str) -> str:
     """A heading as it is written inside a sentence. Acronyms and names keep their capitals."""
-    heading = _UNIT.sub("", heading).strip(" :：")
+    heading = _UNIT.sub("", _FOOTNOTE.sub("", heading)).strip(" :：")
+    heading = re.sub(r"^(?:[一二三四五六七八九十]、|[加减][:：]|其中[:：])", "", heading)
     return heading[0].lower() + heading[1:] if heading[1:].islower() else heading
 
 
-def _digits(number: float) -> str:
-    if abs(number) < 1:
-        return f"{abs(number):.4f}".rstrip("0").rstrip(".")
-    return f"{abs(number):,.2f}".removesuffix(".00")
+def _captions(series: Series) -> str:
+    """Where a table may say that it counts in thousands or millions."""
+    lines = series.shape.kind.name if series.shape.across and series.shape.kind else ""
+    return f"{series.shape.table.title} {series.measure.name} {lines}"
