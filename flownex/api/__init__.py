@@ -2,16 +2,30 @@
 
 from importlib.metadata import version
 
+from django.http import HttpRequest
 from ninja import NinjaAPI
+from ninja.renderers import BaseRenderer
+from pydantic_core import to_json
 
 from flownex.api import errors, events, nodes, tasks
 from flownex.api.auth import BearerKey, in_tenant_scope
+
+
+class _Json(BaseRenderer):
+    """As pydantic writes it, so that a task or an event reads the same here, in a stream and in a file."""
+
+    media_type = "application/json"
+
+    def render(self, request: HttpRequest, data: object, *, response_status: int) -> bytes:
+        return to_json(data)
+
 
 api = NinjaAPI(
     title="FlowNex",
     version=version("flownex"),
     urls_namespace="api",
     auth=BearerKey(),
+    renderer=_Json(),
     docs_url=None,  # the interactive page loads its scripts from a CDN
 )
 api.add_decorator(in_tenant_scope)

@@ -23,7 +23,7 @@ import pytest
 from tests.support.servers import free_port
 
 COMMAND = (sys.executable, "-m", "flownex")
-GOAL = "What are the risks and costs of the harbour project?"  # suits `documents`
+GOAL = "Summarise the harbour project."  # suits `documents`
 _INHERITED = ("PATH", "HOME", "LANG", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR")
 
 

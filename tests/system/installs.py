@@ -48,7 +48,9 @@ def run_samples(product, environment):
         assert done.returncode == 0, done.stderr
         task = json.loads(done.stdout)
         assert task["unread"] == [], task["unread"]
-        cited = [citation for claim in task["claims"] if claim["in_report"] for citation in claim["citations"]]
+        cited = [
+            citation for claim in task["claims"] if claim["in_report"] for citation in claim["citations"]
+        ]
         assert any(citation["quote"] for citation in cited), "The report quotes nothing."
         assert any(citation["query"] for citation in cited), "The report computes nothing."
 

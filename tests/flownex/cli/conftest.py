@@ -1,0 +1,3 @@
+from tests.support.product import documents, product
+
+__all__ = ["documents", "product"]
