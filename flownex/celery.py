@@ -25,6 +25,9 @@ app.conf.update(
     task_acks_late=False,
     # A busy worker leaves the messages to idle ones.
     worker_prefetch_multiplier=1,
+    worker_enable_prefetch_count_reduction=False,
+    # This concerns late acknowledgements only. Left unset, it warns at each reconnection.
+    worker_cancel_long_running_tasks_on_connection_loss=True,
     worker_enable_remote_control=False,
 )
 

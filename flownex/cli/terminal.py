@@ -42,7 +42,7 @@ def one_line(text: str) -> str:
 def start_log(*, full: bool) -> None:
     handler = logging.StreamHandler() if full or _debugging() else _Warnings()
     logging.basicConfig(handlers=[handler], format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    logging.getLogger("django.request").setLevel(logging.ERROR)  # a 404 is no news
+    handler.addFilter(_worth_logging)
 
 
 def report_failure(error: BaseException) -> None:
@@ -69,6 +69,13 @@ def _cause(error: BaseException) -> str:
         case OperationalError():
             return f"The database failed: {error}"
     return f"Unexpected {type(error).__name__}: {error} (FLOWNEX_DEBUG=1 shows where)"
+
+
+def _worth_logging(record: logging.LogRecord) -> bool:
+    """A visitor's mistake is no fault of ours: a 404 needs no line, and a refused request no traceback."""
+    if record.name.startswith("django.security."):
+        record.exc_info = None
+    return record.name != "django.request" or record.levelno >= logging.ERROR
 
 
 def _debugging() -> bool:

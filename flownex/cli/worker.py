@@ -3,6 +3,7 @@
 import argparse
 import os
 import socket
+import threading
 import warnings
 
 from celery import signals
@@ -34,8 +35,14 @@ def run(arguments: argparse.Namespace) -> None:
     signals.worker_ready.connect(
         lambda **_: tell(f"The worker is ready, with {threads} threads."), weak=False
     )
+    asked_to_stop = threading.Event()
+
     # Celery waits for its threads before it returns, so they must be told to hand their nodes back first.
-    signals.worker_shutting_down.connect(lambda **_: worker.stop(), weak=False)
+    @signals.worker_shutting_down.connect
+    def hand_back(**_: object) -> None:
+        asked_to_stop.set()
+        worker.stop()
+
     # Its warning about root concerns pickled messages, which this worker does not accept.
     warnings.simplefilter("ignore", SecurityWarning)
     celery = app.Worker(
@@ -49,3 +56,5 @@ def run(arguments: argparse.Namespace) -> None:
     )
     worker.start()
     celery.start()
+    if not asked_to_stop.is_set():
+        raise Refusal("The worker stopped on an error, which the log above describes.")
