@@ -30,6 +30,10 @@ class StepLimit(Failure):
     kind = FailureKind.TIMEOUT
 
 
+class Looping(Failure):
+    """The agent keeps making the same call."""
+
+
 class ToolError(Failure):
     """A tool could not do what was asked. An agent may read the message and try something else."""
 

@@ -1,12 +1,22 @@
 """The profiles that a tenant starts with, and the choice among them."""
 
-from django.conf import settings
+from datetime import datetime
 
+from django.conf import settings
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from agents.breakers import is_open
 from agents.models import Profile
-from agents.protocol import Engine, ProfileTerms, Role
+from agents.protocol import Engine, ProfileTerms
+from audit.log import Entry
+from tenants.events import record
+from tenants.models import User
+from tenants.refusal import Refusal
+from tenants.scope import current_tenant_id
 
 # The most that a role may ever be granted. Profiles and nodes can only narrow it.
-ROLE_TOOLS: dict[Role, tuple[str, ...]] = {
+ROLE_TOOLS: dict[str, tuple[str, ...]] = {
     "planner": ("list_sources",),
     "researcher": ("list_sources", "search", "read_document", "read_file", "write_file"),
     "executor": ("list_sources", "sql", "read_file", "write_file"),
@@ -15,7 +25,7 @@ ROLE_TOOLS: dict[Role, tuple[str, ...]] = {
     "synthesizer": ("read_file",),
 }
 MAX_STEPS = 40
-MAX_REWORK: dict[Role, int] = {"planner": 2}
+MAX_REWORK = {"planner": 2}
 MODEL_CALLS_IN_A_TIMEOUT = 4
 
 
@@ -30,10 +40,31 @@ def ensure_profiles() -> None:
     Profile.objects.bulk_create(missing, ignore_conflicts=True)
 
 
-def choose_profile(role: str, *, name: str = "") -> Profile:
-    """The named profile if the role has it, or else the role's first."""
-    profiles = list(Profile.objects.filter(role=role).order_by("-priority", "pk"))
-    return next((profile for profile in profiles if profile.name == name), profiles[0])
+def choose_profile(role: str, *, name: str = "", now: datetime) -> Profile:
+    """The named profile, or the role's first. While its breaker is open: its backups, then any other."""
+    profiles = {
+        profile.pk: profile for profile in Profile.objects.filter(role=role).order_by("-priority", "pk")
+    }
+    line = [min(profiles.values(), key=lambda profile: profile.name != name)]
+    while (backup := profiles.get(line[-1].backup_id or 0)) and backup not in line:
+        line.append(backup)
+    return next((profile for profile in (*line, *profiles.values()) if not is_open(profile, now)), line[0])
+
+
+@transaction.atomic
+def save_profile(*, profile: Profile, actor: User) -> None:
+    """Store a new or edited profile. That closes its breaker, as the cause may have been put right."""
+    if profile.role not in ROLE_TOOLS or not profile.max_steps or profile.timeout_seconds == 0:
+        raise Refusal(_("A profile needs a role, at least one step, and a timeout above zero."))
+    if (backup := profile.backup) and (backup.role, backup.tenant_id) != (profile.role, current_tenant_id()):
+        raise Refusal(_("A backup is another profile of the same role."))
+    if Profile.objects.filter(name=profile.name).exclude(pk=profile.pk).exists():
+        raise Refusal(_("Another profile already has that name."))
+    if not profile.pk:
+        profile.tools = profile.tools or ROLE_TOOLS[profile.role]
+    profile.strikes, profile.open_until = 0, None
+    profile.save()
+    record(Entry(type="profile_saved", summary=profile.name, agent=actor.email, data={"profile": profile.pk}))
 
 
 def terms_of(profile: Profile, *, engine: Engine, context_share: float = 1) -> ProfileTerms:

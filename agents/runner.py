@@ -6,6 +6,7 @@ from agents import extractive, roles
 from agents.desk import Desk
 from agents.journal import Journal
 from agents.protocol import Assignment, Engine, Outcome, Role, Work
+from agents.versions import Wire, decode, encode
 
 AGENTS: dict[Engine, dict[Role, Callable[[Desk], Work]]] = {
     "model": roles.AGENTS,
@@ -13,9 +14,12 @@ AGENTS: dict[Engine, dict[Role, Callable[[Desk], Work]]] = {
 }
 
 
-def run_assignment(assignment: Assignment, journal: Journal) -> Outcome:
+def run_assignment(message: Wire, journal: Journal) -> Wire:
+    """The outcome is in the protocol version that the assignment came in."""
+    assignment = decode(message, Assignment)
     desk = Desk(assignment, journal)
     work = AGENTS[assignment.engine][assignment.receiver](desk)
-    return Outcome(
+    outcome = Outcome(
         assignment_id=assignment.id, fingerprint=assignment.fingerprint, work=work, files=desk.sandbox.written
     )
+    return encode(outcome, message["version"])

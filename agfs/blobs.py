@@ -12,6 +12,7 @@ from typing import IO
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, storages
 
+from agfs.disk import NO_ROOM, DiskFull, has_room
 from tenants.scope import current_tenant_id
 
 
@@ -29,7 +30,12 @@ def store_blob(stream: IO[bytes]) -> Blob:
         size += len(chunk)
     name = _name(digest.hexdigest())
     if not storages["default"].exists(name):
-        storages["default"].save(name, file)
+        if not has_room(size):
+            raise DiskFull
+        try:
+            storages["default"].save(name, file)
+        except OSError as error:
+            raise DiskFull if error.errno in NO_ROOM else error from None
     return Blob(digest.hexdigest(), size)
 
 

@@ -10,7 +10,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from agents.profiles import ROLE_TOOLS, terms_of
-from agents.protocol import Assignment, Engine, Heading, Role
+from agents.protocol import Assignment, Engine, Heading
 from agents.sandbox.tokens import Grant, sign
 from graphs.dag import reachable
 from graphs.leases import Lease
@@ -100,7 +100,7 @@ def _grant(lease: Lease, *, seconds: float) -> Grant:
         attempt_id=lease.attempt.pk,
         fence=lease.attempt.fence,
         expires=time.time() + seconds,
-        tools=tuple(tool for tool in ROLE_TOOLS[cast(Role, node.role)] if tool in granted),
+        tools=tuple(tool for tool in ROLE_TOOLS[node.role] if tool in granted),
         sources=tuple(readable_sources(lease)),
         policies=tuple(version for version, use in lease.sources.items() if use == Source.Use.POLICY),
         space_id=lease.task.space_id,

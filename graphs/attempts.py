@@ -9,7 +9,9 @@ from django.db import InterfaceError, OperationalError
 from agents.failures import Conflict, Failure, Interrupted, Suspended, TooLittleEvidence
 from agents.protocol import Outcome
 from agents.runner import run_assignment
+from agents.versions import decode, encode
 from agfs import spaces
+from agfs.disk import NO_ROOM, DiskFull
 from graphs import ledger, recovery
 from graphs.assignments import fingerprint, write_assignment
 from graphs.changes import Change
@@ -37,11 +39,14 @@ def run_attempt(lease: Lease) -> None:
             _attempt(lease)
         except Failure as failure:
             recovery.fail(lease, failure)
-        except Suspended as cause:
+        except (Suspended, DiskFull) as cause:
             suspend(lease, cause)
         except (Interrupted, OperationalError, InterfaceError):
             raise
         except Exception as error:
+            if isinstance(error, OSError) and error.errno in NO_ROOM:
+                suspend(lease, DiskFull())
+                return
             logger.exception("An attempt failed unexpectedly.")
             recovery.fail(
                 lease, Failure(f"An internal error occurred ({type(error).__name__}); the log has it.")
@@ -55,7 +60,7 @@ def _attempt(lease: Lease) -> None:
     template = read_sources(lease, journal) if lease.node.role == TaskNode.Role.PLANNER else []
     assignment = write_assignment(lease, template=template)
     with lease.within(assignment.profile.timeout, f"The profile {assignment.profile.name}"):
-        outcome = run_assignment(assignment, journal)
+        outcome = decode(run_assignment(encode(assignment, lease.attempt.protocol_version), journal), Outcome)
         if outcome.work.claims or outcome.work.draft:
             with lease.fenced() as (change, node):
                 _receive(change, node, lease, outcome)
@@ -120,6 +125,7 @@ def _commit(
         raise Conflict(str(conflict)) from None
     verdicts = Counter(checked.ruling.verdict for checked in inspection.claims)
     end_attempt(change, node, Attempt.Ending.COMMITTED)
+    recovery.score(change, node, lease.profile, passed=2 * verdicts["verified"] >= verdicts.total())
     change.move_node(
         node,
         NodeStatus.COMPLETED,

@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext as _
 
+from graphs.budgets import Limits
 from graphs.changes import Change, changing
 from graphs.leases import end_attempt
 from graphs.models import Attempt, TaskGraph, TaskNode
@@ -31,14 +32,20 @@ def cancel_task(*, task: TaskGraph, actor: User | None) -> TaskGraph:
     return change.task
 
 
-def resume_task(*, task: TaskGraph, actor: User | None, reserved: bool = False) -> TaskGraph:
-    """Go on from where the task stopped. Failed nodes get a fresh ladder; finished work is kept."""
+def resume_task(
+    *, task: TaskGraph, actor: User | None, limits: Limits | None = None, reserved: bool = False
+) -> TaskGraph:
+    """Go on from where the task stopped. Failed nodes get a fresh ladder; finished work is kept.
+
+    The caps that `limits` was given replace the task's; an explicit None lifts one.
+    """
     with changing(task.pk) as change:
         if change.task.status == TaskStatus.COMPLETED:
             raise Refusal(_("The task is complete, so there is nothing to resume."))
-        change.record("task_resumed", change.task.status, agent=actor_name(actor))
+        caps = limits.model_dump(exclude_unset=True) if limits else {}
+        change.record("task_resumed", change.task.status, agent=actor_name(actor), data=caps)
         reserve(change, reserved)
-        change.set(outages=0)
+        change.set(outages=0, **caps)
         for node in TaskNode.objects.filter(task=task, status__in=[NodeStatus.FAILED, NodeStatus.CANCELLED]):
             close_requests(change, node, by=actor)
             change.move_node(node, NodeStatus.STALE, agent=actor_name(actor), failures={}, rework_rounds=0)

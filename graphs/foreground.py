@@ -52,7 +52,7 @@ def run_in_foreground(
 
 def _stopped(task: TaskGraph) -> bool:
     if task.status == TaskStatus.PAUSED:
-        return not task.resume_at or task.outages >= MOST_OUTAGES
+        return not task.resume_at or task.pause_reason == PauseReason.DISK or task.outages >= MOST_OUTAGES
     return task.ended
 
 

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Callable
 from contextlib import nullcontext
+from datetime import datetime
+from decimal import Decimal
 
 from django.db import connection
 from django.utils import timezone
@@ -10,10 +12,13 @@ from pydantic import JsonValue
 
 from agents.failures import ToolError
 from agents.journal import Call, Result
+from agfs.disk import DiskFull, has_room
 from audit.log import Entry
+from graphs.admission import admit_model, admit_tool
 from graphs.assignments import digest_of
+from graphs.budgets import charge, cost_of
 from graphs.leases import Lease
-from graphs.models import Step
+from graphs.models import Price, Step
 
 
 class FencedJournal:
@@ -31,7 +36,9 @@ class FencedJournal:
             self.emit(Entry(type="step_replayed", summary=_describe(call), data={"step": stored.pk}))
             value: JsonValue = json.loads(stored.result)
             return value
-        return self._run(call, run, key)
+        if not has_room():
+            raise DiskFull
+        return (self._ask_model if call.kind == "model" else self._use_tool)(call, run, key).value
 
     def emit(self, entry: Entry) -> None:
         with self._lease.fenced() as (change, node):
@@ -43,21 +50,34 @@ class FencedJournal:
     def check(self) -> None:
         self._lease.check()
 
-    def _run(self, call: Call, run: Callable[[], Result], key: str) -> JsonValue:
-        lease, started = self._lease, timezone.now()
-        if call.kind == "model":
-            connection.close()  # a model may take minutes, and others need the connection
+    def _use_tool(self, call: Call, run: Callable[[], Result], key: str) -> Result:
+        admit_tool(self._lease)
+        started = timezone.now()
         try:
-            with lease.within(call.timeout, f"The tool {call.name}") if call.timeout else nullcontext():
+            with self._lease.within(call.timeout, f"The tool {call.name}") if call.timeout else nullcontext():
                 result = run()
         except ToolError as error:
-            self.emit(
-                Entry(
-                    type="tool_call", summary=f"{call.name}: {error}", data={"name": call.name, "ok": False}
-                )
-            )
+            data = {"name": call.name, "ok": False}
+            self.emit(Entry(type="tool_call", summary=f"{call.name}: {error}", data=data))
             raise
-        usage = result.usage
+        self._store(call, result, key, started)
+        return result
+
+    def _ask_model(self, call: Call, run: Callable[[], Result], key: str) -> Result:
+        price = Price.objects.filter(model=call.model).first()
+        with admit_model(self._lease, call, price):
+            connection.close()  # a model may take minutes, and others need the connection
+            self.check()
+            started = timezone.now()
+            result = run()
+            self._store(call, result, key, started, cost_of(result.usage, price))
+        return result
+
+    def _store(
+        self, call: Call, result: Result, key: str, started: datetime, cost: Decimal = Decimal(0)
+    ) -> None:
+        lease, usage = self._lease, result.usage
+        seconds = (timezone.now() - started).total_seconds()
         with lease.fenced() as (change, node):
             step = Step.objects.create(
                 node=node,
@@ -74,17 +94,12 @@ class FencedJournal:
             )
             data: dict[str, object] = {"step": step.pk, "name": call.name}
             if call.kind == "model":
-                data |= usage.model_dump()
-                change.set(
-                    model_calls=change.task.model_calls + 1,
-                    input_tokens=change.task.input_tokens + usage.input_tokens,
-                    output_tokens=change.task.output_tokens + usage.output_tokens,
-                    outages=0,
-                )
+                data |= usage.model_dump() | {"cost": cost}
+                change.set(outages=0)
             change.record(
                 f"{call.kind}_call", _describe(call), node=node, agent=lease.profile.name, data=data
             )
-        return result.value
+            charge(change, seconds=seconds, usage=usage if call.kind == "model" else None, cost=cost)
 
 
 def _describe(call: Call) -> str:

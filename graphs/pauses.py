@@ -5,6 +5,10 @@ from datetime import timedelta
 from django.conf import settings
 
 from agents.failures import ModelDown, Suspended
+from agfs.disk import DiskFull
+from graphs.budgets import OverBudget
+from graphs.changes import Change
+from graphs.inbox import ask_for_help
 from graphs.leases import Lease, end_attempt
 from graphs.models import Attempt
 from graphs.states import NodeStatus, PauseReason, TaskStatus
@@ -12,19 +16,26 @@ from graphs.states import NodeStatus, PauseReason, TaskStatus
 LONGEST_WAIT = 60
 
 
-def suspend(lease: Lease, cause: Suspended) -> None:
+def suspend(lease: Lease, cause: Suspended | DiskFull) -> None:
     with lease.fenced() as (change, node):
-        task = change.task
         end_attempt(change, node, Attempt.Ending.SUSPENDED, str(cause))
         change.move_node(node, NodeStatus.READY)
-        if task.status == TaskStatus.PAUSED:
-            return
-        if isinstance(cause, ModelDown):
-            wait = min(settings.FLOWNEX_BACKOFF_SECONDS * 2 ** min(task.outages, 10), LONGEST_WAIT)
-            resume_at = change.now + timedelta(seconds=max(wait, min(cause.retry_after, 3_600)))
-            change.set(outages=task.outages + 1)
-            change.move_task(
-                TaskStatus.PAUSED, problem=str(cause), reason=PauseReason.OUTAGE, resume_at=resume_at
-            )
-        else:
-            change.move_task(TaskStatus.PAUSED, problem=str(cause), reason=PauseReason.MODEL)
+        if change.task.status != TaskStatus.PAUSED:
+            _pause(change, cause)
+
+
+def _pause(change: Change, cause: Suspended | DiskFull) -> None:
+    problem, outages = str(cause), change.task.outages
+    if isinstance(cause, ModelDown):
+        wait = min(settings.FLOWNEX_BACKOFF_SECONDS * 2 ** min(outages, 10), LONGEST_WAIT)
+        resume_at = change.now + timedelta(seconds=max(wait, min(cause.retry_after, 3_600)))
+        change.set(outages=outages + 1)
+        change.move_task(TaskStatus.PAUSED, problem=problem, reason=PauseReason.OUTAGE, resume_at=resume_at)
+    elif isinstance(cause, DiskFull):
+        # The sweeper leaves it paused for as long as there is no room.
+        resume_at = change.now + timedelta(seconds=settings.FLOWNEX_BACKOFF_SECONDS * 5)
+        change.move_task(TaskStatus.PAUSED, problem=problem, reason=PauseReason.DISK, resume_at=resume_at)
+    else:
+        reason = cause.reason if isinstance(cause, OverBudget) else PauseReason.MODEL
+        change.move_task(TaskStatus.PAUSED, problem=problem, reason=reason)
+        ask_for_help(change, kind=reason, problem=problem)

@@ -8,15 +8,17 @@ from typing import Any
 
 from django.conf import settings
 
+from agents import breakers
 from agents.failures import Failure, FailureKind, Interrupted, Rejected, TimedOut
 from agents.models import Profile
 from agents.profiles import choose_profile
 from agents.protocol import Rework
 from graphs.changes import Change
+from graphs.inbox import ask_for_help
 from graphs.intake import NothingToRead
 from graphs.leases import Lease, end_attempt
 from graphs.ledger import withdraw_claims
-from graphs.models import Attempt, HelpRequest, TaskNode
+from graphs.models import Attempt, TaskNode
 from graphs.repair import invalidate, reject_steps
 from graphs.scheduler import release
 from graphs.states import NodeStatus
@@ -61,7 +63,9 @@ def recover(change: Change, node: TaskNode, failure: Failure) -> None:
     withdraw_claims(node)
     if not isinstance(failure, TimedOut) and kind != FailureKind.CONFLICT:
         reject_steps(node)
-    profile = choose_profile(node.role, name=node.profile)
+    profile = _last_profile(change, node)
+    if kind != FailureKind.CONFLICT and not isinstance(failure, NothingToRead):
+        score(change, node, profile, passed=False)
     ladder = [] if isinstance(failure, NothingToRead) else node.failure_policy.get(kind, DEFAULT_POLICY[kind])
     rungs = list(enumerate(map(Remedy, ladder), start=1))[node.failures.get(kind, 0) :]
     rung, remedy = next((pair for pair in rungs if _applies(pair[1], node, profile, kind)), (0, None))
@@ -80,7 +84,7 @@ def send_back(change: Change, requests: Sequence[Rework], *, among: Sequence[Tas
     chosen = [
         node
         for node in reviewed.filter(status=NodeStatus.COMPLETED).exclude(role=TaskNode.Role.PLANNER)
-        if node.rework_rounds < choose_profile(node.role, name=node.profile).max_rework
+        if node.rework_rounds < _last_profile(change, node).max_rework
     ]
     for node in chosen:
         node.refresh_from_db()  # it may depend on one that was just sent back
@@ -111,6 +115,20 @@ def hand_back(lease: Lease) -> None:
         change.move_node(node, NodeStatus.READY)
 
 
+def score(change: Change, node: TaskNode, profile: Profile, *, passed: bool) -> None:
+    """Tell the profile's circuit breaker how an attempt went."""
+    if passed:
+        if profile.strikes and breakers.clear(profile.pk):
+            change.record("breaker_closed", profile.name, node=node, data={"profile": profile.pk})
+    elif until := breakers.strike(profile.pk, now=change.now):
+        change.record("breaker_opened", profile.name, node=node, data={"profile": profile.pk, "until": until})
+
+
+def _last_profile(change: Change, node: TaskNode) -> Profile:
+    name = Attempt.objects.values_list("profile", flat=True).get(node=node, fence=node.fence)
+    return Profile.objects.filter(name=name).first() or choose_profile(node.role, now=change.now)
+
+
 def _applies(remedy: Remedy, node: TaskNode, profile: Profile, kind: FailureKind) -> bool:
     if remedy in LAST_RESORTS:
         return remedy == R.ASK or not node.critical
@@ -137,7 +155,7 @@ def _apply(
     if remedy in (R.ASK, None):
         change.move_node(node, NodeStatus.FAILED, **fields)
         if remedy:
-            HelpRequest.objects.create(task=change.task, node=node, kind=kind, problem=node.problem)
+            ask_for_help(change, node=node, kind=kind, problem=node.problem)
         return
     if remedy == R.RETRY:
         seconds = settings.FLOWNEX_BACKOFF_SECONDS * 2 ** (sum(fields["failures"].values()) - 1)

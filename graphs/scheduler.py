@@ -1,7 +1,5 @@
 """Choose the next ready node fairly, claim it, and release the nodes that wait on a finished one."""
 
-import os
-import socket
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -12,16 +10,15 @@ from django.db.models import Count, Exists, OuterRef, Q
 from django.db.models.functions import Now
 
 from agents.profiles import choose_profile
-from agents.protocol import PROTOCOL_VERSION
+from agents.versions import spoken
 from agfs.spaces import take_checkpoint
 from graphs.assignments import fingerprint, input_manifest, sources_of, upstream_of
 from graphs.changes import Change, changing
 from graphs.leases import Lease
 from graphs.models import Attempt, TaskEdge, TaskNode
+from graphs.roster import own_roles, worker_name
 from graphs.states import NODE_DONE, NODE_LEASED, NODE_WAITING, TASK_ACTIVE, NodeStatus
 from tenants.scope import across_tenants, tenant_scope
-
-DUE = Q(status=NodeStatus.READY) & (Q(ready_at=None) | Q(ready_at__lte=Now()))
 
 
 @dataclass(frozen=True)
@@ -42,9 +39,11 @@ def queue(*, task_id: UUID | None = None) -> list[Queued]:
         Q(task_id=task_id) if task_id else unreserved,
         status__in=[NodeStatus.READY, *NODE_LEASED],
         task__status__in=TASK_ACTIVE,
+        task__oldest_protocol__lte=spoken()[1],
+        task__newest_protocol__gte=spoken()[0],
     )
     counts = nodes.values_list("tenant_id", "task_id", "task__created_at").annotate(
-        ready=Count("pk", filter=DUE), running=Count("pk", filter=Q(status__in=NODE_LEASED))
+        ready=Count("pk", filter=_due()), running=Count("pk", filter=Q(status__in=NODE_LEASED))
     )
     tasks = [Queued(*row) for row in counts.order_by()]
     busy: Counter[UUID] = Counter()
@@ -59,23 +58,28 @@ def claim_next(*, task_id: UUID | None = None) -> Lease | None:
         for queued in waiting:
             with tenant_scope(queued.tenant_id), changing(queued.task_id) as change:
                 # Another worker may have been quicker, or the task paused, since the queue was read.
-                node = TaskNode.objects.filter(DUE, task=change.task).first()
+                node = TaskNode.objects.filter(_due(), task=change.task).first()
                 if node and change.task.status in TASK_ACTIVE:
                     return _claim(change, node)
     return None
 
 
+def _due() -> Q:
+    """Ready, not backing off, and in a role that this process takes."""
+    return Q(Q(ready_at=None) | Q(ready_at__lte=Now()), status=NodeStatus.READY, role__in=own_roles())
+
+
 def _claim(change: Change, node: TaskNode) -> Lease:
     task = change.task
     upstream, sources = upstream_of(node), sources_of(node)
-    profile = choose_profile(node.role, name=node.profile)
+    profile = choose_profile(node.role, name=node.profile, now=change.now)
     node.input_manifest = input_manifest(upstream)
     attempt = Attempt.objects.create(
         node=node,
         fence=node.fence + 1,
         worker=worker_name(),
         profile=profile.name,
-        protocol_version=PROTOCOL_VERSION,
+        protocol_version=min(task.newest_protocol, spoken()[1]),
         fingerprint=fingerprint(task, node, sources),
         inputs=node.input_manifest,
         started_at=change.now,
@@ -116,7 +120,3 @@ def release(change: Change, *, after: TaskNode | None = None) -> None:
             change.move_node(node, NodeStatus.READY)
     if orphans:
         release(change)
-
-
-def worker_name() -> str:
-    return f"{socket.gethostname()}:{os.getpid()}"

@@ -34,6 +34,9 @@ class NodeStatus(models.TextChoices):
 class PauseReason(models.TextChoices):
     OUTAGE = "outage", _("The model is unavailable")
     MODEL = "model", _("The model needs attention")
+    BUDGET = "budget", _("The task's budget is used up")
+    MONTH_BUDGET = "month_budget", _("The month's budget is used up")
+    DISK = "disk", _("The disk is full")
     PERSON = "person", _("Waiting for a person")
 
 

@@ -10,9 +10,12 @@ from django.utils.translation import gettext as _
 
 from agents.profiles import ensure_profiles
 from agents.protocol import Language
+from agents.versions import spoken
 from agfs.spaces import create_space
+from graphs.budgets import Limits, tenant_limits
 from graphs.changes import Change, changing
-from graphs.models import Conversation, Source, TaskGraph, TaskNode
+from graphs.estimates import estimate_task
+from graphs.models import Budget, Conversation, Source, TaskGraph, TaskNode
 from graphs.planning import PLANNER, TITLES
 from graphs.playbooks import playbooks
 from graphs.states import NodeStatus
@@ -50,9 +53,13 @@ def create_task(
     template: DocumentVersion | None = None,
     playbook: str = "",
     idempotency_key: str = "",
+    limits: Limits | None = None,
     reserved: bool = False,
 ) -> TaskGraph:
-    """Store the task and wake a worker. A `reserved` one is left for `run_in_foreground`."""
+    """Store the task and wake a worker. A `reserved` one is left for `run_in_foreground`.
+
+    A cap that `limits` leaves out is the tenant's default for tasks.
+    """
     goal = check_goal(goal)
     if playbook and playbook not in playbooks():
         names = {"name": playbook, "names": ", ".join(playbooks())}
@@ -71,6 +78,9 @@ def create_task(
             with changing(task.pk) as change:
                 change.record(
                     "task_created", goal, agent=actor_name(creator), inputs=[str(pk) for pk in uses]
+                )
+                _set_budget(
+                    change, limits or Limits(), sum(version.size for version in (*sources, *policies))
                 )
                 reserve(change, reserved)
                 _start_planner(change)
@@ -102,9 +112,17 @@ def _store(*, creator: User | None, goal: str, playbook: str, idempotency_key: s
         language=language_of(goal),
         engine=TaskGraph.Engine.MODEL if settings.FLOWNEX_MODEL else TaskGraph.Engine.EXTRACTIVE,
         playbook=playbook,
+        oldest_protocol=spoken()[0],
+        newest_protocol=spoken()[1],
         space_id=root.space_id,
         root_checkpoint=root,
     )
+
+
+def _set_budget(change: Change, limits: Limits, source_bytes: int) -> None:
+    estimate = estimate_task(source_bytes=source_bytes)
+    caps = tenant_limits(Budget.Period.TASK).model_dump() | limits.model_dump(exclude_none=True)
+    change.set(estimate=estimate and estimate.model_dump(mode="json"), **caps)
 
 
 def _start_planner(change: Change) -> None:

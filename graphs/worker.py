@@ -3,17 +3,22 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from uuid import UUID
 
 from django.conf import settings
-from django.db import connection
+from django.db import Error, connection
 
+from graphs import roster
 from graphs.attempts import run_attempt
 from graphs.changes import wake_workers
 from graphs.heartbeat import beat
+from graphs.inbox import alert_admins
 from graphs.leases import Lease
+from graphs.models import TaskNode
 from graphs.scheduler import claim_next
 from graphs.sweeper import sweep
+from tenants.refusal import Refusal
 from tenants.scope import tenant_scope
 
 HEARTBEAT_SECONDS = 0.5
@@ -34,6 +39,11 @@ class Worker:
             threading.Thread(target=self._repeat, args=(self._beat, HEARTBEAT_SECONDS), daemon=True),
             threading.Thread(target=self._repeat, args=(self._sweep, SWEEP_SECONDS), daemon=True),
         ]
+        if not task_id:
+            seconds = settings.FLOWNEX_LEASE_SECONDS / 3
+            self._chores.append(
+                threading.Thread(target=self._repeat, args=(_report_in, seconds), daemon=True)
+            )
 
     def start(self) -> None:
         for chore in self._chores:
@@ -46,6 +56,9 @@ class Worker:
             lease.lost.set()
         for chore in self._chores:
             chore.join(timeout=5)
+        if not self._task_id:
+            with suppress(Error):
+                roster.unregister()
 
     def work(self) -> None:
         """Run ready nodes in the calling thread until there is none."""
@@ -86,12 +99,21 @@ class Worker:
         connection.close()
 
 
+def _report_in() -> None:
+    roster.register()
+    alert_admins()
+
+
 _process: Worker | None = None
 
 
 def start() -> None:
     """Make this process a worker. Whatever receives wake-up messages then calls `work`."""
     global _process
+    if unknown := set(roster.own_roles()) - set(TaskNode.Role.values):
+        raise Refusal(
+            f"FLOWNEX_WORKER_ROLES names {min(unknown)!r}; the roles are {', '.join(TaskNode.Role.values)}."
+        )
     _process = Worker()
     _process.start()
 

@@ -8,7 +8,7 @@ from importlib.resources import files
 from pydantic import JsonValue
 
 from agents.failures import BadReply
-from agents.journal import Call, Journal, Result
+from agents.journal import Call, Journal, Result, Usage
 from agents.llm.completion import Completion, Request
 from agents.llm.replies import Reply, Unusable, read_reply
 from agents.protocol import ProfileTerms
@@ -92,15 +92,21 @@ class Asker:
             return Result(completion.model_dump(), usage)
 
         inputs: JsonValue = [request.model_dump(mode="json"), attempt]
-        call = Call(kind="model", name=prompt, summary=self._model, inputs=inputs, model=self._model)
+        most = Usage(input_tokens=_size(request), output_tokens=request.max_tokens)
+        call = Call(
+            kind="model", name=prompt, summary=self._model, inputs=inputs, model=self._model, most=most
+        )
         return Completion.model_validate(self._journal.step(call, run))
 
     def _shrink(self, request: Request) -> None:
         # An overflow is a stored step like any other, so a resumed attempt shrinks in the same way.
-        sent = estimate_tokens("".join(message["content"] for message in request.messages))
-        self._window = min(self._window // 2, sent)
+        self._window = min(self._window // 2, _size(request))
         if self._window < SMALLEST_WINDOW:
             raise BadReply(f"The context window of the model {self._model} is too small for this work.")
+
+
+def _size(request: Request) -> int:
+    return estimate_tokens(_json([request.messages, request.reply_schema]))
 
 
 @cache

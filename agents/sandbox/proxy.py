@@ -1,10 +1,11 @@
 """Check each tool call against the attempt's token, then run it as a stored step."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from pydantic import JsonValue, ValidationError
 
-from agents.failures import Denied
+from agents.failures import Denied, Looping
 from agents.journal import Call, Journal, Result
 from agents.llm.replies import explain
 from agents.protocol import Assignment, Message
@@ -14,11 +15,14 @@ from agents.tools.tool import Access
 from audit.log import Entry
 from tenants.scope import current_tenant_id
 
+SAME_CALLS = 2
+
 
 class Sandbox:
     def __init__(self, assignment: Assignment, journal: Journal) -> None:
         self._assignment = assignment
         self._journal = journal
+        self._calls: Counter[tuple[str, Message]] = Counter()
         self.written: dict[str, str] = {}
 
     def tools(self) -> list[str]:
@@ -31,6 +35,9 @@ class Sandbox:
         except Denied as denial:
             self._journal.emit(Entry(type="tool_denied", summary=str(denial), data={"tool": name[:100]}))
             raise
+        self._calls[name, args] += 1
+        if self._calls[name, args] > SAME_CALLS:
+            raise Looping(f"The agent made the same {name} call {SAME_CALLS + 1} times.")
         tool, access = TOOLS[name], Access(grant, self.written, self._journal.check)
         call = Call(
             kind="tool",

@@ -1,17 +1,22 @@
 """What the control plane stores."""
 
 from graphs.models.attempts import Attempt, Step
+from graphs.models.budgets import Budget, DailySpend, Price, Ticket
 from graphs.models.claims import Citation, Claim, Verdict
 from graphs.models.inbox import HelpRequest
 from graphs.models.reports import Report, Section, Sentence
 from graphs.models.tasks import Conversation, Source, TaskEdge, TaskGraph, TaskNode
+from graphs.models.workers import WorkerProcess
 
 __all__ = [
     "Attempt",
+    "Budget",
     "Citation",
     "Claim",
     "Conversation",
+    "DailySpend",
     "HelpRequest",
+    "Price",
     "Report",
     "Section",
     "Sentence",
@@ -20,5 +25,7 @@ __all__ = [
     "TaskEdge",
     "TaskGraph",
     "TaskNode",
+    "Ticket",
     "Verdict",
+    "WorkerProcess",
 ]

@@ -20,7 +20,18 @@ class Conversation(TenantModel):
     created_at = models.DateTimeField(default=timezone.now)
 
 
-class TaskGraph(TenantModel, Chain):
+class Caps(models.Model):
+    """Null is no cap."""
+
+    max_tokens = models.PositiveBigIntegerField(null=True)
+    max_cost = models.DecimalField(max_digits=14, decimal_places=4, null=True)
+    max_seconds = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        abstract = True
+
+
+class TaskGraph(TenantModel, Chain, Caps):
     """One goal and its DAG. Every change to the task or its nodes locks this row first."""
 
     class Engine(models.TextChoices):
@@ -34,6 +45,9 @@ class TaskGraph(TenantModel, Chain):
     goal = models.TextField()
     language = models.CharField(max_length=10)
     engine = models.CharField(max_length=20, choices=Engine)
+    # The versions of the agent protocol that the process which accepted it speaks.
+    oldest_protocol = models.PositiveIntegerField(default=1)
+    newest_protocol = models.PositiveIntegerField(default=1)
     space = models.ForeignKey(Space, on_delete=models.RESTRICT, related_name="+")
     root_checkpoint = models.ForeignKey(Checkpoint, on_delete=models.RESTRICT, related_name="+")
 
@@ -54,6 +68,9 @@ class TaskGraph(TenantModel, Chain):
     model_calls = models.PositiveIntegerField(default=0)
     input_tokens = models.PositiveBigIntegerField(default=0)
     output_tokens = models.PositiveBigIntegerField(default=0)
+    cost = models.DecimalField(max_digits=18, decimal_places=8, default=0)
+    seconds = models.FloatField(default=0)  # of working time
+    estimate = models.JSONField(null=True)  # as made before the start
 
     created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)

@@ -16,7 +16,7 @@ from graphs.models import Claim, HelpRequest, TaskNode
 from graphs.scheduler import claim_next
 from tenants.refusal import Refusal
 from tests.support.model_server import Raw, Text
-from tests.support.tasks import events, finish, node, remedies, start, statuses
+from tests.support.tasks import add_backup, events, finish, node, remedies, start, statuses
 
 
 def planned():
@@ -35,14 +35,6 @@ def spoil(model, reply, *, title="Risks", times=1_000):
 
 def failures(task):
     return [event["data"]["kind"] for event in events(task, "node_failure")]
-
-
-def add_backup(role):
-    first = Profile.objects.get(role=role)
-    first.backup = Profile.objects.create(
-        name="spare", role=role, model="stronger", max_steps=40, tools=first.tools, priority=-1
-    )
-    first.save()
 
 
 def test_a_retry_backs_off_and_does_not_replay_the_bad_replies(model, settings):

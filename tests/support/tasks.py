@@ -5,6 +5,7 @@ from io import BytesIO
 
 import pytest
 
+from agents.models import Profile
 from audit import log
 from graphs.models import TaskGraph, TaskNode
 from graphs.sweeper import sweep
@@ -66,6 +67,14 @@ def finish(task):
     while sweep(task_id=task.pk) and TaskGraph.objects.get(pk=task.pk).outages < 2:
         Worker(task_id=task.pk).work()
     return TaskGraph.objects.get(pk=task.pk)
+
+
+def add_backup(role):
+    first = Profile.objects.get(role=role)
+    first.backup = Profile.objects.create(
+        name="spare", role=role, model="stronger", max_steps=40, tools=first.tools, priority=-1
+    )
+    first.save()
 
 
 def node(task, key):

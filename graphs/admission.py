@@ -1,0 +1,105 @@
+"""Let a call start only within the budgets, and a model call only in its turn at the endpoint.
+
+A model call takes a ticket that reserves the most it can spend, and looks at the tickets before it. So
+parallel calls cannot pass a cap together, and an endpoint serves all workers first come, first served.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.db.models import Count, F, Q, Sum
+
+from agents.journal import Call
+from agents.models import Endpoint
+from graphs.budgets import (
+    Amount,
+    OverBudget,
+    cap_passed,
+    cost_of,
+    limits_of,
+    spent_by,
+    spent_this_month,
+    tenant_limits,
+)
+from graphs.leases import Lease
+from graphs.models import Budget, Price, TaskGraph, Ticket
+from graphs.states import NODE_LEASED, PauseReason
+from tenants.scope import across_tenants
+
+POLL_SECONDS = 0.1
+
+
+def check_budgets(
+    lease: Lease, *, call: Amount, in_task: Amount, in_tenant: Amount, unpriced_model: str = ""
+) -> bool:
+    """Raise if the call cannot fit. False if it may yet, once those in flight have shown their true cost."""
+    task, month = TaskGraph.objects.get(pk=lease.task.pk), tenant_limits(Budget.Period.MONTH)
+    accounts = [("The task's budget", PauseReason.BUDGET, limits_of(task), spent_by(task), in_task)]
+    if month.model_dump(exclude_none=True):
+        accounts.append(
+            ("This month's budget", PauseReason.MONTH_BUDGET, month, spent_this_month(), in_tenant)
+        )
+    fits = True
+    for name, reason, limits, spent, reserved in accounts:
+        if unpriced_model and limits.max_cost is not None:
+            raise OverBudget(
+                f"{name} caps cost, but the model {unpriced_model} has no price.", PauseReason.MODEL
+            )
+        if cap := cap_passed(limits, spent + call):
+            raise OverBudget(f"{name} of {cap} has no room for the next call.", reason)
+        fits = fits and not cap_passed(limits, spent + call + reserved)
+    return fits
+
+
+def admit_tool(lease: Lease) -> None:
+    check_budgets(lease, call=Amount(), in_task=Amount(), in_tenant=Amount())
+
+
+@contextmanager
+def admit_model(lease: Lease, call: Call, price: Price | None) -> Iterator[None]:
+    """Charge the call before leaving the block: until then its reservation stands in for it."""
+    most = Amount(call.most.input_tokens + call.most.output_tokens, cost_of(call.most, price))
+    endpoint, _new = Endpoint.objects.get_or_create(url=_address())
+    with transaction.atomic():
+        # Under this lock tickets commit in the order of their ids, so none can appear in front of another.
+        Endpoint.objects.select_for_update(no_key=True).get(pk=endpoint.pk)
+        Ticket.objects.filter(node=lease.node, fence__lt=lease.attempt.fence).delete()
+        ticket = Ticket.objects.create(
+            endpoint=endpoint, node=lease.node, fence=lease.attempt.fence, tokens=most.tokens, cost=most.cost
+        )
+    try:
+        while not _is_next(lease, ticket, most, unpriced_model="" if price else call.model):
+            connection.close()
+            time.sleep(POLL_SECONDS)
+            lease.check()
+        yield
+    finally:
+        Ticket.objects.filter(pk=ticket.pk).delete()
+
+
+def _is_next(lease: Lease, ticket: Ticket, most: Amount, *, unpriced_model: str) -> bool:
+    live = across_tenants(Ticket).filter(node__status__in=NODE_LEASED, node__fence=F("fence"))
+    ours, mine = Q(tenant=ticket.tenant_id), Q(node__task=lease.task.pk)
+    # Read before the accounts: a call that ends in between is then counted twice, not missed.
+    ahead = live.filter(pk__lt=ticket.pk).aggregate(
+        calls=Count("pk", filter=Q(endpoint=ticket.endpoint_id)),
+        task_tokens=Sum("tokens", filter=mine, default=0),
+        task_cost=Sum("cost", filter=mine, default=Decimal(0)),
+        tenant_tokens=Sum("tokens", filter=ours, default=0),
+        tenant_cost=Sum("cost", filter=ours, default=Decimal(0)),
+    )
+    return ahead["calls"] < max(settings.FLOWNEX_MODEL_CONCURRENCY, 1) and check_budgets(
+        lease,
+        call=most,
+        in_task=Amount(ahead["task_tokens"], ahead["task_cost"]),
+        in_tenant=Amount(ahead["tenant_tokens"], ahead["tenant_cost"]),
+        unpriced_model=unpriced_model,
+    )
+
+
+def _address() -> str:
+    return str(settings.OPENAI_BASE_URL).rpartition("@")[2]  # without any password
