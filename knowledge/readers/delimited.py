@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
+import chardet
+
 from knowledge.content import Limits, Reading, Unreadable
-from knowledge.readers.text import decode
+from knowledge.readers.text import normalise
 from knowledge.tables.grid import SPARE_ROWS, read_grid, too_many_rows
 
 # In a tie the earlier wins: commas also turn up inside numbers and names.
@@ -18,7 +20,7 @@ _SAMPLE_LINES = 200
 
 
 def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
-    lines = [line + "\n" for line in decode(path.read_bytes()).split("\n")]
+    lines = [line + "\n" for line in _decode(path.read_bytes()).split("\n")]
     csv.field_size_limit(10_000_000)
     if declared := _DECLARED.fullmatch(lines[0]):
         separator, lines[0] = declared[1], "\n"
@@ -37,6 +39,15 @@ def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
         decimal_point=separator != ";",
         delimited=True,
     )
+
+
+def _decode(data: bytes) -> str:
+    # A table may hold only a few letters or signs outside ASCII, anywhere, and chardet judges those well.
+    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+    try:
+        return normalise(data.decode(encoding or "utf-8"))
+    except UnicodeDecodeError as error:
+        raise Unreadable("The file is corrupt or is not text. Save it as CSV in UTF-8.") from error
 
 
 def _separator(lines: list[str]) -> str:
@@ -64,8 +75,8 @@ def _records(lines: list[str], separator: str) -> Iterator[list[str]]:
         except csv.Error as error:
             if reader.line_num > start + 1:
                 raise Unreadable(
-                    f"Line {start + 1} opens a quotation mark that is not closed: {lines[start].strip()[:80]}."
-                    " Close or remove it."
+                    f"Line {start + 1} opens a quotation mark that is not closed:"
+                    f" {lines[start].strip()[:80]}. Close or remove it."
                 ) from error
             # Text after a closing quote harms no other row.
             yield next(csv.reader([lines[start]], delimiter=separator, skipinitialspace=True))

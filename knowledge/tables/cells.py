@@ -4,8 +4,9 @@ import datetime
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain, islice
 from typing import Literal
 
 from knowledge.tables.dates import parse_date
@@ -16,33 +17,38 @@ Cell = str | float
 Row = tuple[Cell, ...]
 Kind = Literal["missing", "label", "year", "date", "number"]
 
+_BATCH_ROWS = 5_000
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
 _MISSING = re.compile(
-    r"[-‐–—－/.…?*]*|[$€£¥] ?[-–—]|n[./]?[am]\.?|nan|null|none|nil|tb[acd]|pending|unknown|[-+]?(?:inf|infinity|∞)"
-    r"|#[a-z/0]+[!?]?|#+|无|暂无|不适用|未知|待定",
+    r"[-‐–—－/.…?*]*|[$€£¥] ?[-–—]|n[./]?[am]\.?|nan|null|none|nil|tb[acd]|pending|unknown"
+    r"|[-+]?(?:inf|infinity|∞)|#[a-z/0]+[!?]?|#+|无|暂无|不适用|未知|待定",
     re.IGNORECASE,
 )
 
 
-class _Tidied(dict[str, str]):
-    """Equal cells share one string, which is most of what keeps a large table small."""
-
-    def __missing__(self, raw: str) -> str:
-        text = raw
-        if not (text.isascii() and text.isprintable()):
-            text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-        if text.startswith('="') and text.endswith('"'):  # how exports guard leading zeros from Excel
-            text = text[2:-1]
-        if len(self) > 100_000:
-            self.clear()
-        self[raw] = text = " ".join(text.split())
-        return text
-
-
-def tidy_rows(rows: Iterable[Iterable[object]]) -> list[Row]:
+def tidy_rows(rows: Iterable[Sequence[object]]) -> list[Row]:
     """The rows with empty cells as "", text on one line, and dates as ISO text."""
-    tidied = _Tidied()
-    return [tuple([tidied[cell] if isinstance(cell, str) else _stored(cell) for cell in row]) for row in rows]
+    grid: list[Row] = []
+    source = iter(rows)
+    while batch := list(islice(source, _BATCH_ROWS)):
+        # Equal cells of a batch are tidied once and share one string, which keeps a large table small.
+        distinct = set(chain.from_iterable(batch))
+        tidied: dict[object, Cell] = {cell: _tidy(cell) for cell in distinct if isinstance(cell, str)}
+        if len(tidied) == len(distinct):
+            grid += (tuple(map(tidied.__getitem__, row)) for row in batch)
+        else:
+            grid += (
+                tuple([tidied[cell] if cell in tidied else _stored(cell) for cell in row]) for row in batch
+            )
+    return grid
+
+
+def _tidy(text: str) -> str:
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    if '"' in text and text.startswith('="') and text.endswith('"'):  # how exports guard leading zeros
+        text = text[2:-1]
+    return " ".join(text.split())
 
 
 def _stored(value: object) -> Cell:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Literal, TypeVar
@@ -17,7 +17,7 @@ Parsed = TypeVar("Parsed")
 # A number or date has two readings, of which one may not fit: see Number and Date.
 Readings = Mapping[Cell, Number] | Mapping[Cell, Date]
 
-_TRUTH = {"true": "true", "false": "false"}
+_TRUTH = ("true", "false")
 _IDENTIFIER = re.compile(
     r"(?:\b|_)(?:id|code|no|sku|ref|zip|postcode|phone|version)\.?$|[号码]$", re.IGNORECASE
 )
@@ -26,17 +26,19 @@ _DATE_HEADING = re.compile(
 )
 # Leading zeros, more digits than a spreadsheet keeps, or a telephone's plus sign.
 _CODE = re.compile(r"'?0\d[\d.]*|\d{16,}|\+\d[\d ]{9,}")
+# A number that DuckDB can take as it stands: not 1.234, which has two readings, nor 12.00, which is whole.
+_READY = re.compile(r"(?!-?[1-9]\d{0,2}\.\d{3}$)-?(?:0|[1-9]\d{0,14})(?:\.0*[1-9]\d*)?", re.ASCII)
 _EXACT_PLACES = 8
 _SAMPLE = 200
 
 
 @dataclass
 class TypedColumn:
-    """`values` gives each distinct cell in the form that DuckDB reads; a cell without one is NULL."""
+    """`values` are the `cells` in the form that DuckDB reads, with "" for NULL."""
 
     name: str
     cells: Sequence[Cell]
-    values: dict[Cell, str]
+    values: Sequence[str]
     type: Literal["text", "integer", "number", "date", "boolean"] = "text"
     sql_type: str = "VARCHAR"
     unit: str = ""
@@ -45,8 +47,10 @@ class TypedColumn:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
-    def describe(self, cells: Iterable[Cell]) -> Column:
-        distinct = dict.fromkeys(filter(None, map(self.values.get, cells)))
+    def describe(self, without: Collection[int]) -> Column:
+        kept = (value for place, value in enumerate(self.values) if place not in without)
+        distinct = dict.fromkeys(kept if without else self.values)
+        distinct.pop("", None)
         examples = tuple(value[:200] for value in islice(distinct, 30))
         return Column(
             name=self.name, type=self.type, unit=self.unit, examples=examples, distinct=len(distinct)
@@ -83,47 +87,81 @@ class _Survey:
         self.name, self.cells, self.row_numbers, self.total_labels = name, cells, row_numbers, total_labels
         self.counts = Counter(cells)
         del self.counts[""]
-        self.present = [cell for cell in self.counts if cell not in total_labels and not is_missing(cell)]
-        self.dates = self._mostly(self._date)
-        coded = any(isinstance(cell, str) and _CODE.fullmatch(cell) for cell in self.present)
-        self.numbers = {} if self.dates or coded else self._mostly(_number)
-        if is_identifier(name) and len(self.numbers) < len(self.present):
-            self.numbers = {}
+        self.sample = list(islice(filter(self._is_present, self.counts), _SAMPLE))
+        self.ready: list[str] = []
+        self.others: list[Cell] = []  # in a column of figures, the cells that are not ready
+        self.dates: dict[Cell, Date] = {}
+        self.numbers: dict[Cell, Number] = {}
+        if self._seems(self._date):
+            self.others = list(self.counts)
+            self.dates = self._mostly(self._date)
+        if not self.dates and self._seems(_number):
+            self._survey_numbers()
         self.marks, self.orders = _proven(self.numbers), _proven(self.dates)
+        if any("." in cell for cell in self.ready):
+            self.marks.add(0)
+
+    def _survey_numbers(self) -> None:
+        self.others = []
+        for cell in self.counts:
+            if isinstance(cell, str) and _READY.fullmatch(cell):
+                self.ready.append(cell)
+            elif isinstance(cell, str) and _CODE.fullmatch(cell):
+                self.ready = []
+                return
+            else:
+                self.others.append(cell)
+        self.numbers = self._mostly(_number)
+
+    def _is_present(self, cell: Cell) -> bool:
+        return cell not in self.total_labels and not is_missing(cell)
 
     def _date(self, cell: Cell) -> Date | None:
         text = show(cell)
         return parse_date(text) or (parse_date_number(text) if _DATE_HEADING.search(self.name) else None)
 
+    def _seems(self, parse: Callable[[Cell], object]) -> bool:
+        return sum(parse(cell) is not None for cell in self.sample) * 4 >= len(self.sample) > 0
+
     def _mostly(self, parse: Callable[[Cell], Parsed | None]) -> dict[Cell, Parsed]:
-        """The cells that parse, if they are at least two thirds of the column."""
-        sample = self.present[:_SAMPLE]
-        if sum(parse(cell) is not None for cell in sample) * 4 < len(sample):
+        """The other cells that parse, unless a third of the column, or any identifier, does not."""
+        parsed = {cell: result for cell in self.others if (result := parse(cell)) is not None}
+        unread = [cell for cell in self.others if cell not in parsed]
+        strays = sum(self.counts[cell] for cell in unread if self._is_present(cell))
+        figures = self.counts.total() - sum(self.counts[cell] for cell in unread)
+        if strays * 2 > figures or (strays and is_identifier(self.name)):
+            self.ready = []
             return {}
-        parsed = {cell: result for cell in self.present if (result := parse(cell)) is not None}
-        count = self.counts.__getitem__
-        return parsed if sum(map(count, parsed)) * 3 >= sum(map(count, self.present)) * 2 else {}
+        return parsed
+
+    def _values(self, changes: Mapping[Cell, str]) -> list[str]:
+        """Every cell as text. `changes` must cover the cells that are stored numbers."""
+        return list(map(str, map(changes.get, self.cells, self.cells)))
+
+    def _figures(self, read: Mapping[Cell, str]) -> list[str]:
+        return self._values({cell: read.get(cell, "") for cell in self.others})
 
     def settle(self, marks: set[int], orders: set[int]) -> TypedColumn:
         try:
             if self.dates:
                 return self._as_dates(self.orders or orders)
-            if self.numbers:
+            if self.numbers or self.ready:
                 return self._as_numbers(self.marks or marks)
         except _Doubt as reason:
             doubt = f'Column "{self.name}" is kept as text: {reason}'
-            values = {cell: show(cell) for cell in self.counts}
-            return TypedColumn(self.name, self.cells, values, doubt=doubt, warnings=[doubt])
-        if self.present and all(show(cell).lower() in _TRUTH for cell in self.present):
-            values = {cell: show(cell).lower() for cell in self.present}
-            return TypedColumn(self.name, self.cells, values, "boolean", "BOOLEAN")
+            return TypedColumn(
+                self.name, self.cells, list(map(show, self.cells)), doubt=doubt, warnings=[doubt]
+            )
+        if self.sample and all(show(cell).lower() in _TRUTH for cell in self.sample):
+            truths = {cell: show(cell).lower() if cell in self.sample else "" for cell in self.counts}
+            return TypedColumn(self.name, self.cells, self._values(truths), "boolean", "BOOLEAN")
         return self._as_text()
 
     def _as_text(self) -> TypedColumn:
-        column = TypedColumn(self.name, self.cells, {cell: show(cell) for cell in self.counts})
-        labels = {cell: count for cell, count in self.counts.items() if isinstance(cell, str)}
-        if not is_identifier(self.name) and (changes := respellings(labels)):
-            column.values.update(changes.items())
+        stored: dict[Cell, str] = {cell: show(cell) for cell in self.counts if isinstance(cell, float)}
+        changes = {} if is_identifier(self.name) else respellings(self.counts)
+        column = TypedColumn(self.name, self.cells, self._values(stored | changes))
+        if changes:
             stray, usual = next(iter(changes.items()))
             column.warnings.append(
                 f'In column "{self.name}", {self._at(stray)}, which is counted as "{usual}"'
@@ -134,25 +172,34 @@ class _Survey:
     def _as_dates(self, orders: set[int]) -> TypedColumn:
         values = self._choose(self.dates, orders, "Write the dates year first, as in 2024-01-31.")
         timed = any(len(value) > 10 for value in values.values())
-        column = TypedColumn(self.name, self.cells, values, "date", "TIMESTAMP" if timed else "DATE")
-        self._explain(column, "date")
+        column = TypedColumn(
+            self.name, self.cells, self._figures(values), "date", "TIMESTAMP" if timed else "DATE"
+        )
+        self._explain(column, values, "date")
         return column
 
     def _as_numbers(self, marks: set[int]) -> TypedColumn:
         fix = "Write the numbers without thousands separators, and with two or four decimals if any."
         values = {cell: _shortest(value) for cell, value in self._choose(self.numbers, marks, fix).items()}
-        places = max(len(value.partition(".")[2]) for value in values.values())
-        digits = max(len(value.partition(".")[0]) for value in values.values())
+        numbers = [*values.values(), *self.ready]
+        places = max(len(number.partition(".")[2].rstrip("0")) for number in numbers)
+        digits = max(len(number.partition(".")[0]) for number in numbers)
         exact = places <= _EXACT_PLACES and digits + places <= 18
         sql_type = "DOUBLE" if not exact else f"DECIMAL(18,{places})" if places else "BIGINT"
         column = TypedColumn(
-            self.name, self.cells, values, "number" if places else "integer", sql_type, self._unit(), places
+            self.name,
+            self.cells,
+            self._figures(values),
+            "number" if places else "integer",
+            sql_type,
+            self._unit(),
+            places,
         )
-        self._explain(column, "number")
+        self._explain(column, values, "number")
         return column
 
     def _unit(self) -> str:
-        first_with: dict[str, Cell] = {}
+        first_with: dict[str, Cell] = {"": self.ready[0]} if self.ready else {}
         for cell, number in self.numbers.items():
             first_with.setdefault(same_unit(number.unit), cell)
         # A statement's column often holds a margin among its amounts.
@@ -165,8 +212,10 @@ class _Survey:
         if units:
             return self.numbers[units[0]].unit
         if "%" in first_with and "" in first_with:
-            bare = (number for number in self.numbers.values() if not number.unit)
-            if all(0 < abs(float(number[0] or number[1] or 0)) < 1 for number in bare):
+            bare = [*self.ready, *(n.with_point or n.with_comma for n in self.numbers.values() if not n.unit)]
+            if not any(float(number or 0) for number in bare):
+                return "%"
+            if all(abs(float(number or 0)) < 1 for number in bare):
                 raise _Doubt(
                     f"{self._at(first_with['%'])} but {self._at(first_with[''])}, which may be a fraction."
                     " Write every percentage with its sign."
@@ -188,21 +237,23 @@ class _Survey:
                 values[cell] = first or second or ""
         return values
 
-    def _explain(self, column: TypedColumn, noun: str) -> None:
+    def _explain(self, column: TypedColumn, read: Mapping[Cell, str], noun: str) -> None:
         """Say how the cells were read. A word counts as empty, but a figure that was not read must not."""
-        for cell in self.present:
-            if cell not in column.values and any(map(str.isdigit, show(cell))):
+        unread = [cell for cell in self.others if cell not in read and cell not in self.total_labels]
+        for cell in filter(self._is_present, unread):
+            if any(map(str.isdigit, show(cell))):
                 raise _Doubt(f"{self._at(cell)}, which is not a {noun}. Correct or empty that cell.")
-        if empty := [
-            cell for cell in self.counts if cell not in column.values and cell not in self.total_labels
-        ]:
-            more = _more(sum(self.counts[cell] for cell in empty), "cell")
-            remark = f'In column "{self.name}", {self._at(empty[0])}, which is not a {noun} and counts as empty{more}.'
-            dashes = not any(character.isalnum() for cell in empty for character in show(cell))
-            (column.notes if dashes else column.warnings).append(remark)
-        changed = (cell for cell, value in column.values.items() if _shortest(show(cell)) != value)
-        if (cell := next(changed, None)) is not None:
-            column.notes.append(f'In column "{self.name}", "{show(cell)}" is read as {column.values[cell]}.')
+        if unread:
+            words = [cell for cell in unread if any(map(str.isalnum, show(cell)))]
+            more = _more(sum(self.counts[cell] for cell in unread), "cell")
+            (column.warnings if words else column.notes).append(
+                f'In column "{self.name}", {self._at((words or unread)[0])}, which is not a {noun}'
+                f" and counts as empty{more}."
+            )
+        for cell, value in read.items():
+            if _shortest(show(cell)) != value:
+                column.notes.append(f'In column "{self.name}", "{show(cell)}" is read as {value}.')
+                break
 
     def _at(self, cell: Cell) -> str:
         return f'row {self.row_numbers[self.cells.index(cell)]} has "{show(cell)[:60]}"'

@@ -3,6 +3,7 @@
 import datetime
 import re
 import unicodedata
+from contextlib import suppress
 from typing import NamedTuple
 
 _MONTHS = (
@@ -17,6 +18,7 @@ _TIME = (
     r"(?:(?:t|,? )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?P<fraction>\.\d+)?)?"
     r" ?(?P<half>[ap]m)?(?:z|utc|\+00:?00)?)?"
 )
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:]{8})?")
 _FIXED = [
     re.compile(spelling + _TIME)
     for spelling in (
@@ -43,6 +45,10 @@ class Date(NamedTuple):
 def parse_date(text: str) -> Date | None:
     if not 6 <= len(text) <= 45:
         return None
+    if _ISO.fullmatch(text):  # by far the commonest, so it has a short cut
+        with suppress(ValueError):
+            iso = _iso(datetime.datetime.fromisoformat(text))
+            return Date(iso, iso)
     text = unicodedata.normalize("NFKC", text).lower()
     for spelling in _FIXED:
         if match := spelling.fullmatch(text):
@@ -57,7 +63,7 @@ def parse_date(text: str) -> Date | None:
 
 
 def parse_date_number(text: str) -> Date | None:
-    """20240105, or a spreadsheet's count of days from 1954 to 2064. Only a heading tells these from amounts."""
+    """20240105, or a spreadsheet's count of days. Only a heading tells these from amounts."""
     if re.fullmatch(r"(?:19|20)\d{6}", text):
         return parse_date(f"{text[:4]}-{text[4:6]}-{text[6:]}")
     if re.fullmatch(r"[2-5]\d{4}(?:\.\d+)?", text):

@@ -46,7 +46,8 @@ def run_batch(batch: Batch) -> Outcomes:
         }
         paths = ", ".join(literal(source.path) for source in batch.sources.values())
         connection.execute(
-            f"SET allowed_paths = [{paths}]; SET enable_external_access = false; SET lock_configuration = true"
+            f"SET allowed_paths = [{paths}]; SET enable_external_access = false;"
+            " SET lock_configuration = true"
         )
         for sql in batch.queries:
             try:

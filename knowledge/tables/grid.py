@@ -12,14 +12,14 @@ from knowledge.tables.headers import distinct_names, name_columns, unit_in
 from knowledge.tables.layout import Frame, find_frames, sections, side_by_side
 from knowledge.tables.parquet import write_parquet
 from knowledge.tables.passages import PASSAGE_ROWS, Locate, line_text, row_blocks, text_blocks
-from knowledge.tables.totals import find_totals, reads_as_total
+from knowledge.tables.totals import find_totals, total_labels
 
 # Readers refuse a grid unread when titles and headers cannot explain its excess of rows.
 SPARE_ROWS = 100
 
 
 def read_grid(
-    rows: Iterable[Iterable[object]],
+    rows: Iterable[Sequence[object]],
     *,
     name: str,
     locator: str | Locate,
@@ -94,7 +94,7 @@ def _table(
     names = name_columns([rows[index] for index in frame.header], frame.columns)
     records = [rows[index] for index in body]
     cells: list[Sequence[Cell]] = [list(map(itemgetter(column), records)) for column in frame.columns]
-    labels = {cell for column in cells for cell in set(column) if reads_as_total(cell)}
+    labels = set().union(*map(total_labels, cells))
     columns = type_columns(
         names, cells, row_numbers=row_numbers, total_labels=labels, decimal_point=decimal_point
     )
@@ -129,10 +129,7 @@ def _table(
         name=name,
         locator=locate(lines[0], lines[-1], frame.columns[0], frame.columns[-1]),
         title=title,
-        columns=tuple(
-            column.describe(cell for place, cell in enumerate(column.cells) if place not in totals.labels)
-            for column in columns
-        ),
+        columns=tuple(column.describe(without=totals.labels) for column in columns),
         row_count=len(body) - len(totals.labels),
         parquet=str(write_parquet(columns, totals.labels, folder)),
         notes=(*notes, *totals.notes, *(note for column in columns for note in column.notes), *warnings),
@@ -154,4 +151,4 @@ def _layout_notes(frame: Frame) -> list[str]:
 def _section_column(frame: Frame, headings: dict[int, str], name: str) -> TypedColumn:
     current = accumulate((headings.get(index, "") for index in frame.body), lambda old, new: new or old)
     cells = [heading for index, heading in zip(frame.body, current, strict=True) if index not in headings]
-    return TypedColumn(name, cells, {heading: heading for heading in cells})
+    return TypedColumn(name, cells, cells)

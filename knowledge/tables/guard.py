@@ -81,19 +81,20 @@ def _tables(
             return ctes[name]
         if name in allowed and schema in ([], ["main"], [TOTALS_SCHEMA]):
             return {name}
-        listed = f"The tables are {', '.join(map(quoted, known[:40]))}." if known else "No table was read."
-        raise QueryError(f"There is no table {quoted('.'.join(tree['qualified_name']['path']))}. {listed}")
+        listed = ", ".join(map(quoted, known[:40]))
+        raise QueryError(
+            f"There is no table {quoted('.'.join(tree['qualified_name']['path']))}. "
+            + (f"The tables are {listed}." if known else "No table was read.")
+        )
     return _tables([child for key, child in tree.items() if key != "cte_map"], ctes, allowed, known)
 
 
 def check_doubts(query: Node, doubts: Mapping[str, str]) -> None:
-    """Figures that were kept as text would sort and compare wrongly, unless the query says how to read them."""
+    """Figures kept as text would sort and compare wrongly, unless the query says how to read them."""
     converted: set[str] = set()
     for node in walk(query):
-        if (
-            (node.get("class") == "CAST"
-            and node["try_cast"])
-            or _CONVERSION.fullmatch(node.get("function_name", ""))
+        if (node.get("class") == "CAST" and node["try_cast"]) or _CONVERSION.fullmatch(
+            node.get("function_name", "")
         ):
             converted |= _columns_named(node)
     unconverted = _columns_named(query) - converted

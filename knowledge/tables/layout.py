@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from knowledge.tables.cells import Row, filled, kind, show
 from knowledge.tables.headers import FIGURES, could_be_header, heads_figures, is_units_row, usual_kind
-from knowledge.tables.totals import total_label
+from knowledge.tables.totals import total_labels
 
 _LOOK = 12  # how many rows are enough to judge by
 _NOTE = re.compile(r"[*#`(（†]|(?:notes?|sources?)\b|备?注|说明|.*(?::(?!\d|//)|：)", re.IGNORECASE)
@@ -48,7 +48,7 @@ def _are_apart(rows: list[Row], *sides: slice) -> bool:
         return False
     repeats = head[0] != "" and head[0] in rows[left[0]][sides[0]]
     last_left, last_right = (
-        [i for i in side[-2:] if not total_label(rows[i])][-1:] for side in (left, right)
+        [i for i in side[-2:] if not total_labels(rows[i])][-1:] for side in (left, right)
     )
     return repeats or (heads_figures(head, body) and (left[0], last_left) != (right[0], last_right))
 
@@ -105,7 +105,7 @@ def _stacked(rows: list[Row], lines: list[int]) -> Iterator[list[int]]:
         earlier = [rows[lines[p]] for p in wide[opened : min(number, opened + _LOOK)]]
         below = [rows[lines[p]] for p in wide[number + 1 : number + _LOOK]]
         titled = position > previous + 1
-        if row in earlier[:2] and not titled and not total_label(rows[lines[previous]]):
+        if row in earlier[:2] and not titled and not total_labels(rows[lines[previous]]):
             continue  # the header again, as on a new printed page
         wider = len(set(filled(row)) - set(_used(earlier, len(row)))) > 0
         if wider or heads_figures(row, below[:3]):
@@ -180,7 +180,7 @@ def _names_groups(rows: list[Row], upper: int, lower: int) -> bool:
 def _is_note(row: Row, sample: Sequence[Row], width: int, set_apart: bool) -> bool:
     places = filled(row)
     first = row[places[0]]
-    if len(places) > max(1, width // 2) or kind(first) in FIGURES or (len(places) > 1 and total_label(row)):
+    if len(places) > max(1, width // 2) or kind(first) in FIGURES or (len(places) > 1 and total_labels(row)):
         return False
     misplaced = usual_kind(sample, places[0]) in FIGURES
     if len(places) == 1:

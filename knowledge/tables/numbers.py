@@ -33,6 +33,7 @@ _SPELLINGS = {
     for mark, others in ((".", ",' "), (",", ".' "))
 }
 _SIGNS = str.maketrans("−–‒’", "---'")
+_UNGROUPED = str.maketrans("", "", ".,' ")
 _SAME_UNIT = {
     "元": "¥",
     "RMB": "¥",
@@ -56,7 +57,9 @@ class Number(NamedTuple):
 def parse_number(text: str) -> Number | None:
     if (plain := _PLAIN.fullmatch(text)) and len(plain[1] or "") != 3:
         return Number(text, None if plain[1] else text)
-    match = _WRITTEN.fullmatch(unicodedata.normalize("NFKC", text).translate(_SIGNS).removeprefix("'"))
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
+    match = _WRITTEN.fullmatch(text.removeprefix("'"))
     if not match:
         return None
     signs = match["lead"] + match["sign"] + match["close"] + match["trail"]
@@ -66,7 +69,8 @@ def parse_number(text: str) -> Number | None:
     if match["before"] and match["after"] == "m":
         power += 6
     sign = "-" if signs in ("-", "()") else ""
-    with_point, with_comma = (_read(match["digits"], mark, sign, power) for mark in ".,")
+    with_point = _read(match["digits"], ".", sign, power)
+    with_comma = _read(match["digits"], ",", sign, power)
     if with_point is None and with_comma is None:
         return None
     return Number(with_point, with_comma, match["before"] or match["after"] or "")
@@ -76,8 +80,8 @@ def _read(digits: str, mark: str, sign: str, power: int) -> str | None:
     match = _SPELLINGS[mark].fullmatch(digits)
     if not match:
         return None
-    whole = re.sub(r"\D", "", match[1]) or "0"
-    return f"{Decimal(f'{sign}{whole}.{match[2] or 0}e{power}'):f}"
+    number = f"{sign}{match[1].translate(_UNGROUPED) or 0}.{match[2] or 0}"
+    return f"{Decimal(f'{number}e{power}'):f}" if power else number
 
 
 def same_unit(unit: str) -> str:

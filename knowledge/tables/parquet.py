@@ -28,7 +28,7 @@ def write_parquet(columns: Sequence[TypedColumn], totals: Mapping[int, str], fol
     staged = target.with_suffix(".csv")
     labels = map(totals.get, range(len(columns[0].cells)))
     with staged.open("w", encoding="utf-8", newline="") as file:
-        values = (map(column.values.get, column.cells) for column in columns)
+        values = (column.values for column in columns)
         csv.writer(file, lineterminator="\n").writerows(zip(*values, labels, strict=True))
     types = {column.name: column.sql_type for column in columns} | {TOTAL_COLUMN: "VARCHAR"}
     declared = ", ".join(f"c{number}: {literal(type_)}" for number, type_ in enumerate(types.values()))
@@ -36,7 +36,8 @@ def write_parquet(columns: Sequence[TypedColumn], totals: Mapping[int, str], fol
     doubts = json.dumps({column.name: column.doubt for column in columns if column.doubt})
     line_size = min(staged.stat().st_size + 1_000, 20_000_000)
     duckdb.execute(
-        f"COPY (SELECT {named} FROM read_csv({literal(staged)}, columns = {{{declared}}}, auto_detect = false,"
+        f"COPY (SELECT {named} FROM read_csv({literal(staged)}, columns = {{{declared}}},"
+        " auto_detect = false,"
         f""" header = false, delim = ',', quote = '"', escape = '"', parallel = false,"""
         f" max_line_size = {line_size}, buffer_size = {line_size + 1}))"
         f" TO {literal(target)} (FORMAT parquet, KV_METADATA {{{DOUBTS_KEY}: {literal(doubts)}}})"

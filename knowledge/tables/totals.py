@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from knowledge.tables.cells import Cell, Row, kind
+from knowledge.tables.cells import Cell, kind
 from knowledge.tables.columns import TypedColumn, is_identifier
 
 _WORD = r"(?:grand |sub-? ?)?totals?|[合总總小共] ?[计計]|总额|总和|汇总"
@@ -18,7 +18,7 @@ _ONLY = re.compile(
 _WITHIN = re.compile(
     rf"(?:{_WORD})\b.{{1,60}}|.{{1,60}}(?:\b|(?=[合总總小汇]))(?:{_WORD})\W*|总\w{{1,6}}", re.IGNORECASE
 )
-_HINT = re.compile("total|sum|gesamt|overall|av|mean|[计計总均]", re.IGNORECASE)
+_HINTS = ("total", "sum", "gesamt", "overall", "average", "avg", "mean", "计", "計", "总", "均")
 _REACH = 40  # how far back a total's parts may start, other than at an earlier total or the top
 _MOST_WARNINGS = 5
 
@@ -30,14 +30,13 @@ class Totals:
     warnings: list[str] = field(default_factory=list)
 
 
-def reads_as_total(cell: Cell) -> bool:
-    return isinstance(cell, str) and bool(
-        _HINT.search(cell) and (_ONLY.fullmatch(cell) or _WITHIN.fullmatch(cell))
-    )
-
-
-def total_label(row: Row) -> bool:
-    return any(map(reads_as_total, row))
+def total_labels(cells: Iterable[Cell]) -> set[Cell]:
+    """The cells that read as the label of a total."""
+    texts = [cell for cell in set(cells) if isinstance(cell, str)]
+    whole = "\n".join(texts).lower()  # one search spares most large columns the patterns
+    if not any(hint in whole for hint in _HINTS):
+        return set()
+    return {text for text in texts if _ONLY.fullmatch(text) or _WITHIN.fullmatch(text)}
 
 
 def find_totals(columns: Sequence[TypedColumn], labels: set[Cell], row_numbers: Sequence[int]) -> Totals:
@@ -48,7 +47,7 @@ def find_totals(columns: Sequence[TypedColumn], labels: set[Cell], row_numbers: 
     others = [column for column in columns if not any(column is measure for measure in measures)]
     named: dict[int, str] = {}
     for column in columns:
-        if not labels.isdisjoint(column.cells):
+        if labels and not labels.isdisjoint(column.cells):
             named |= {place: str(cell) for place, cell in enumerate(column.cells) if cell in labels}
     last = len(row_numbers) - 1
     if last > 1 and others and all(column.cells[last] == "" for column in others):
@@ -67,7 +66,8 @@ def find_totals(columns: Sequence[TypedColumn], labels: set[Cell], row_numbers: 
     totals.labels = {place: named[place] or "Total" for place in tests if named[place] in accepted}
     if kept := next((place for place in tests if named[place] and place not in totals.labels), None):
         totals.notes.append(
-            f'Row {row_numbers[kept]} ("{named[kept]}") is not the sum of the rows beside it, so it counts as data.'
+            f'Row {row_numbers[kept]} ("{named[kept]}") is not the sum of the rows beside it,'
+            " so it counts as data."
         )
     if len(totals.labels) < len(named):
         ledger = _Ledger(measures, totals.labels)
@@ -75,7 +75,7 @@ def find_totals(columns: Sequence[TypedColumn], labels: set[Cell], row_numbers: 
         test = ledger.test(place)
         if test and not _is_average(label) and len(totals.warnings) < _MOST_WARNINGS:
             totals.warnings += [
-                f'Row {row_numbers[place]} ("{label}") states {column.values[column.cells[place]]} for'
+                f'Row {row_numbers[place]} ("{label}") states {column.values[place]} for'
                 f' "{column.name}", but its parts add up to {parts:.{min(column.places, 6)}f}.'
                 for column, parts in test.wrong
             ]
@@ -85,7 +85,7 @@ def find_totals(columns: Sequence[TypedColumn], labels: set[Cell], row_numbers: 
 def _is_measure(column: TypedColumn) -> bool:
     if column.type not in ("integer", "number") or is_identifier(column.name):
         return False
-    return not all(kind(value) == "year" for value in column.values.values())
+    return not all(kind(value) == "year" for value in column.values if value)
 
 
 def _is_average(label: str) -> bool:
@@ -106,7 +106,7 @@ def _is_total(label: str, place: int, test: _Test, others: Sequence[TypedColumn]
     adds_up = test.right > len(test.wrong) and test.right * 2 >= test.stated
     if not label:
         return adds_up
-    beside = [column for column in others if column.cells[place] != label and column.values]
+    beside = [column for column in others if column.cells[place] != label and any(column.values)]
     # A total leaves out what its parts fill in: their date, their customer.
     neighbour = place - 1 if place else min(1, len(others[0].cells) - 1) if others else 0
     bare = any(column.cells[place] == "" != column.cells[neighbour] for column in beside)
@@ -128,7 +128,7 @@ class _Ledger:
         self.rank = {place: rank for rank, place in enumerate(self.places)}
         self.sums = []
         for column in measures:
-            values = [float(column.values.get(cell, 0)) for cell in column.cells]
+            values = [float(value or 0) for value in column.values]
             for place in totals:
                 values[place] = 0
             self.sums.append([0.0, *accumulate(values)])
@@ -150,7 +150,7 @@ class _Ledger:
     def _against(self, place: int, start: int, stop: int) -> _Test:
         test = _Test()
         for column, sums in zip(self.measures, self.sums, strict=True):
-            stated = float(column.values.get(column.cells[place], 0))
+            stated = float(column.values[place] or 0)
             if not stated:
                 continue
             parts = sums[stop] - sums[start]
@@ -166,6 +166,5 @@ class _Ledger:
 
 def _could_be_average(column: TypedColumn, stated: float, start: int, stop: int) -> bool:
     """A total row gives the overall price or rate, which lies among its parts."""
-    cells = column.cells[max(start, stop - 10 * _REACH) : stop]
-    parts = [float(column.values[cell]) for cell in cells if cell in column.values]
+    parts = [float(value) for value in column.values[max(start, stop - 10 * _REACH) : stop] if value]
     return len(parts) > 1 and min(parts) <= stated <= max(parts) and (min(parts) >= 0 or column.unit == "%")
