@@ -69,7 +69,9 @@ def _candidates(passages: Sequence[PassageView]) -> list[Excerpt]:
         found += [
             Excerpt(piece, passage)
             for piece in pieces
-            if piece not in taken and 3 <= length(piece) <= 120 and piece[-1] not in "?？:："
+            if piece not in taken
+            and 3 <= length(piece) <= 120
+            and piece[-1] not in "?？:："
             and piece not in passage.heading
         ]
     return found

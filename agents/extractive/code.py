@@ -11,6 +11,11 @@ _STRING = re.compile(r"""(["'`]).*?\1""")
 _TEST_FILE = re.compile(r"(?:^|/)(?:tests?|spec|__tests__|benchmarks|vendor)/|[._](?:test|spec|min)\.")
 
 
+def are_marks(queries: Sequence[str]) -> bool:
+    """Whether the queries are pieces of code, and not keywords."""
+    return any(re.search(r"[(=@]", query) for query in queries)
+
+
 def flagged_lines(marks: Sequence[str], passages: Sequence[PassageView]) -> list[Excerpt]:
     """Earlier marks weigh more, and tests less. A mark inside a string is only being talked about."""
     scores = {}

@@ -10,13 +10,17 @@ POLICY = any_of(
     r"polic(?:y|ies) complian\w+ comply code_of_conduct rules regulations? guidelines?",
     "政策 制度 合规 规定 准则 守则 办法 规范",
 )
+_CHECKS = any_of(
+    r"check\w* against compl[yi]\w* breach\w* violat\w+ follows?", "对照 检查 核查 合规 符合 违反"
+)
 _ASKS = re.compile(
     r"^(?:(?:who|whom|whose|what|when|where|which|why|how|tell me|calculate|compute|count)\b"
     r"|(?:is|are|was|were|did|does|has|have|can)\s)|[?？]$|多少|是谁|什么|哪|是否|吗。?$",
     re.IGNORECASE,
 )
 _COMMISSIONS = any_of(
-    r"^(?:please_|(?:can|could|would)_you_)?(?:write|prepare|draft|produce|analy[sz]e|review|assess|diagnose|summari[sz]e)",
+    r"""^(?:please_|(?:can|could|would)_you_)?(?:write|prepare|draft|produce|review|assess|diagnose)
+    ^(?:please_|(?:can|could|would)_you_)?(?:analy|summari)[sz]e brief_me""",
     "撰写 写一 起草 ^请?(?:分析|评估|审查|总结|梳理|诊断)",
 )
 _BRACKETED = re.compile(r"[(（]([^()（）]*[,，、;；][^()（）]*)[)）]")
@@ -26,6 +30,7 @@ _LISTED = re.compile(
     re.IGNORECASE,
 )
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)、])\s*(.+)$", re.MULTILINE)
+_ASPECTS = re.compile(r"^\w+ (?:the|its|their|our) ((?:[\w -]{3,30}, )+[\w -]{3,60}?)(?: of |\.|$)")
 _CHINESE_LIST = re.compile(r"(?:的|从|分析|评估|总结|梳理)((?:[^，。、的]{2,8}、)+[^，。、]{2,16})")
 _NEXT_CLAUSE = re.compile(
     r",? (?:and|then) (?:check|compare|say|tell|then)\b.*|[，；]\s*(?:并|同时|再).*|等.*"
@@ -35,9 +40,10 @@ _INSTRUCTION = any_of(
     r"""please write prepare draft produce give tell describe explain state set_out list report reports
     summar\w+ analy[sz]\w+ review assess\w* check compare identify find documents? files? sources? attached
     provided say says main key most important brief short any using based against cover\w* including no more
-    words many much""",
-    """请 帮我 根据 基于 撰写 一份 一下 写 报告 分析 总结 概括 概述 介绍 说明 列出 梳理 评估 对照 检查 这些 这家 这个
-    资料 材料 文档 文件 主要 内容 情况 关于 以及 包括 什么 多少 哪些 哪个 哪里 哪 是否 如何 怎样 为什么 是 谁 的 了 吗 和""",
+    words many much said meetings minutes notes briefing diagnos\w+ code_?base""",
+    """请 帮我 根据 基于 撰写 一份 一下 写 报告 简报 分析 总结 概括 概述 介绍 说明 列出 梳理 评估 对照 检查
+    诊断 代码库 并?给出 进行 这些 这家 这个 资料 材料 文档 文件 主要 内容 情况 关于 以及 包括 为什么 什么
+    多少 哪些 哪个 哪里 哪 是否 如何 怎样 是 谁 的 了 吗 和""",
 )
 MAX_PARTS = 8
 
@@ -56,10 +62,14 @@ def commissions_report(goal: str) -> bool:
     return not questions(goal) or any(_COMMISSIONS.search(sentence) for sentence in split_sentences(goal))
 
 
+def wants_policy_check(goal: str) -> bool:
+    return bool(POLICY.search(goal) and _CHECKS.search(goal))
+
+
 def parts(goal: str) -> list[str]:
     """The topics that the goal lists: as bullets, in brackets, or after a colon or "covering"."""
     found = _BULLET.findall(goal)
-    for pattern in (_BRACKETED, _LISTED, _CHINESE_LIST):
+    for pattern in (_BRACKETED, _LISTED, _ASPECTS, _CHINESE_LIST):
         if not found and (match := pattern.search(goal)):
             found = _SEPARATOR.split(_NEXT_CLAUSE.sub("", match.group(1)))
     tidy = (re.sub(r"^(?:its|their|the|our)\s+|^其|[\s.。]+$", "", part.strip()) for part in found)

@@ -222,8 +222,13 @@ class _Builder:
 
 def policies_among(sources: Sources, goal: str) -> list[SourceInfo]:
     """Those given as policies, and those named like one when the goal asks for a check against policies."""
-    asked = bool(goals.POLICY.search(goal))
-    return [d for d in sources.documents if d.policy or (asked and goals.POLICY.search(_name_of(d)))]
+    asked = goals.wants_policy_check(goal)
+    return [d for d in sources.documents if d.policy or (asked and named_as_policy(d))]
+
+
+def named_as_policy(document: SourceInfo) -> bool:
+    titles = [heading.partition(" > ")[0] for heading in document.headings[:1]]
+    return any(map(goals.POLICY.search, [_name_of(document), *titles]))
 
 
 def _queries(topic: Topic, language: Language) -> list[str]:

@@ -48,6 +48,7 @@ class Relevance:
         if _OVERVIEW.search(self._title):
             telling = 3 * bool(signals.DEFINITION.search(text)) + 1.2 * bool(signals.IDENTITY.search(text))
             return telling + fit if telling and fit >= LEAST_FIT else 0.35 * fit
+        fit *= 1.6 if signals.DEFINITION.search(text) else 1
         return 0.6 * fit if signals.FUTURE.search(text) and self._wanted else fit  # not yet a fact
 
     def _fit(self, text: str, heading: str) -> float:

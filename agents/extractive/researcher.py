@@ -9,9 +9,9 @@ from itertools import accumulate, pairwise
 from agents.desk import Desk
 from agents.extractive import goals, signals
 from agents.extractive.answers import answer
-from agents.extractive.code import flagged_lines
+from agents.extractive.code import are_marks, flagged_lines
 from agents.extractive.excerpts import Excerpt, Rarity, best, listed_rules, statements
-from agents.extractive.planner import ANSWER, EVIDENCE, RULES, policies_among
+from agents.extractive.planner import ANSWER, EVIDENCE, RULES, named_as_policy, policies_among
 from agents.extractive.relevance import Freshness, Relevance
 from agents.extractive.text import length
 from agents.protocol import Notes, Work
@@ -22,6 +22,8 @@ from knowledge.search.words import terms
 SENTENCES = 14
 WORDS_A_POLICY = 200
 HITS = 30
+FOLLOW_UPS = 6
+LEAST_SCORE = 0.7
 MANY_DOCUMENTS = 20  # more than anyone picks by hand, so not all are about the goal's subject
 _NOTHING = {"en": "The sources say nothing on: {}", "zh": "资料中没有找到相关内容：{}"}
 
@@ -100,36 +102,41 @@ def _evidence(desk: Desk, documents: Sequence[SourceInfo]) -> list[Excerpt]:
 
 def _section(desk: Desk, documents: Sequence[SourceInfo]) -> list[Excerpt]:
     job = desk.assignment
+    if are_marks(job.queries):
+        return flagged_lines(job.queries, _search(desk, job.queries))
     focus = _focus(desk, documents)
-    subject = goals.keywords(job.goal) if len(documents) > MANY_DOCUMENTS else ""
-    passages = _search(desk, [*job.queries, *([f"{subject} {job.title}"] if subject and job.queries else [])])
-    if lines := flagged_lines(job.queries, passages):
-        return lines
-    if not job.queries:
-        passages = _openings(desk, documents)
+    passages = _search(desk, job.queries) if job.queries else _openings(desk, list(focus))
     excerpts = statements(passage for passage in passages if passage.document in focus)
-    relevance, freshness = (
-        Relevance(job.title, job.intent, job.queries, excerpts),
-        Freshness(job.goal, job.title, focus),
-    )
+    if len(excerpts) < SENTENCES and job.queries:
+        # In a large or mixed library the hits may all be code, tables or another subject's.
+        excerpts += statements(_openings(desk, list(focus)[:FOLLOW_UPS], but=passages))
+    relevance = Relevance(job.title, job.intent, job.queries, excerpts)
+    freshness = Freshness(job.goal, job.title, focus)
     scores = {e: relevance(e) * freshness(e) * focus[e.passage.document] * e.directness for e in excerpts}
     leading = nlargest(4, filter(None, scores.values()))
-    return best(scores, limit=SENTENCES, floor=max(0.7, 0.5 * min(leading, default=0)))
+    return best(scores, limit=SENTENCES, floor=max(LEAST_SCORE, 0.5 * min(leading, default=0)))
 
 
 def _focus(desk: Desk, documents: Sequence[SourceInfo]) -> dict[str, float]:
-    """How far each document counts: all alike, unless there are many and the goal singles some out."""
-    focus = {document.name: 1.0 for document in documents}
-    subject = goals.subject(desk.assignment.goal)
-    if len(documents) <= MANY_DOCUMENTS or not (hits := _search(desk, [subject], top=50)):
-        return focus
-    weights = {hit.document: hit.score / hits[0].score for hit in reversed(hits)}
-    return {name: weight for name, weight in weights.items() if name in focus and weight >= 0.5}
+    """How far each document counts, the likeliest first. Rules say what should happen, and not what did."""
+    goal = desk.assignment.goal
+    focus = {
+        document.name: 0.3 if named_as_policy(document) and not goals.POLICY.search(goal) else 1
+        for document in sorted(documents, key=lambda document: document.name.count("/"))
+    }
+    if len(documents) > MANY_DOCUMENTS:
+        hits = _search(desk, [goals.subject(goal) or goals.keywords(goal)], top=50)
+        about = dict.fromkeys(hit.document for hit in hits if hit.score >= hits[0].score / 2)
+        if 0 < len(about) < min(len(documents) / 3, MANY_DOCUMENTS):
+            return {name: focus[name] for name in about if name in focus}
+    return focus
 
 
-def _openings(desk: Desk, documents: Sequence[SourceInfo]) -> list[PassageView]:
+def _openings(desk: Desk, names: Sequence[str], but: Sequence[PassageView] = ()) -> list[PassageView]:
+    seen = {passage.id for passage in but}
     return [
         passage
-        for document in documents[: desk.steps_left]
-        for passage in desk.use(READ_DOCUMENT, ReadDocument(document=document.name, count=40)).passages
+        for name in names[: desk.steps_left]
+        for passage in desk.use(READ_DOCUMENT, ReadDocument(document=name, count=40)).passages
+        if passage.id not in seen
     ]

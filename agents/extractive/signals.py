@@ -59,7 +59,7 @@ _UNEASE = any_of(
 _REASSURING = any_of(
     r"""(?:no|none|not|without|never)(?:_\w+){0,4}_(?:risk|problem|concern|overdue|incident|loss|breach|delay)\w*
     (?:complaints|defects?|losses|failures?)(?:_\w+){0,4}_(?:fell|dropped|declined)
-    (?:address|resolv|prevent|avoid)\w*(?:_\w+){1,2}""",
+    (?:address|resolv|prevent|avoid)\w*(?:_\w+){1,2} (?:profit|gain|income)(?:_or_|/\(?)loss""",
     """[无没未][有发生出现]{0,2}(?:重大)?(?:风险|逾期|事故|违规|损失)
     (?:成本|费用|损耗|投诉|不良率|故障率)[^，。]{0,8}下降""",
 )
@@ -72,7 +72,7 @@ _PROCEDURE = any_of(
     r"""quorum adjourn\w* whereas be_it_resolved called_to_order approve_the_minutes minutes_of_the apologies
     (?:gave|provided|presented|shared)_(?:an?|the)_(?:\w+_)?(?:update|report|presentation|overview)
     (?:opened|left|joined|chaired)_the_(?:meeting|discussion) other_business attended_for on_the_agenda
-    was_a_discussion will_discuss
+    was_a_discussion will_discuss uh um yeah
     all_rights_reserved copyright click please thank\w* last_updated forward_looking_statements contact_us
     (?:see|shown|listed|described|outlined|discussed|figures?|table)_(?:below|above|earlier) as_follows
     (?:this|the_following)_(?:report|document|section|page|chapter|table) ^note:""",
@@ -95,7 +95,8 @@ _OPENS_ON_CONTEXT = any_of(
     ^(?:therefore|instead|otherwise|then|here|together|meanwhile|moreover|others?|furthermore|additionally)
     ^(?:similarly|likewise|nevertheless|consequently|finally|eventually|another|although|a_further|as_well)
     ^(?:in_(?:addition|return|turn|contrast|particular)|as_a_result|for_example|for_instance)(?=,)
-    ^the_(?:latter|former|same|rest) ^this(?!_(?:policy|agreement|year))
+    ^the_(?:latter|former|same|rest|(?:increase|decrease|decline|change)(?=_(?:was|is)))
+    ^this(?!_(?:policy|agreement|year))
     ^it(?!_(?:is|was)(?:_\w+){1,2}_that|_is_(?:also_)?not_acceptable)""",
     """^[他她它其这此那但而且] ^(?:上述|同时|同期|另外|因此|所以|然而|为此|对此|随后|两[人者]|作为交换)""",
 )
@@ -103,6 +104,7 @@ _POINTS_BACK = any_of(
     r"(?:this|these|those|such(?!_as))(?!_(?:year|month|quarter|week|policy|agreement|who)) therefore",
     "[这此][笔项些批次种] (?<!应)该(?!公司|客户|集团|企业|年) 为此 同日",
 )
+_ELSEWHERE = any_of("(?:presented|mentioned|amounts?|noted)_above aforementioned", "上表")
 _SAME = any_of("(?:on|over|in|at|for|during)_the_same(?!_(?:period|quarter|month)_(?:last|of|in|a))")
 _AUXILIARY = any_of(
     "is are was were has have had will would must shall should can could may might do does did cannot"

@@ -80,7 +80,7 @@ def _without_padding(findings: Sequence[Finding]) -> list[Finding]:
 
 def _lift_summary(bodies: Sequence[list[Finding]]) -> list[Finding]:
     """Nothing is said twice, so a summary takes the leading finding away from sections that can spare it."""
-    return [body.pop(0) for body in [body for body in bodies if len(body) > 2][: SUMMARY_SENTENCES]]
+    return [body.pop(0) for body in [body for body in bodies if len(body) > 2][:SUMMARY_SENTENCES]]
 
 
 def _section(heading: Heading, findings: Sequence[Finding]) -> DraftSection:

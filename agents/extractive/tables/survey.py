@@ -20,6 +20,7 @@ _INCOME = any_of(
 )
 _COST = any_of("^(?:total_)?(?:expenses?|expenditures?|costs|spending)$", "^总?支出$")
 _HEADLINE = any_of("^total ^net profit earnings ebitda ^cash", "合计 总 净 利润 现金")
+_NEEDS_CONTEXT = any_of("^others?(?:,_net)?$ ^as_ ^of_which ^at_", "^其[他它]$")
 
 Number = float | None
 
@@ -52,6 +53,8 @@ def survey(shape: Shape, voice: Voice, until: int | None) -> list[Figure]:
 
 
 def _can_state(series: Series) -> bool:
+    if series.shape.across and _NEEDS_CONTEXT.search(series.kind):
+        return False
     return series.shape.row_a_period if series.is_rate else not (series.is_level and series.shape.daily)
 
 

@@ -109,6 +109,9 @@ class Voice:
     exact: bool = False  # for an answer: never round to 万, and give a change as an amount too
 
     def say(self, phrase: str, **values: Any) -> str:
+        if self.language == "zh":  # an English heading is set off from the Chinese around it
+            names = {key: values[key] for key in ("what", "group", "cost") if values.get(key)}
+            values |= {key: f"“{text}”" for key, text in names.items() if text.isascii()}
         return _PHRASES[phrase][self.language == "zh"].format(**values)
 
     def finish(self, text: str) -> str:
@@ -122,6 +125,8 @@ class Voice:
 
     def value(self, number: float, series: Series) -> str:
         named = _UNIT.search(series.kind) or _UNIT.search(series.measure.name)
+        if series.shape.across and series.is_rate and not named:  # its column's currency is not its own
+            return f"{number:,g}" + "%" * bool(re.search("%|percent", series.kind))
         unit = named[1].removeprefix("in ") if named else series.measure.unit
         unit, size = _SPELLINGS.get(unit, unit), abs(number)
         digits = f"{size:,.2f}".removesuffix(".00") if size >= 1 else f"{round(size, 4):g}"
