@@ -1,9 +1,9 @@
 """The speed of indexing and search on made-up text, and whether both databases rank it alike.
 
-    python -m benchmarks.search_speed [--documents 10000] [--pages 1000]
+    python -m benchmarks.search_speed [--documents 1000] [--passages 100] [--pages 1000]
 
-Words follow Zipf's law, so queries hold both common and rare ones. Each document has ten passages. It starts
-a PostgreSQL and a Redis of its own, and exits with 1 if the rankings differ.
+Words follow Zipf's law, so queries hold both common and rare ones. It starts a PostgreSQL and a Redis of its
+own, and exits with 1 if the rankings differ.
 """
 
 import argparse
@@ -39,8 +39,10 @@ class Author:
     def sentence(self) -> str:
         return f"{self.words(2).title()} is the {self.words(5)} of {self.words(4)}."
 
-    def markdown(self) -> bytes:
-        sections = ((self.words(2).title(), " ".join(self.sentence() for _ in range(7))) for _ in range(10))
+    def markdown(self, passages: int) -> bytes:
+        sections = (
+            (self.words(2).title(), " ".join(self.sentence() for _ in range(7))) for _ in range(passages)
+        )
         return "".join(f"# {heading}\n\n{text}\n\n" for heading, text in sections).encode()
 
     def pdf(self, pages: int) -> bytes:
@@ -71,7 +73,8 @@ class Author:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--documents", type=int, default=10_000)
+    parser.add_argument("--documents", type=int, default=1_000)
+    parser.add_argument("--passages", type=int, default=100, help="in each document")
     parser.add_argument("--pages", type=int, default=1_000)
     arguments = parser.parse_args()
     rankings = []
@@ -79,15 +82,13 @@ def main() -> None:
         for urls in (("", ""), (database.url, broker.url)):
             # Django's settings are read once, so each database gets a process.
             with tempfile.TemporaryDirectory() as home, ProcessPoolExecutor(1, get_context("spawn")) as pool:
-                rankings.append(
-                    pool.submit(measure, home, *urls, arguments.documents, arguments.pages).result()
-                )
+                rankings.append(pool.submit(measure, home, *urls, arguments).result())
     same = sum(first == second for first, second in zip(*rankings, strict=True))
     print(f"The same hits and scores on both databases: {same} of {QUERIES} queries")
     sys.exit(same != QUERIES)
 
 
-def measure(home: str, database_url: str, redis_url: str, documents: int, pages: int) -> list[Ranking]:
+def measure(home: str, database_url: str, redis_url: str, size: argparse.Namespace) -> list[Ranking]:
     os.environ.update(FLOWNEX_HOME=home, DATABASE_URL=database_url, REDIS_URL=redis_url)
     os.environ["DJANGO_SETTINGS_MODULE"] = "flownex.settings"
     django.setup()
@@ -98,14 +99,14 @@ def measure(home: str, database_url: str, redis_url: str, documents: int, pages:
 
     call_command("migrate", verbosity=0)
     print("PostgreSQL" if database_url else "SQLite")
-    author = Author()
+    author, pages, documents = Author(), size.pages, size.documents
     with tenant_scope(ensure_tenant(code="benchmark").pk):
         add("pdf", [author.pdf(1)])  # starts the reader's process
         for count in (pages // 10, pages):
             _versions, seconds = add("pdf", [author.pdf(count)])
             print(f"  a PDF of {count:,} pages: {seconds:.1f} s, {count / seconds:.0f} pages a second")
-        versions, first = add("md", [author.markdown() for _ in range(documents // 10)])
-        more, rest = add("md", [author.markdown() for _ in range(documents - documents // 10)])
+        versions, first = add("md", [author.markdown(size.passages) for _ in range(documents // 10)])
+        more, rest = add("md", [author.markdown(size.passages) for _ in range(documents - documents // 10)])
         print(
             f"  {documents:,} documents: {first + rest:.0f} s, {1 + rest / first:.1f} times the first tenth"
         )
@@ -129,16 +130,19 @@ def time_searches(author: Author, versions: list[UUID]) -> list[Ranking]:
     from knowledge.search import search
     from knowledge.search.index import index_of
 
-    rankings, times = [], []
+    rankings, times, work = [], [], []
     for _ in range(QUERIES):
-        query, started = author.words(author.random.randint(2, 12)), time.perf_counter()
+        query = author.words(author.random.randint(2, 12))
+        started, worked = time.perf_counter(), time.process_time()
         hits = search(query, versions=versions)
         times.append((time.perf_counter() - started) * 1000)
+        work.append((time.process_time() - worked) * 1000)
         rankings.append([(hit.passage.version.digest, hit.passage.position, hit.score) for hit in hits])
     index = index_of(versions)
     print(
         f"  search over {len(index):,} passages: median {median(times):.0f} ms,"
-        f" 95th percentile {quantiles(times, n=20)[-1]:.0f} ms, first {times[0]:,.0f} ms;"
+        f" 95th percentile {quantiles(times, n=20)[-1]:.0f} ms"
+        f" ({quantiles(work, n=20)[-1]:.0f} ms of this process's processor time), first {times[0]:,.0f} ms;"
         f" index {index.size / 1e6:.0f} MB",
         flush=True,
     )

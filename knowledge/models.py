@@ -2,7 +2,7 @@
 
 import uuid
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from django.db import models
 from django.utils import timezone
@@ -70,7 +70,7 @@ class Passage(TenantModel):
     text = models.TextField()
 
     objects: ClassVar[ReadyPassages] = ReadyPassages()
-    including_unready: ClassVar[ScopedManager["Passage"]] = ScopedManager()
+    including_unready: ClassVar[ScopedManager[Self]] = ScopedManager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["version", "position"], name="one_passage_per_place")]

@@ -11,7 +11,7 @@ from knowledge.search.postings import in_heading, pairs
 
 SATURATION = 1.0  # BM25's k1
 LENGTH_EFFECT = 0.65  # BM25's b
-PAIR_WEIGHT = 0.4  # two of the query's terms side by side
+PAIR_WEIGHT = 0.3  # two of the query's terms side by side
 HEADING_WEIGHT = 0.4  # a term in the heading or the document's name
 STRETCH_SHARE = 0.6
 

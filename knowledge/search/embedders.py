@@ -12,6 +12,7 @@ from django.db import connection
 from django.utils.translation import gettext as _
 from numpy.typing import ArrayLike, NDArray
 
+from knowledge.sentences import split_sentences
 from tenants.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -83,9 +84,27 @@ def _client() -> "OpenAI":
 
 
 def _run_locally(model: str, texts: list[str]) -> ArrayLike:
+    """A small model reads only a text's start, so a long text's vector is the average of its parts'."""
     with _local_lock:
-        vectors: ArrayLike = _local_model(model).encode(texts, show_progress_bar=False)
-    return vectors
+        encoder = _local_model(model)
+        parts = [
+            _parts(text, len(encoder.tokenizer.tokenize(text, verbose=False)) / encoder.max_seq_length)
+            for text in texts
+        ]
+        flat = [part for group in parts for part in group]
+        vectors = encoder.encode(flat, normalize_embeddings=True, show_progress_bar=False)
+    ends = np.cumsum([len(group) for group in parts])
+    return [group.mean(axis=0) for group in np.split(vectors, ends[:-1])]
+
+
+def _parts(text: str, windows: float) -> list[str]:
+    """Runs of whole sentences, each about as long as fills the model's window once."""
+    parts = [""]
+    for sentence in split_sentences(text):
+        if parts[-1] and (len(parts[-1]) + len(sentence)) * windows > len(text):
+            parts.append("")
+        parts[-1] += f"{sentence} "
+    return parts if windows > 1 else [text]
 
 
 @cache

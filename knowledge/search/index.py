@@ -167,10 +167,14 @@ def _sort_out(versions: Sequence[UUID]) -> tuple[list[UUID], list[UUID]]:
 
 def _segments(versions: list[UUID]) -> Iterator[tuple[int, int, int, bytes, bytes]]:
     numbers = {version: number for number, version in enumerate(versions)}
-    fields = "version", "start", "pk", "passage_ids", "postings"
     for batch in batches(versions, 200):
-        rows = Segment.objects.filter(version__in=batch).values_list(*fields)
-        yield from sorted((numbers[version], *rest) for version, *rest in rows)
+        rows = Segment.objects.filter(version__in=batch).values_list(
+            "version", "start", "pk", "passage_ids", "postings"
+        )
+        yield from sorted(
+            (numbers[version], start, segment, bytes(ids), bytes(postings))
+            for version, start, segment, ids, postings in rows
+        )
 
 
 def _relative(lengths: Scores) -> Scores:

@@ -110,7 +110,7 @@ def _stored_vectors(index: Index, model: str) -> Vectors:
             new = vectors.missing.intersection(embeddings.values_list("segment", flat=True))
             for batch in batches(sorted(new), 100):
                 for segment, packed in embeddings.filter(segment__in=batch).values_list("segment", "vectors"):
-                    _fill(vectors, index.segments[segment], packed)
+                    _fill(vectors, index.segments[segment], bytes(packed))
             vectors.missing -= new
             vectors.stored = stored
         return vectors
