@@ -11,6 +11,7 @@ PROTOCOL_VERSION = 1
 Role = Literal["planner", "researcher", "executor", "reasoner", "reviewer", "synthesizer"]
 WorkRole = Literal["researcher", "executor", "reasoner"]
 Engine = Literal["extractive", "model"]
+ChartKind = Literal["bar", "line"]
 Language = Literal["en", "zh"]
 
 
@@ -77,18 +78,33 @@ class Quote(Message):
     text: str
 
 
+class Figure(Message):
+    name: str
+    written: str  # as it stands in one of the claim's quotes or premises
+    period: str = ""
+
+
+class Formula(Message):
+    expression: str  # such as "(new - old) / old * 100"
+    figures: tuple[Figure, ...]
+
+
 class DraftClaim(Message):
-    """A statement on its way to the verifier, with one kind of grounds: quotes, a query or premises."""
+    """A statement on its way to the verifier. It rests on a query, or on quotes and premises."""
 
     text: str
     quotes: tuple[Quote, ...] = ()
     query: str | None = None
     premises: tuple[str, ...] = ()
+    formula: Formula | None = None  # over figures in the quotes and premises
+    # Draw the query's result, under `text` as its caption: a column of labels, then columns of values.
+    chart: ChartKind | None = None
     # Code wrote `text` from the query's result. No model's reply has this field.
     worded_by_code: bool = False
 
 
 class Ground(Message):
+    version: UUID
     document: str
     locator: str
     passage: str | None = None
@@ -105,6 +121,8 @@ class Finding(Message):
     kind: Literal["quoted", "computed", "inferred"]
     grounds: tuple[Ground, ...]
     premises: tuple[str, ...] = ()
+    verdict: Literal["verified", "weak"] = "verified"
+    chart: ChartKind | None = None  # a sentence that rests on it is followed by the chart
 
 
 class Notes(Message):

@@ -22,6 +22,7 @@ def findings_of(nodes: Iterable[TaskNode]) -> dict[str, Finding]:
                 "node": claim.node.key,
                 "text": claim.text,
                 "kind": claim.kind,
+                "chart": claim.chart or None,
                 "grounds": [_evidence(citation).ground() for citation in claim.citations.all()],
                 "premises": [premise.ref for premise in claim.premises.all()],
             }
@@ -44,6 +45,7 @@ def as_findings(node: TaskNode, claims: Sequence[Checked], handed: Mapping[str, 
                 kind=checked.kind,
                 grounds=tuple(dict.fromkeys(own + carried)),
                 premises=checked.claim.premises,
+                chart=checked.chart,
             )
             findings.append(finding)
     return findings
@@ -64,6 +66,7 @@ def enter_claims(
             ref=f"{node.key}.{position}",
             text=checked.claim.text.strip(),
             kind=checked.kind,
+            chart=checked.chart or "",
             **asdict(checked.ruling),
         )
         premises = [handed[ref] for ref in dict.fromkeys(checked.claim.premises) if ref in handed]

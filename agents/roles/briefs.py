@@ -23,7 +23,12 @@ def subtask(desk: Desk) -> dict[str, str]:
 
 def show_finding(finding: Finding) -> dict[str, Any]:
     documents = sorted({ground.document for ground in finding.grounds})
-    return {"claim": finding.id, "text": finding.text, "kind": finding.kind, "documents": documents}
+    return {
+        "claim": finding.id,
+        "text": finding.text,
+        "kind": "chart" if finding.chart else finding.kind,
+        "documents": documents,
+    }
 
 
 def show_notes(desk: Desk) -> list[dict[str, Any]]:

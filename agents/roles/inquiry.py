@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from agents.desk import Desk
 from agents.failures import ToolError
-from agents.protocol import DraftClaim, Message, Notes, Quote, Work
+from agents.protocol import ChartKind, DraftClaim, Formula, Message, Notes, Quote, Work
 from agents.tools import TOOLS
 
 MOST_TURNS = 4
@@ -26,6 +26,8 @@ class Statement(Message):
     quotes: tuple[Quote, ...] = ()
     result: str = ""  # the id of a query's result, such as "q2"
     premises: tuple[str, ...] = ()
+    formula: Formula | None = None
+    chart: ChartKind | None = None
 
 
 class Turn(Notes):
@@ -117,12 +119,7 @@ class Inquiry:
 
     def _claim(self, statement: Statement) -> DraftClaim:
         queries = {result["result"]: result["sql"] for result in self._results}
-        return DraftClaim(
-            text=statement.text,
-            quotes=statement.quotes,
-            query=queries.get(statement.result),
-            premises=statement.premises,
-        )
+        return DraftClaim(query=queries.get(statement.result), **statement.model_dump(exclude={"result"}))
 
     def _tools(self) -> list[dict[str, Any]]:
         tools = (TOOLS[name] for name in self._desk.sandbox.tools() if name not in UNOFFERED)

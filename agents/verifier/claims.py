@@ -4,16 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from uuid import UUID
 
-from knowledge.tables.sql import catalog, run_queries
-
 from agents.protocol import DraftClaim, Finding
 from agents.tools.passages import passage_id
 from agents.verifier.figures import examine_figures
 from agents.verifier.judge import Case, Judge
-from agents.verifier.premises import examine_premises
-from agents.verifier.quotes import examine_quotes
-from agents.verifier.verdicts import Checked, Examined, Ruling, rejected
+from agents.verifier.statements import examine_statement
+from agents.verifier.verdicts import Checked, Examined, Ruling, Unsound, rejected
 from knowledge.models import Passage
+from knowledge.tables.sql import catalog, run_queries
 
 NO_JUDGE = Ruling("weak", "unjudged", "It is not the source's own sentence, and no model can judge it.", 0.4)
 
@@ -32,11 +30,14 @@ def verify(
     tables = catalog(sources) if queries else {}
 
     def examine(claim: DraftClaim) -> Examined:
-        if sum(map(bool, (claim.quotes, claim.query, claim.premises))) != 1:
-            return rejected("A claim needs exactly one kind of grounds: quotes, a query or premises.")
-        if claim.query:
-            return examine_figures(claim, results[claim.query], tables)
-        return examine_quotes(claim, passages) if claim.quotes else examine_premises(claim, findings)
+        if bool(claim.query) == bool(claim.quotes or claim.premises):
+            return rejected("A claim rests either on a query, or on quotes and premises.")
+        try:
+            if claim.query:
+                return examine_figures(claim, results[claim.query], tables)
+            return examine_statement(claim, passages, findings)
+        except Unsound as problem:
+            return rejected(str(problem))
 
     examined = [(claim, examine(claim)) for claim in claims]
     cases = [Case(claim.text, found.exhibits) for claim, found in examined if not found.ruling]

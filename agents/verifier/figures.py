@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from knowledge.tables.sql import QueryError, QueryResult
-
 from agents.protocol import DraftClaim
 from agents.verifier.numbers import numbers_in, values_in
 from agents.verifier.verdicts import Evidence, Examined, Ruling, rejected, weak
 from knowledge.models import Table
+from knowledge.tables.sql import QueryError, QueryResult
 
 ROWS_FOR_THE_JUDGE = 40
+MOST_POINTS, MOST_SERIES = 40, 4
 # These turn up in honest arithmetic, and may also be its honest result.
 _NEUTRAL_CONSTANTS = {0, 1, 100}
 
@@ -44,6 +44,12 @@ def examine_figures(
     if not cells:
         return weak("Its query gives no values.", *evidence)
 
+    if claim.chart and not _can_be_drawn(result):
+        return rejected(
+            f"A chart needs 2 to {MOST_POINTS} rows, each a label and 1 to {MOST_SERIES} table values.",
+            *evidence,
+        )
+
     written_in = set(map(abs, result.constants)) - _NEUTRAL_CONSTANTS
     labels = [cell for cell in cells if isinstance(cell, str)]
     values = [cell for cell in cells if not isinstance(cell, str) and abs(cell) not in written_in]
@@ -67,9 +73,20 @@ def examine_figures(
         }
         return Examined(tuple(evidence), exhibits=(exhibit,))
     stated = any(number.states(value) for number in numbers for value in values)
-    if not stated and not any(label in claim.text for label in labels):
+    if not stated and not claim.chart and not any(label in claim.text for label in labels):
         return rejected("It states nothing that its query took from the table.", *evidence)
     return Examined(tuple(evidence), Ruling("verified", "recomputed", "The query gives these figures.", 1))
+
+
+def _can_be_drawn(result: QueryResult) -> bool:
+    values = [cell for row in result.rows for cell in row[1:] if cell is not None]
+    return (
+        2 <= len(result.rows) <= MOST_POINTS
+        and 1 <= len(result.columns) - 1 <= MOST_SERIES
+        and all(result.from_cells[1:])
+        and (set(result.constants) - _NEUTRAL_CONSTANTS).isdisjoint(values)
+        and {type(cell) for cell in values} in ({int}, {float}, {int, float})
+    )
 
 
 def _names(table: Table) -> list[str]:

@@ -1,49 +1,44 @@
-"""Exact checks of a claim that quotes passages."""
+"""Find a claim's quotes in their passages."""
 
 import unicodedata
 from collections.abc import Iterator, Mapping
 
 from agents.protocol import DraftClaim
-from agents.verifier.numbers import unsupported_figures
-from agents.verifier.verdicts import Evidence, Examined, Ruling, rejected, weak
+from agents.verifier.verdicts import Cited, Evidence, Unsound
 from knowledge.models import Passage
-from knowledge.search.words import terms
 from knowledge.sentences import split_sentences
 
-FEWEST_TERMS = 3
 _PLAIN_MARKS = str.maketrans("‘’“”‐‑–—−", "''\"\"-----")
 
 
-def examine_quotes(claim: DraftClaim, passages: Mapping[str, Passage]) -> Examined:
+def cite_quotes(claim: DraftClaim, passages: Mapping[str, Passage]) -> list[Cited]:
     """`passages` holds, by id, those of the cited passages that the node was allowed to read."""
-    evidence = []
+    cited = []
     for quote in claim.quotes:
         passage = passages.get(quote.passage)
         if passage is None:
-            return rejected(f"It cites {quote.passage[:40]!r}, which is no passage of this task.")
+            raise Unsound(f"It cites {quote.passage[:40]!r}, which is no passage of this task.")
         span = next(spans_of(quote.text, passage.text), None)
         if span is None:
             where = f"{passage.version.document.name}, {passage.locator}"
-            return rejected(f"The quote “{quote.text[:200]}” is not in {where}.")
-        evidence.append(_evidence(passage, span))
+            raise Unsound(f"The quote “{quote.text[:200]}” is not in {where}.")
+        evidence = _evidence(passage, span)
+        exhibit = {
+            "document": evidence.document,
+            "heading": passage.heading,
+            "quote": evidence.quote,
+            "passage": passage.text,
+        }
+        setting = f"{evidence.document}\n{passage.heading}\n{passage.text}"
+        cited.append(Cited(words=evidence.quote, setting=setting, evidence=evidence, exhibit=exhibit))
+    return cited
 
-    cited = [passages[quote.passage] for quote in claim.quotes]
-    for passage in cited:
+
+def as_source_sentence(claim: DraftClaim, passages: Mapping[str, Passage]) -> Evidence | None:
+    for passage in (passages[quote.passage] for quote in claim.quotes):
         if span := whole_sentences(claim.text, passage.text):
-            ruling = Ruling("verified", "sentence", "The source says this in the same words.", 1)
-            return Examined((_evidence(passage, span),), ruling)
-    if len(terms(" ".join(item.quote for item in evidence))) < FEWEST_TERMS:
-        return weak("The quote is too short to support anything.", *evidence)
-    context = [
-        text for passage in cited for text in (passage.text, passage.heading, passage.version.document.name)
-    ]
-    if figures := unsupported_figures(claim.text, sources=context):
-        return weak(f"The figure {figures[0]} is not in the cited passage.", *evidence)
-    exhibits = tuple(
-        {"document": item.document, "heading": passage.heading, "quote": item.quote, "passage": passage.text}
-        for item, passage in zip(evidence, cited, strict=True)
-    )
-    return Examined(tuple(evidence), exhibits=exhibits)  # type: ignore[arg-type]
+            return _evidence(passage, span)
+    return None
 
 
 def spans_of(quote: str, text: str) -> Iterator[tuple[int, int]]:

@@ -1,12 +1,12 @@
 """What the verifier says of a claim, and the evidence that it found to be real."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID
 
 from pydantic import JsonValue
 
-from agents.protocol import DraftClaim, Ground
+from agents.protocol import ChartKind, DraftClaim, Ground
 
 Verdict = Literal["verified", "weak", "rejected"]
 Method = Literal["exact", "sentence", "recomputed", "judge", "unjudged"]
@@ -34,6 +34,7 @@ class Evidence:
 
     def ground(self) -> Ground:
         return Ground(
+            version=self.version_id,
             document=self.document,
             locator=self.locator,
             passage=f"p{self.passage_id}" if self.passage_id else None,
@@ -42,24 +43,44 @@ class Evidence:
         )
 
 
+@dataclass(frozen=True, kw_only=True)
+class Cited:
+    """A quote that is really there, or a premise that was really handed over."""
+
+    words: str
+    setting: str  # the text around it, which may say who, what and when it is about
+    evidence: Evidence  # for a premise, the place of its first ground
+    exhibit: dict[str, Any]  # what a judge is shown
+
+
+class Unsound(Exception):
+    """The claim's grounds are false. The message says how."""
+
+
 @dataclass(frozen=True)
 class Examined:
     """The end of the exact checks: a ruling, or else the exhibits that a judge needs."""
 
     evidence: tuple[Evidence, ...] = ()
     ruling: Ruling | None = None
-    exhibits: tuple[JsonValue, ...] = ()
+    exhibits: tuple[Any, ...] = ()
 
 
 @dataclass(frozen=True)
 class Checked:
     claim: DraftClaim
     ruling: Ruling
-    evidence: tuple[Evidence, ...]  # empty for an inferred claim, which rests on its premises'
+    evidence: tuple[Evidence, ...]  # its own, without what its premises rest on
 
     @property
     def kind(self) -> Literal["quoted", "computed", "inferred"]:
-        return "computed" if self.claim.query else "inferred" if self.claim.premises else "quoted"
+        if self.claim.query or self.claim.formula:
+            return "computed"
+        return "inferred" if self.claim.premises else "quoted"
+
+    @property
+    def chart(self) -> ChartKind | None:
+        return self.claim.chart if self.claim.query else None
 
     @property
     def verified(self) -> bool:

@@ -15,6 +15,7 @@ class Verdict(models.TextChoices):
     VERIFIED = "verified", _("Verified")
     WEAK = "weak", _("Weak")
     REJECTED = "rejected", _("Rejected")
+    PENDING = "pending", _("Not yet judged")
 
 
 class Method(models.TextChoices):
@@ -24,6 +25,7 @@ class Method(models.TextChoices):
     SENTENCE = "sentence", _("Whole source sentence")
     RECOMPUTED = "recomputed", _("Recomputed from the table")
     JUDGE = "judge", _("Model judge")
+    ENTAILMENT = "entailment", _("Local entailment model")
     UNJUDGED = "unjudged", _("No judge available")
 
 
@@ -41,6 +43,7 @@ class Claim(TenantModel):
     ref = models.CharField(max_length=80)  # its id for agents, such as "finances.3"
     text = models.TextField()
     kind = models.CharField(max_length=20, choices=Kind)
+    chart = models.CharField(max_length=10, blank=True)  # bar or line, to draw its query's result
     premises = models.ManyToManyField("self", symmetrical=False, related_name="consequences")
     verdict = models.CharField(max_length=20, choices=Verdict)
     reason = models.TextField()

@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 import pytest
 
 from agents.protocol import DraftClaim, Finding, Ground, Quote
@@ -18,7 +20,7 @@ KNOWN = {
         node="a",
         text="Sales were $1,250,000.",
         kind="quoted",
-        grounds=(Ground(document="d", locator="l"),),
+        grounds=(Ground(version=uuid4(), document="d", locator="l"),),
     )
 }
 
@@ -161,3 +163,16 @@ def test_an_inference_needs_real_premises_and_adds_no_figure(source):
 )
 def test_numbers_agree_allowing_for_rounding_and_scale(claim, source, missing):
     assert unsupported_figures(claim, sources=[source]) == missing
+
+
+def test_a_chart_draws_only_numbers_from_the_table(table):
+    queries = [
+        'SELECT "Year", sum("Cost") FROM costs GROUP BY 1',
+        'SELECT "Year", 7 FROM costs',
+        'SELECT "Year", "Item" FROM costs',
+        TOTAL,
+    ]
+    claims = [
+        DraftClaim(text="Cost by year.", query=query, chart="bar", worded_by_code=True) for query in queries
+    ]
+    assert verdicts(table, *claims) == ["verified", "rejected", "rejected", "rejected"]
