@@ -8,7 +8,8 @@ import logging
 import threading
 from uuid import UUID
 
-from channels.layers import get_channel_layer
+from channels import DEFAULT_CHANNEL_LAYER
+from channels.layers import channel_layers
 from django.conf import settings
 
 GROUP = "task-changes"
@@ -17,36 +18,44 @@ logger = logging.getLogger(__name__)
 
 
 class _Sender:
-    """Sends from one event loop, so that callers never wait, and sends a burst for one task once."""
+    """Sends one message at a time from an event loop, so callers never wait and a burst is sent once."""
 
     def __init__(self) -> None:
-        self.loop: asyncio.AbstractEventLoop | None = None
+        self._loop: asyncio.AbstractEventLoop | None = None
         self._waiting: set[tuple[UUID, UUID]] = set()
+        self._sending = False
         self._lock = threading.Lock()
 
     def send(self, change: tuple[UUID, UUID]) -> None:
         with self._lock:
-            if self.loop is None and settings.FLOWNEX_CLUSTER:
-                self.loop = asyncio.new_event_loop()
-                threading.Thread(target=self.loop.run_forever, name="flownex-live", daemon=True).start()
-            if self.loop is not None and change not in self._waiting:
-                self._waiting.add(change)
-                asyncio.run_coroutine_threadsafe(self._deliver(change), self.loop)
+            if self._loop is None and settings.FLOWNEX_CLUSTER:
+                self._loop = asyncio.new_event_loop()
+                threading.Thread(target=self._loop.run_forever, name="flownex-live", daemon=True).start()
+            if self._loop is None:
+                return
+            self._waiting.add(change)
+            if not self._sending:
+                self._sending = True
+                asyncio.run_coroutine_threadsafe(self._deliver(), self._loop)
 
     def move_to(self, loop: asyncio.AbstractEventLoop | None) -> None:
         with self._lock:
-            self.loop = loop
-            self._waiting.clear()
+            self._loop, self._waiting, self._sending = loop, set(), False
 
-    async def _deliver(self, change: tuple[UUID, UUID]) -> None:
-        message = {"type": "changed", "tenant": str(change[0]), "task": str(change[1])}
-        try:
-            await get_channel_layer().group_send(GROUP, message)
-        except Exception as error:
-            logger.debug("A change was not announced: %s", error)
-        finally:
-            with self._lock:
-                self._waiting.discard(change)
+    async def _deliver(self) -> None:
+        while changes := self._take():
+            try:
+                for tenant_id, task_id in changes:
+                    message = {"type": "changed", "tenant": str(tenant_id), "task": str(task_id)}
+                    await channel_layers[DEFAULT_CHANNEL_LAYER].group_send(GROUP, message)
+            except Exception as error:
+                logger.debug("A change was not announced: %s", error)
+
+    def _take(self) -> set[tuple[UUID, UUID]]:
+        with self._lock:
+            changes, self._waiting = self._waiting, set()
+            self._sending = bool(changes)
+            return changes
 
 
 _sender = _Sender()

@@ -1,7 +1,7 @@
 """Every address that FlowNex answers."""
 
 from allauth.account import views as allauth
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from flownex.api import api
 from flownex.web import accounts, actions, files, health, new_task, task_list, task_page, visits
@@ -16,7 +16,7 @@ _task = [
     path("report.md", files.download_report, name="download_report"),
 ]
 
-_tenant = [
+_tenant: list[URLPattern | URLResolver] = [
     path("", task_list.tasks, name="tasks"),
     path("new/", new_task.new_task, name="new_task"),
     path("sample/", new_task.sample, name="sample"),

@@ -13,8 +13,9 @@ from dataclasses import dataclass, field
 from typing import Protocol
 from uuid import UUID
 
+from channels import DEFAULT_CHANNEL_LAYER
 from channels.db import database_sync_to_async
-from channels.layers import get_channel_layer
+from channels.layers import channel_layers
 from django.db.models import Sum
 from django.http import Http404
 
@@ -54,7 +55,7 @@ class _Room:
         self.view = view
         self.watchers: set[Watcher] = set()
         self.html = ""
-        self.events: int | None = None  # how many its subject had at the last look
+        self.events: int | None = None  # how many its subject had at the last rendering
         self.stale = asyncio.Event()
         self.job = asyncio.create_task(self._serve())
 
@@ -84,6 +85,8 @@ class _Room:
                 await watcher.show(html)
 
     def _render(self) -> str:
+        # Counted first: a change that the rendering misses is then noticed at the next look.
+        self.events = _event_counts({self.view.subject}).get(self.view.subject, 0)
         with tenant_scope(self.view.subject[0]):
             return self.view.render()
 
@@ -118,7 +121,7 @@ class Hub:
                 job.cancel()
 
     async def _listen(self) -> None:
-        layer = get_channel_layer()
+        layer = channel_layers[DEFAULT_CHANNEL_LAYER]
         channel = await layer.new_channel()
         try:
             while True:
@@ -158,8 +161,7 @@ class Hub:
                 await watcher.dismiss()
         counts = await database_sync_to_async(_event_counts)({room.view.subject for room in rooms})
         for room in rooms:
-            if room.events != (count := counts.get(room.view.subject, 0)):
-                room.events = count
+            if room.events != counts.get(room.view.subject, 0):
                 room.stale.set()
 
 

@@ -28,6 +28,7 @@ def node_inspector(task: TaskGraph, key: str) -> dict[str, object] | None:
         "node": node,
         "attempts": list(node.attempts.all()),
         "handoff": handoff and Handoff.model_validate_json(spaces.read(handoff)),
+        "receivers": list(TaskNode.objects.filter(incoming__source=node).only("key", "title")),
         "review": review and Review.model_validate_json(spaces.read(review)),
         "activity": list(events.reverse()[:LISTED])[::-1],
         "claims": list(current_claims(task).filter(node=node)[:LISTED]),

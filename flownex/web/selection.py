@@ -1,6 +1,6 @@
 """What a page's address selects. A value that makes no sense is ignored, as if it were not there."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
@@ -31,7 +31,7 @@ STATES = {
 class Address:
     def link(self, **changes: object) -> str:
         """A relative address with some values changed. Empty ones are left out."""
-        return "?" + urlencode({name: value for name, value in (asdict(self) | changes).items() if value})
+        return "?" + urlencode({name: value for name, value in (vars(self) | changes).items() if value})
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """One read-only socket a page. It sends the page's live part whole, on connecting and after each change."""
 
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 from uuid import UUID
@@ -22,7 +23,7 @@ from flownex.web.task_page import task_context
 from flownex.web.visits import member_of
 from graphs.access import visible_tasks
 from tenants.members import memberships
-from tenants.models import Member
+from tenants.models import Member, User
 from tenants.scope import tenant_scope
 
 _TRY_AGAIN = 4000  # the page reconnects, and so is let in afresh or not at all
@@ -51,17 +52,19 @@ class PageSocket(AsyncWebsocketConsumer):
         await hub.join(view, self)
 
     async def show(self, html: str) -> None:
-        await self.send(text_data=html)
+        # A socket that is just closing raises the server's own error, which must not reach other watchers.
+        with suppress(Exception):
+            await self.send(text_data=html)
 
     async def dismiss(self) -> None:
         await self.close(_TRY_AGAIN)
 
     def _admit(self, tenant: str, task_id: UUID | None = None) -> View:
-        user = self.scope["user"]
-        if not user.is_authenticated or not _same_origin(dict(self.scope["headers"])):
+        user, session_key = self.scope["user"], self.scope["session"].session_key
+        if not (isinstance(user, User) and session_key and _same_origin(dict(self.scope["headers"]))):
             raise Http404
         member = member_of(tenant, memberships(user))
-        self.admitted = Pass(self.scope["session"].session_key, member.pk, member.role, user.password)
+        self.admitted = Pass(session_key, member.pk, member.role, user.password)
         query = QueryDict(self.scope["query_string"])
         with tenant_scope(member.tenant_id):
             return _task_view(member, task_id, query) if task_id else _list_view(member, query)
@@ -99,9 +102,12 @@ def _audience(member: Member) -> object:
     return visible_tasks(member).query.sql_with_params()
 
 
+# Django's path() is typed for views, though Channels routes consumers with it.
+_page: Any = PageSocket.as_asgi()
+_refuse: Any = WebsocketDenier.as_asgi()
 routes: list[Any] = [
-    path("t/<slug:tenant>/live/", PageSocket.as_asgi()),
-    path("t/<slug:tenant>/tasks/<uuid:task_id>/live/", PageSocket.as_asgi()),
+    path("t/<slug:tenant>/live/", _page),
+    path("t/<slug:tenant>/tasks/<uuid:task_id>/live/", _page),
 ]
-_elsewhere: Any = re_path("", WebsocketDenier.as_asgi())
+_elsewhere: Any = re_path("", _refuse)
 sockets = AllowedHostsOriginValidator(AuthMiddlewareStack(URLRouter([*routes, _elsewhere])))

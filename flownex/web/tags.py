@@ -8,7 +8,10 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from audit.models import Event
 from flownex.web.selection import Address, Selection
+from graphs.models import TaskNode
+from graphs.states import NodeStatus, TaskStatus
 
 register = template.Library()
 
@@ -77,6 +80,15 @@ def status(value: str, word: str) -> str:
 def event_name(kind: str) -> str:
     word = _EVENTS.get(kind) or kind.replace("_", " ").capitalize()
     return status("failed", str(word)) if kind in _TROUBLE else format_html("<span>{}</span>", word)
+
+
+@register.simple_tag
+def event_summary(event: Event, node: TaskNode | None) -> str:
+    """Where the summary only repeats the node's title or the raw status, the new status says more."""
+    summary, moved_to = event.content["summary"], event.content["data"].get("status")
+    statuses = dict(NodeStatus.choices if node else TaskStatus.choices)
+    repeats = summary == (node.title if node else moved_to)
+    return str(statuses.get(moved_to, summary) if repeats else summary)
 
 
 @register.simple_tag

@@ -12,7 +12,9 @@ def browser_page(**options):
     """A page. On leaving, a script error or a breach of the content security policy fails the test."""
     program, problems = require("chromium"), []
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
-        page = browser.new_context(**{"viewport": {"width": 1440, "height": 900}, **options}).new_page()
+        # With no graphics card, a turning icon would take a processor from the server under test.
+        defaults = {"viewport": {"width": 1440, "height": 900}, "reduced_motion": "reduce"}
+        page = browser.new_context(**defaults | options).new_page()
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
         yield page

@@ -1,0 +1,87 @@
+from contextlib import AsyncExitStack
+
+import pytest
+from asgiref.sync import async_to_sync, sync_to_async
+from django.test.signals import template_rendered
+
+from flownex.web import hub
+from graphs.changes import changing
+from tenants.scope import tenant_scope
+from tests.flownex.web.visiting import signed_in, socket
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@sync_to_async
+def rename(task, *titles):
+    for title in titles:
+        with tenant_scope(task.tenant_id), changing(task.pk) as change:
+            change.set(title=title)
+            change.record("task_status", title)
+
+
+def unannounced(**_change):
+    """As when a command changes a task beside the server."""
+
+
+def test_a_burst_is_rendered_once_for_everyone_who_watches(case, analyst, teammate, monkeypatch):
+    monkeypatch.setattr(hub, "LOOK_SECONDS", 600)
+    clients, rendered = [analyst, signed_in(teammate)] * 3, []
+
+    def count(template, **_details):
+        rendered.append(template.name)
+
+    async def watch():
+        async with AsyncExitStack() as stack:
+            pages = [await stack.enter_async_context(socket(one, case.url + "live/")) for one in clients]
+            for page in pages:
+                assert "SECRET" in await page.receive_from(10)
+            await rename(case.task, "First", "Second", "Last title")
+            for page in pages:
+                assert "Last title" in await page.receive_from(10)
+
+    template_rendered.connect(count)
+    async_to_sync(watch)()
+    # One snapshot, the burst, and perhaps one for a notification that came during that rendering.
+    assert rendered.count("task/live.html") in (2, 3)
+
+
+@pytest.mark.parametrize("page", ["task", "list"])
+def test_a_page_catches_up_on_a_change_that_nobody_announced(case, analyst, settings, monkeypatch, page):
+    monkeypatch.setattr(hub, "LOOK_SECONDS", 0.05)
+    settings.FLOWNEX_NOTIFY = f"{__name__}.unannounced"
+
+    async def watch():
+        async with socket(analyst, (case.url if page == "task" else "/t/acme/") + "live/") as connection:
+            snapshot = await connection.receive_from(10)
+            await connection.send_to("A socket takes no orders.")
+            assert await connection.receive_nothing(0.3)
+            await rename(case.task, "Quietly renamed")
+            return snapshot, await connection.receive_from(10)
+
+    snapshot, update = async_to_sync(watch)()
+    assert "Quietly renamed" in update
+    assert "<form" not in snapshot
+
+
+@pytest.mark.parametrize("loss", ["signs out", "is removed", "gets a new password"])
+def test_a_socket_closes_when_its_holder_loses_access(case, owner, analyst, monkeypatch, loss):
+    monkeypatch.setattr(hub, "LOOK_SECONDS", 0.05)
+
+    def lose():
+        if loss == "signs out":
+            analyst.logout()
+        elif loss == "is removed":
+            with tenant_scope(owner.tenant_id):
+                owner.delete()
+        else:
+            owner.user.set_password("another long phrase")
+            owner.user.save()
+
+    async def watch():
+        async with socket(analyst, case.url + "live/") as connection:
+            await connection.receive_from(10)
+            await sync_to_async(lose)()
+            return await connection.receive_output(10)
+
+    assert async_to_sync(watch)()["type"] == "websocket.close"
