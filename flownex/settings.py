@@ -40,6 +40,7 @@ FLOWNEX_MIN_FREE_MB = _number("FLOWNEX_MIN_FREE_MB", 100)
 # The model. Without a name no model is used, whatever keys the environment holds.
 
 FLOWNEX_MODEL = os.environ.get("FLOWNEX_MODEL", "").strip()
+FLOWNEX_JUDGE_MODEL = os.environ.get("FLOWNEX_JUDGE_MODEL", "").strip()
 FLOWNEX_MODEL_TIMEOUT = _number("FLOWNEX_MODEL_TIMEOUT", 600)
 FLOWNEX_MODEL_CONTEXT = _number("FLOWNEX_MODEL_CONTEXT", 32_000)
 FLOWNEX_MODEL_CONCURRENCY = _number("FLOWNEX_MODEL_CONCURRENCY", 16)
@@ -57,6 +58,10 @@ FLOWNEX_LOCAL_MODELS = bool(_number("FLOWNEX_LOCAL_MODELS", 0))
 FLOWNEX_LOCAL_EMBEDDING_MODEL = (
     os.environ.get("FLOWNEX_LOCAL_EMBEDDING_MODEL")
     or "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+)
+FLOWNEX_LOCAL_ENTAILMENT_MODEL = (
+    os.environ.get("FLOWNEX_LOCAL_ENTAILMENT_MODEL")
+    or "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 )
 
 # Embedded or cluster

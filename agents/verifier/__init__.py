@@ -1,7 +1,8 @@
 """The verifier. It only judges: exact checks first, then a model that sees claim and evidence alone."""
 
+from agents.verifier.choice import choose_judge
 from agents.verifier.claims import verify
-from agents.verifier.judge import Judge
-from agents.verifier.verdicts import Checked, Evidence, Ruling
+from agents.verifier.opinions import check_opinions
+from agents.verifier.verdicts import Case, Checked, Evidence, Judge, Ruling
 
-__all__ = ["Checked", "Evidence", "Judge", "Ruling", "verify"]
+__all__ = ["Case", "Checked", "Evidence", "Judge", "Ruling", "check_opinions", "choose_judge", "verify"]

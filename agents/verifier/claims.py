@@ -7,9 +7,8 @@ from uuid import UUID
 from agents.protocol import DraftClaim, Finding
 from agents.tools.passages import passage_id
 from agents.verifier.figures import examine_figures
-from agents.verifier.judge import Case, Judge
 from agents.verifier.statements import examine_statement
-from agents.verifier.verdicts import Checked, Examined, Ruling, Unsound, rejected
+from agents.verifier.verdicts import Case, Checked, Examined, Judge, Ruling, Unsound, rejected
 from knowledge.models import Passage
 from knowledge.tables.sql import catalog, run_queries
 
@@ -42,7 +41,19 @@ def verify(
     examined = [(claim, examine(claim)) for claim in claims]
     cases = [Case(claim.text, found.exhibits) for claim, found in examined if not found.ruling]
     judged = iter(judge.rule(cases) if judge else [NO_JUDGE] * len(cases))
-    return [Checked(claim, found.ruling or next(judged), found.evidence) for claim, found in examined]
+    return [
+        Checked(claim, _capped(found.ruling or next(judged), claim, findings), found.evidence)
+        for claim, found in examined
+    ]
+
+
+def _capped(ruling: Ruling, claim: DraftClaim, findings: Mapping[str, Finding]) -> Ruling:
+    """A claim is no stronger than its premises."""
+    if ruling.verdict == "verified" and (
+        shaky := [r for r in claim.premises if findings[r].verdict == "weak"]
+    ):
+        return Ruling("weak", "exact", f"It rests on {shaky[0]}, which is weak.", min(ruling.confidence, 0.4))
+    return ruling
 
 
 def _cited_passages(claims: Sequence[DraftClaim], sources: Sequence[UUID]) -> dict[str, Passage]:

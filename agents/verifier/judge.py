@@ -1,59 +1,105 @@
-"""The model judge. It sees claims and their evidence, and nothing of the goal or the author."""
+"""A chat model as judge. It sees claims and their evidence, and nothing of the goal or the author."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import JsonValue
+from pydantic import BeforeValidator
 
+from agents.failures import BadReply
+from agents.journal import Journal
 from agents.llm.asking import Asker
-from agents.protocol import Message
-from agents.verifier.verdicts import Ruling
+from agents.protocol import Message, ProfileTerms
+from agents.verifier.exhibits import text_of, trimmed
+from agents.verifier.trial import FALSE_CASES
+from agents.verifier.verdicts import Case, Ruling
+from knowledge.search.words import terms
 
-BATCH = 20
-UNANSWERED = Ruling("weak", "unjudged", "The judge gave no ruling on it.", 0.3)
+BATCH = 12
+MOST_TOKENS_A_CASE = 2_500
+UNANSWERED = Ruling("pending", "unjudged", "The judge gave no usable ruling on it.", 0.3)
+UNTRUSTED = Ruling("weak", "unjudged", "The judge accepted it, but accepts plainly false claims too.", 0.3)
+_NOTHING = ("", "none", "n/a", "nothing", "null", "-", "无", "没有")
 
 
-@dataclass(frozen=True)
-class Case:
-    claim: str
-    exhibits: Sequence[JsonValue]
-
-
-class Opinion(Message):
+class Answer(Message):
     id: int
     unsupported_part: str = ""
-    verdict: Literal["supported", "unsupported", "contradicted"]
+    verdict: Annotated[
+        Literal["supported", "indirect", "unsupported", "contradicted"],
+        BeforeValidator(lambda word: str(word).strip().lower()),
+    ]
+    chance_supported: float | None = None
 
 
-class Opinions(Message):
-    rulings: tuple[Opinion, ...]
+class Answers(Message):
+    rulings: tuple[Answer, ...]
 
 
-class Judge:
-    def __init__(self, asker: Asker) -> None:
-        self._asker = asker
+class ChatJudge:
+    def __init__(self, profile: ProfileTerms, journal: Journal) -> None:
+        self._asker = Asker(profile, journal)
+        self._tokens_a_case = min(profile.context_tokens // 4, MOST_TOKENS_A_CASE)
+        self._passed_trial: bool | None = None
 
     def rule(self, cases: Sequence[Case]) -> list[Ruling]:
+        return [
+            UNTRUSTED if ruling.verdict == "verified" and _is_reworded(case) and not self._sound() else ruling
+            for case, ruling in zip(cases, self._ask("judge", cases), strict=True)
+        ]
+
+    def states_no_fact(self, cases: Sequence[Case]) -> list[bool]:
+        """Whether each claim is opinion alone, apart from what its exhibits say."""
+        return [ruling.verdict == "verified" for ruling in self._ask("judge_opinions", cases)]
+
+    def _sound(self) -> bool:
+        if self._passed_trial is None:
+            verdicts = {ruling.verdict for ruling in self._ask("judge", FALSE_CASES)}
+            self._passed_trial = verdicts <= {"weak", "rejected"}
+        return self._passed_trial
+
+    def _ask(self, prompt: str, cases: Sequence[Case]) -> list[Ruling]:
         rulings: list[Ruling] = []
         while batch := cases[len(rulings) : len(rulings) + BATCH]:
             material = [
-                {"id": number, "claim": case.claim, "evidence": case.exhibits}
+                {"id": number, "claim": case.claim, "evidence": trimmed(case, self._tokens_a_case)}
                 for number, case in enumerate(batch, start=1)
             ]
-            reply, shown = self._asker.ask("judge", Opinions, {}, material)
-            opinions = {opinion.id: opinion for opinion in reply.rulings}
-            rulings += [_ruling(opinions[n]) if n in opinions else UNANSWERED for n in range(1, shown + 1)]
+            try:
+                reply, shown = self._asker.ask(prompt, Answers, {}, material)
+            except BadReply:
+                reply, shown = Answers(rulings=()), len(batch)
+            for number in range(1, shown + 1):
+                given = (_ruling(answer) for answer in reply.rulings if answer.id == number)
+                rulings.append(min(given, key=lambda ruling: ruling.confidence, default=UNANSWERED))
         return rulings
 
 
-def _ruling(opinion: Opinion) -> Ruling:
-    doubt = opinion.unsupported_part.strip()[:500]
-    if doubt.lower().rstrip(".") in ("none", "n/a", "nothing", "无"):
+def _is_reworded(case: Case) -> bool:
+    """A claim in its evidence's own words rests mostly on the exact checks, and is worth no trial."""
+    words = set(terms(case.claim))
+    return len(words.difference(terms(text_of(case.exhibits)))) > 1 or len(words) < 2
+
+
+def _ruling(answer: Answer) -> Ruling:
+    doubt = answer.unsupported_part.strip()[:500]
+    if doubt.lower().rstrip(".。") in _NOTHING:
         doubt = ""
-    if opinion.verdict == "supported" and not doubt:
-        return Ruling("verified", "judge", "The judge found every part in the evidence.", 0.9)
-    if opinion.verdict == "contradicted":
-        return Ruling("rejected", "judge", doubt or "The evidence says otherwise.", 0.02)
-    # A judge that names an unsupported part and still says "supported" is taken at its doubt.
-    return Ruling("weak", "judge", doubt or "The evidence does not show this.", 0.2)
+    chance = answer.chance_supported
+    if chance is not None:
+        chance = (chance / 100 if chance > 1 else chance) if 0 <= chance <= 100 else None
+
+    def confidence(low: float, usual: float, high: float) -> float:
+        return usual if chance is None else min(max(chance, low), high)
+
+    if answer.verdict == "contradicted":
+        return Ruling("rejected", "judge", doubt or "The evidence says otherwise.", confidence(0, 0.02, 0.05))
+    if answer.verdict == "indirect":
+        reason = f"The evidence is only indirect. {doubt}".strip()
+        return Ruling("weak", "judge", reason, confidence(0.1, 0.4, 0.49))
+    # A judge that says "supported" and still has a doubt is taken at its doubt.
+    if answer.verdict == "unsupported" or doubt or confidence(0, 1, 1) < 0.5:
+        reason = doubt or "The evidence does not show this."
+        return Ruling("weak", "judge", reason, confidence(0.03, 0.15, 0.45))
+    return Ruling(
+        "verified", "judge", "The judge found every part in the evidence.", confidence(0.5, 0.9, 0.99)
+    )

@@ -1,15 +1,16 @@
 """What the verifier says of a claim, and the evidence that it found to be real."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 from uuid import UUID
 
 from pydantic import JsonValue
 
 from agents.protocol import ChartKind, DraftClaim, Ground
 
-Verdict = Literal["verified", "weak", "rejected"]
-Method = Literal["exact", "sentence", "recomputed", "judge", "unjudged"]
+Verdict = Literal["verified", "weak", "rejected", "pending"]
+Method = Literal["exact", "sentence", "recomputed", "judge", "entailment", "unjudged"]
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,19 @@ class Ruling:
     method: Method
     reason: str
     confidence: float  # that the claim is supported
+
+
+@dataclass(frozen=True)
+class Case:
+    """All that a judge is told."""
+
+    claim: str
+    exhibits: Sequence[dict[str, Any]]
+
+
+class Judge(Protocol):
+    def rule(self, cases: Sequence[Case]) -> list[Ruling]:
+        """One ruling for each case, in order."""
 
 
 @dataclass(frozen=True, kw_only=True)

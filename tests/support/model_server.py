@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from agents.verifier.trial import FALSE_CASES
+
 ROLES = ("Planner", "Researcher", "Executor", "Reasoner", "Reviewer", "Synthesizer")
 
 
@@ -107,7 +109,14 @@ def synthesize(asked):
 
 
 def judge(asked):
-    return {"rulings": [{"id": item["id"], "verdict": "supported"} for item in asked.material]}
+    """Accepts every real claim. It passes the trial that a judge is given, as a capable model would."""
+    false = {case.claim for case in FALSE_CASES}
+    return {
+        "rulings": [
+            {"id": item["id"], "verdict": "unsupported" if item["claim"] in false else "supported"}
+            for item in asked.material
+        ]
+    }
 
 
 PLAYS = {

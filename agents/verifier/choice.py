@@ -1,0 +1,15 @@
+"""Choose who judges the claims that exact checks cannot settle."""
+
+from django.conf import settings
+
+from agents.journal import Journal
+from agents.protocol import ProfileTerms
+from agents.verifier.judge import ChatJudge
+from agents.verifier.verdicts import Judge
+
+
+def choose_judge(profile: ProfileTerms, journal: Journal, *, model: str = "") -> Judge | None:
+    """A profile with no model is on the extractive engine, where FLOWNEX_MODEL is never asked."""
+    if name := model or settings.FLOWNEX_JUDGE_MODEL or profile.model:
+        return ChatJudge(profile.model_copy(update={"model": name}), journal)
+    return None
