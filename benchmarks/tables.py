@@ -34,8 +34,8 @@ def write_orders(path: Path, rows: int) -> Decimal:
     return total
 
 
-def query(path: Path, home: Path) -> tuple[str, float, float]:
-    """The command's last line, its seconds, and the megabytes of its largest process."""
+def query(path: Path, home: Path) -> tuple[str, float, float, float]:
+    """The command's last line, its seconds, its CPU seconds, and the megabytes of its largest process."""
     command = [
         Path(sys.executable).with_name("flownex"),
         "sql",
@@ -53,7 +53,8 @@ def query(path: Path, home: Path) -> tuple[str, float, float]:
         assert process.stdout
         output = process.stdout.read().decode()
         usage = os.wait4(process.pid, 0)[2]
-    return output.splitlines()[-1], time.perf_counter() - started, usage.ru_maxrss / 1024
+    seconds = time.perf_counter() - started
+    return output.splitlines()[-1], seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def main() -> None:
@@ -62,14 +63,16 @@ def main() -> None:
     rows = parser.parse_args().rows
     with tempfile.TemporaryDirectory() as folder:
         path, home = Path(folder, "orders.csv"), Path(folder, "home")
+        write_orders(path, 10)
+        query(path, home)  # the first command sets up the data folder
         times = []
         for size in (rows // 10, rows):
             total = write_orders(path, size)
-            answer, seconds, megabytes = query(path, home)
+            answer, seconds, cpu, megabytes = query(path, home)
             if answer != f"{total.normalize():f}":
                 sys.exit(f"The sum should be {total}, but the command printed: {answer}")
             times.append(seconds)
-            print(f"{size:>9,} rows: {seconds:5.1f} s, {megabytes:4.0f} MB")
+            print(f"{size:>9,} rows: {seconds:5.1f} s ({cpu:.1f} s of CPU), {megabytes:4.0f} MB")
         print(f"Ten times the rows took {times[1] / times[0]:.1f} times as long.")
 
 

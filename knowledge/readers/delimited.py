@@ -43,7 +43,9 @@ def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
 
 def _decode(data: bytes) -> str:
     # A table may hold only a few letters or signs outside ASCII, anywhere, and chardet judges those well.
-    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+    encoding = chardet.detect(
+        data, max_bytes=len(data), prefer_superset=True, encoding_era=chardet.EncodingEra.MODERN_WEB
+    )["encoding"]
     try:
         return normalise(data.decode(encoding or "utf-8"))
     except UnicodeDecodeError as error:

@@ -17,7 +17,7 @@ Cell = str | float
 Row = tuple[Cell, ...]
 Kind = Literal["missing", "label", "year", "date", "number"]
 
-_BATCH_ROWS = 5_000
+_BATCH_ROWS = 300  # few enough to be freed before the garbage collector looks at them
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
 _MISSING = re.compile(
     r"[-‐–—－/.…?*]*|[$€£¥] ?[-–—]|n[./]?[am]\.?|nan|null|none|nil|tb[acd]|pending|unknown"
@@ -33,7 +33,10 @@ def tidy_rows(rows: Iterable[Sequence[object]]) -> list[Row]:
     while batch := list(islice(source, _BATCH_ROWS)):
         # Equal cells of a batch are tidied once and share one string, which keeps a large table small.
         distinct = set(chain.from_iterable(batch))
-        tidied: dict[object, Cell] = {cell: _tidy(cell) for cell in distinct if isinstance(cell, str)}
+        texts = [cell for cell in distinct if isinstance(cell, str)]
+        tidied: dict[object, Cell] = dict(
+            zip(texts, texts if _are_tidy(texts) else map(_tidy, texts), strict=True)
+        )
         if len(tidied) == len(distinct):
             grid += (tuple(map(tidied.__getitem__, row)) for row in batch)
         else:
@@ -43,10 +46,17 @@ def tidy_rows(rows: Iterable[Sequence[object]]) -> list[Row]:
     return grid
 
 
+def _are_tidy(texts: list[str]) -> bool:
+    """One look at all the texts together, which is far quicker than tidying each."""
+    whole = " ".join(["^", *filter(None, texts), "$"])
+    untidy = "  " in whole or '="' in whole or not whole.isprintable()
+    return not untidy and unicodedata.is_normalized("NFC", whole)
+
+
 def _tidy(text: str) -> str:
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-    if '"' in text and text.startswith('="') and text.endswith('"'):  # how exports guard leading zeros
+    if text.startswith('="') and text.endswith('"'):  # how exports guard leading zeros
         text = text[2:-1]
     return " ".join(text.split())
 

@@ -1,7 +1,6 @@
 """Turn a grid of cells into typed tables and passages."""
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
 from operator import itemgetter
 from pathlib import Path
 
@@ -149,6 +148,10 @@ def _layout_notes(frame: Frame) -> list[str]:
 
 
 def _section_column(frame: Frame, headings: dict[int, str], name: str) -> TypedColumn:
-    current = accumulate((headings.get(index, "") for index in frame.body), lambda old, new: new or old)
-    cells = [heading for index, heading in zip(frame.body, current, strict=True) if index not in headings]
+    cells, current = [], ""
+    for index in frame.body:
+        if index in headings:
+            current = headings[index]
+        else:
+            cells.append(current)
     return TypedColumn(name, cells, cells)

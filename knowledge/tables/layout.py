@@ -12,6 +12,7 @@ from knowledge.tables.totals import total_labels
 
 _LOOK = 12  # how many rows are enough to judge by
 _NOTE = re.compile(r"[*#`(（†]|(?:notes?|sources?)\b|备?注|说明|.*(?::(?!\d|//)|：)", re.IGNORECASE)
+_PHRASE = re.compile(r"(?:\S+ ){3,}\S+|.*。|(?:end|exported|generated|printed) .*", re.IGNORECASE)
 
 
 @dataclass
@@ -55,12 +56,13 @@ def _are_apart(rows: list[Row], *sides: slice) -> bool:
 
 def find_frames(rows: list[Row]) -> list[Frame]:
     """The grid from top to bottom. All its rows are of one length."""
-    lines = [index for index, row in enumerate(rows) if _count(row)]
+    counts = list(map(_count, rows))
+    lines = [index for index, count in enumerate(counts) if count]
     if not lines:
         return []
-    if all(_count(rows[index]) == 1 for index in lines):
+    if max(counts) == 1:
         return [_list_frame(rows, lines)]
-    parts = list(_stacked(rows, lines))
+    parts = list(_stacked(rows, lines, counts))
     frames = [_frame(rows, part) for part in parts]
     widest = max((len(frame.columns) for frame in frames if frame.body), default=0)
     merged: list[Frame] = []
@@ -92,9 +94,9 @@ def _is_details(rows: list[Row], frame: Frame, widest: int) -> bool:
     return len(frame.columns) <= 2 < widest and len(frame.body) < _LOOK and not (frame.header and figures)
 
 
-def _stacked(rows: list[Row], lines: list[int]) -> Iterator[list[int]]:
+def _stacked(rows: list[Row], lines: list[int], counts: list[int]) -> Iterator[list[int]]:
     """The lines, cut where a new header follows an empty row or a title."""
-    wide = [position for position, index in enumerate(lines) if _count(rows[index]) > 1]
+    wide = [position for position, index in enumerate(lines) if counts[index] > 1]
     start = opened = 0
     for number, (previous, position) in enumerate(pairwise(wide), 1):
         if lines[position] == lines[previous] + 1:
@@ -145,7 +147,12 @@ def _frame(rows: list[Row], lines: list[int]) -> Frame:
         frame.units = [lines[first]]
         first += 1
     end, sample = len(lines), after(first - 1)
-    while end > first and _is_note(rows[lines[end - 1]], sample, width, lines[end - 1] > lines[end - 2] + 1):
+    last = next((p for p in reversed(range(first, end)) if _count(rows[lines[p]]) > 1), first)
+    closed = last < end and bool(total_labels(rows[lines[last]]))
+    while end > first:
+        set_apart = end - 1 > last and (closed or lines[end - 1] - lines[last] > end - 1 - last)
+        if not _is_note(rows[lines[end - 1]], sample, width, set_apart):
+            break
         end -= 1
     repeated = [rows[index] for index in frame.header + frame.units] if width > 1 else []
     frame.body = [index for index in lines[first:end] if rows[index] not in repeated]
@@ -180,11 +187,13 @@ def _names_groups(rows: list[Row], upper: int, lower: int) -> bool:
 def _is_note(row: Row, sample: Sequence[Row], width: int, set_apart: bool) -> bool:
     places = filled(row)
     first = row[places[0]]
+    if all(_NOTE.match(show(row[column])) and kind(row[column]) == "label" for column in places):
+        return len(places) < width or usual_kind(sample, places[-1]) in FIGURES
     if len(places) > max(1, width // 2) or kind(first) in FIGURES or (len(places) > 1 and total_labels(row)):
         return False
     misplaced = usual_kind(sample, places[0]) in FIGURES
     if len(places) == 1:
-        return misplaced or set_apart or width > 2 or bool(_NOTE.match(show(first)))
+        return misplaced or set_apart or (width > 2 and bool(_PHRASE.fullmatch(show(first))))
     amounts = any(kind(row[c]) == "number" == usual_kind(sample, c) for c in places)
     return not amounts and (misplaced or bool(_NOTE.match(show(first))))
 
@@ -193,7 +202,7 @@ def sections(rows: list[Row], frame: Frame) -> dict[int, str]:
     """The lone labels that divide a body, by row, if it opens with one."""
     if len(frame.columns) < 2 or not frame.body or _count(rows[frame.body[0]]) > 1:
         return {}
-    headings = {}
+    headings: dict[int, str] = {}
     for lone, run in groupby(frame.body, key=lambda index: _count(rows[index]) == 1):
         if lone:
             headings |= {index: show(rows[index][filled(rows[index])[0]]) for index in run}

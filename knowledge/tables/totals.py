@@ -18,7 +18,8 @@ _ONLY = re.compile(
 _WITHIN = re.compile(
     rf"(?:{_WORD})\b.{{1,60}}|.{{1,60}}(?:\b|(?=[合总總小汇]))(?:{_WORD})\W*|总\w{{1,6}}", re.IGNORECASE
 )
-_HINTS = ("total", "sum", "gesamt", "overall", "average", "avg", "mean", "计", "計", "总", "均")
+_ALL = re.compile(r"all(?: [a-z]+)?|全部\w{0,4}", re.IGNORECASE)
+_HINTS = ("all", "全部", "total", "sum", "gesamt", "average", "avg", "mean", "计", "計", "总", "均")
 _REACH = 40  # how far back a total's parts may start, other than at an earlier total or the top
 _MOST_WARNINGS = 5
 
@@ -36,7 +37,7 @@ def total_labels(cells: Iterable[Cell]) -> set[Cell]:
     whole = "\n".join(texts).lower()  # one search spares most large columns the patterns
     if not any(hint in whole for hint in _HINTS):
         return set()
-    return {text for text in texts if _ONLY.fullmatch(text) or _WITHIN.fullmatch(text)}
+    return {text for text in texts if any(label.fullmatch(text) for label in (_ONLY, _WITHIN, _ALL))}
 
 
 def find_totals(columns: Sequence[TypedColumn], labels: set[Cell], row_numbers: Sequence[int]) -> Totals:
@@ -104,7 +105,7 @@ class _Test:
 
 def _is_total(label: str, place: int, test: _Test, others: Sequence[TypedColumn]) -> bool:
     adds_up = test.right > len(test.wrong) and test.right * 2 >= test.stated
-    if not label:
+    if not label or _ALL.fullmatch(label):
         return adds_up
     beside = [column for column in others if column.cells[place] != label and any(column.values)]
     # A total leaves out what its parts fill in: their date, their customer.

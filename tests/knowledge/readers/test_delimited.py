@@ -32,6 +32,13 @@ def test_separator_and_encoding_make_no_difference(tmp_path, content):
     assert [column.type for column in reading.tables[0].columns] == ["text", "text", "integer"]
 
 
+@pytest.mark.parametrize(
+    ("cell", "encoding"), [("€2", "utf-8"), ("Müller", "cp1252"), ("华北地区", "gb18030")]
+)
+def test_a_few_characters_outside_ascii_are_read_right(tmp_path, cell, encoding):
+    assert lines_of(read(tmp_path, "t.csv", f"item,n\n{cell},1\n".encode(encoding)))[1] == f"{cell} | 1"
+
+
 def test_passages_of_a_long_table_stop_but_the_table_does_not(tmp_path):
     reading = read(tmp_path, "long.csv", "n,square\n" + "".join(f"{n},{n * n}\n" for n in range(5_001)))
     assert [block.locator for block in reading.blocks[:2]] == ["rows 2-21", "rows 22-41"]

@@ -27,6 +27,8 @@ CELLS = ["", "", None, "a", "b", "Total", "Average", "2024", 3, "1,5", "n/a", "2
         "Details,Values,\n" + CLEAN,
         HEAD + NORTH + "\n" + HEAD + SOUTH,
         CLEAN + "\nSource: the ledger\nFigures are not audited.\n",
+        CLEAN + "制表人：张三,,审核：李四\n",
+        CLEAN + "Total,7,30.5\nUnaudited\n",
         "```csv\n" + CLEAN + "```\n",
         ",,,\n" + "".join(f",{line},\n" for line in CLEAN.splitlines()),
     ],
@@ -90,6 +92,10 @@ def test_tables_below_and_beside_each_other_are_told_apart():
         "t_S_2": ("S!A7:B8", "Staff"),
         "t_S_3": ("S!D1:E4", ""),
     }
+
+
+def test_a_last_row_with_only_a_name_is_data():
+    assert Asked(CLEAN + "East,,\n").rows()[-1] == ("East", None, None)
 
 
 def test_a_spacer_column_does_not_split_a_table():

@@ -19,6 +19,7 @@ Total expenses,90,110
     [
         "region,amount\nNorth,10\nSouth,20\nTotal,30\n",
         "region,amount\nNorth,10\nSouth,20\n\nTOTAL:,30\nAverage,15\n",
+        "region,amount\nNorth,10\nSouth,20\nAll regions,30\n",
         "region,amount\nTotal,30\nNorth,10\nSouth,20\n",
         "region,amount\nNorth,10\nSouth,20\n,30\n",
         "地区,amount\n华北,10\n华南,20\n合 计,30\n",
