@@ -57,5 +57,10 @@ def blob_path(digest: str) -> Iterator[Path]:
         yield path
 
 
+def reach_storage() -> None:
+    """Raises if the storage cannot be read. It writes nothing, so it is cheap to ask often."""
+    storages["default"].exists("probe")
+
+
 def _name(digest: str) -> str:
     return f"{current_tenant_id()}/{digest[:2]}/{digest}"
