@@ -5,31 +5,87 @@ from functools import cached_property
 from typing import ClassVar, Self
 
 from django.db import models
-from django.utils import timezone
+from django.utils import dateformat, timezone, translation
 from django.utils.translation import gettext_lazy as _
 
 from knowledge.content import Column
-from tenants.models import ScopedManager, TenantModel
+from tenants.models import Member, ScopedManager, TenantModel
+
+_DATELINES = {
+    "en": ("j F Y", ", ", {"draft": "draft", "final": "final"}),
+    "zh": ("Y年n月j日", "，", {"draft": "草稿", "final": "定稿"}),
+}
 
 
-class Collection(TenantModel):
+class Audience(models.TextChoices):
+    PRIVATE = "private", _("Private")
+    CHOSEN = "chosen", _("Chosen members")
+    TENANT = "tenant", _("Everyone")
+
+
+class Shared(models.Model):
+    """Who may open a collection or a task, besides the person who made it."""
+
+    audience = models.CharField(max_length=10, choices=Audience, default=Audience.PRIVATE)
+    members = models.ManyToManyField(Member, related_name="+")  # empty unless the audience is chosen
+
+    class Meta:
+        abstract = True
+
+
+class Collection(TenantModel, Shared):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     name = models.CharField(max_length=200)
+    in_library = models.BooleanField(default=False)  # a task's own uploads are not: they go with the task
+    owner = models.ForeignKey(Member, null=True, on_delete=models.SET_NULL, related_name="+")
+    revision = models.PositiveBigIntegerField(default=0)  # rises with each change, for live pages
     created_at = models.DateTimeField(default=timezone.now)
 
 
 class Document(TenantModel):
+    class Standing(models.TextChoices):
+        DRAFT = "draft", _("Draft")
+        FINAL = "final", _("Final")
+
+    class State(models.TextChoices):
+        ACTIVE = "active", _("In use")
+        ARCHIVED = "archived", _("Archived")
+        PURGING = "purging", _("Purge unfinished")
+        PURGED = "purged", _("Purged")
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     collection = models.ForeignKey(Collection, on_delete=models.CASCADE, related_name="documents")
     name = models.CharField(max_length=500)  # the file's name, or its path inside a folder or zip
+    date = models.DateField(null=True)
+    standing = models.CharField(max_length=10, choices=Standing, blank=True)  # empty until someone says
+    state = models.CharField(max_length=10, choices=State, default=State.ACTIVE)
+    purged_at = models.DateTimeField(null=True)  # when its purge began
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["collection", "name"], name="one_document_per_name")]
+        indexes = [
+            models.Index(
+                fields=["tenant"], condition=models.Q(purged_at__isnull=False), name="purged_documents"
+            )
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["collection", "name"],
+                condition=models.Q(purged_at=None),
+                name="one_document_per_name",
+            )
+        ]
+
+    def dateline(self, language: str) -> str:
+        """The date and standing for a citation in a report's language, "en" or "zh". Empty if neither is set."""
+        pattern, comma, standings = _DATELINES[language]
+        with translation.override(None):
+            day = dateformat.format(self.date, pattern) if self.date else ""
+        return comma.join(filter(None, (day, standings.get(self.standing))))
 
 
 class DocumentVersion(TenantModel):
-    """One upload. Its passages and tables never change once it is ready."""
+    """One upload. Its passages and tables never change once it is ready, unless it is purged."""
 
     class Status(models.TextChoices):
         PENDING = "pending", _("Waiting")
@@ -40,17 +96,35 @@ class DocumentVersion(TenantModel):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
-    digest = models.CharField(max_length=64, blank=True)  # empty if the file was refused unopened
+    digest = models.CharField(
+        max_length=64, blank=True, db_index=True
+    )  # empty if refused unopened, or purged
     size = models.PositiveBigIntegerField()
     status = models.CharField(max_length=20, choices=Status, default=Status.PENDING)
     problem = models.TextField(blank=True)  # why it is unread
     warnings = models.JSONField(default=list)
     # Which reading the passages stored so far belong to, so that a resumed one never mixes with another.
     fingerprint = models.CharField(max_length=64, blank=True)
+    passage_count = models.PositiveIntegerField(default=0)
+    passages_stored = models.PositiveIntegerField(default=0)
+    embedded_with = models.CharField(max_length=200, blank=True)  # the model, once every passage has a vector
+    embedding_problem = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
+    # Work in the background: see `knowledge.background`.
+    due_at = models.DateTimeField(null=True)  # when a worker may take it; while one holds it, its lease's end
+    holder = models.UUIDField(null=True)
+    crashes = models.PositiveIntegerField(default=0)  # turns in a row that never ended
+
     class Meta:
+        indexes = [
+            models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="due_versions")
+        ]
         constraints = [models.UniqueConstraint(fields=["document", "number"], name="one_version_per_number")]
+
+    @property
+    def unfinished(self) -> bool:
+        return self.status in (self.Status.PENDING, self.Status.READING)
 
 
 class ReadyPassages(ScopedManager["Passage"]):

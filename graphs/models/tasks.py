@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from agfs.models import Checkpoint, Space
 from audit.models import Chain
 from graphs.states import TASK_ENDED, NodeStatus, PauseReason, TaskStatus
-from knowledge.models import DocumentVersion
+from knowledge.models import Collection, DocumentVersion, Shared
 from tenants.models import TenantModel, User
 
 
@@ -31,12 +31,17 @@ class Caps(models.Model):
         abstract = True
 
 
-class TaskGraph(TenantModel, Chain, Caps):
+class TaskGraph(TenantModel, Chain, Caps, Shared):
     """One goal and its DAG. Every change to the task or its nodes locks this row first."""
 
     class Engine(models.TextChoices):
         EXTRACTIVE = "extractive", _("Extractive engine")
         MODEL = "model", _("Model")
+
+    class Review(models.TextChoices):
+        NONE = "none", _("No human review")
+        FINAL = "final", _("Review the report")
+        EACH = "each", _("Review each node")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     conversation = models.ForeignKey(Conversation, on_delete=models.CASCADE, related_name="tasks")
@@ -45,6 +50,8 @@ class TaskGraph(TenantModel, Chain, Caps):
     goal = models.TextField()
     language = models.CharField(max_length=10)
     engine = models.CharField(max_length=20, choices=Engine)
+    review = models.CharField(max_length=10, choices=Review, default=Review.NONE)
+    collections = models.ManyToManyField(Collection, related_name="tasks")  # the Library's, that it draws on
     # The versions of the agent protocol that the process which accepted it speaks.
     oldest_protocol = models.PositiveIntegerField(default=1)
     newest_protocol = models.PositiveIntegerField(default=1)
