@@ -1,14 +1,13 @@
 """`flownex search`: the Researcher's retrieval, on some files."""
 
 import argparse
-import re
 import sys
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from flownex.cli.files import add_paths_argument, read_paths
 from flownex.cli.terminal import print_json
+from knowledge.content import Unreadable
+from knowledge.readers.text import decode
 from knowledge.search import Hit, embed_pending, search
 from tenants.refusal import Refusal
 
@@ -32,10 +31,11 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _queries(name: str) -> list[str]:
-    text = from_bytes(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()).best()
-    if text is None:
-        raise Refusal(f"{name} is not a text file.")
-    queries = [line.strip() for line in re.split(r"[\r\n]", str(text)) if line.strip()]
+    try:
+        text = decode(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
+    except Unreadable as problem:
+        raise Refusal(f"{name}: {problem}") from problem
+    queries = [line.strip() for line in text.split("\n") if line.strip()]
     if not queries:
         raise Refusal(f"{name} holds no queries.")
     return queries
