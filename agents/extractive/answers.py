@@ -52,7 +52,9 @@ def answer(question: str, passages: Sequence[PassageView]) -> list[Excerpt]:
         if not own or (own + near) / 2 < MIN_COVERAGE or excerpt.passage.score < top / 2:
             return 0
         fits = not expected or any(found not in question for found in expected.findall(excerpt.text))
-        style = (0.9 if signals.dangles(excerpt.text) else 1) * min(1, 30 / length(excerpt.text)) ** 0.15
+        style: float = (0.9 if signals.dangles(excerpt.text) else 1) * min(
+            1, 30 / length(excerpt.text)
+        ) ** 0.15
         return (own + 0.4 * near + 0.4 * excerpt.passage.score / top) * (1 if fits else 0.6) * style
 
     scores = {excerpt: score(excerpt) for excerpt in excerpts}

@@ -18,7 +18,7 @@ def are_marks(queries: Sequence[str]) -> bool:
 
 def flagged_lines(marks: Sequence[str], passages: Sequence[PassageView]) -> list[Excerpt]:
     """Earlier marks weigh more, and tests less. A mark inside a string is only being talked about."""
-    scores = {}
+    scores: dict[Excerpt, float] = {}
     for rank, mark in enumerate(marks):
         pattern = re.compile(
             (r"(?<!\w)" if mark[:1].isalpha() else "")

@@ -41,12 +41,13 @@ def compute(desk: Desk) -> Work:
     claims: list[DraftClaim] = []
     source = ""
     for (shape, figure), rows in zip(figures, runner.run([f.query for _, f in figures]), strict=True):
-        if text := figure.sentence(rows):
+        if (text := figure.sentence(rows)) and not (figure.chart and any(claim.chart for claim in claims)):
             # Prose often gives the same measure on another basis, so the reader is told whose this is.
             if not asking and shape.table.document != source:
                 source = shape.table.document
                 text = voice.say("source", document=source, sentence=text)
-            claims.append(DraftClaim(text=voice.finish(text), query=figure.query, worded_by_code=True))
+            text = voice.finish(text)
+            claims.append(DraftClaim(text=text, query=figure.query, chart=figure.chart, worded_by_code=True))
     return Work(claims=tuple(claims[:FIGURES]), notes=Notes(open_questions=tuple(runner.errors)))
 
 

@@ -19,10 +19,11 @@ _ASKS = re.compile(
     re.IGNORECASE,
 )
 _COMMISSIONS = any_of(
-    r"""^(?:please_|(?:can|could|would)_you_)?(?:write|prepare|draft|produce|review|assess|diagnose)
-    ^(?:please_|(?:can|could|would)_you_)?(?:analy|summari)[sz]e brief_me""",
-    "撰写 写一 起草 ^请?(?:分析|评估|审查|总结|梳理|诊断)",
+    r"""(?:^|,_|please_|you_)(?:write|prepare|draft|produce|review|assess|diagnose|(?:analy|summari)[sz]e)
+    brief_me""",
+    "撰写 写一 起草 (?:分析|评估|审查|总结|梳理|诊断)(?!.*[?？])",
 )
+_BROAD = any_of("^what_are ^how_is", "有哪些 如何 怎么?样")
 _BRACKETED = re.compile(r"[(（]([^()（）]*[,，、;；][^()（）]*)[)）]")
 _LISTED = re.compile(
     r"(?:[:：]|\b(?:cover(?:ing)?|including|focus(?:ing)? on|in terms of)\b|包括|涵盖|覆盖|重点关注|重点分析)"
@@ -30,7 +31,9 @@ _LISTED = re.compile(
     re.IGNORECASE,
 )
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)、])\s*(.+)$", re.MULTILINE)
-_ASPECTS = re.compile(r"^\w+ (?:the|its|their|our) ((?:[\w -]{3,30}, )+[\w -]{3,60}?)(?: of |\.|$)")
+_ASPECTS = re.compile(
+    r"^(?!From|Using|With|In)\w+ (?:the|its|their|our) ((?:[\w -]{3,30}, )+[\w -]{3,60}?)(?: of |\.|$)"
+)
 _CHINESE_LIST = re.compile(r"(?:的|从|分析|评估|总结|梳理)((?:[^，。、的]{2,8}、)+[^，。、]{2,16})")
 _NEXT_CLAUSE = re.compile(
     r",? (?:and|then) (?:check|compare|say|tell|then)\b.*|[，；]\s*(?:并|同时|再).*|等.*"
@@ -62,6 +65,11 @@ def commissions_report(goal: str) -> bool:
     return not questions(goal) or any(_COMMISSIONS.search(sentence) for sentence in split_sentences(goal))
 
 
+def is_broad(goal: str) -> bool:
+    """Whether it asks after a whole subject, as "What are the main risks?" does, and not after one fact."""
+    return bool(_BROAD.search(goal)) and length(keywords(goal)) <= 3
+
+
 def wants_policy_check(goal: str) -> bool:
     return bool(POLICY.search(goal) and _CHECKS.search(goal))
 
@@ -73,9 +81,8 @@ def parts(goal: str) -> list[str]:
         if not found and (match := pattern.search(goal)):
             found = _SEPARATOR.split(_NEXT_CLAUSE.sub("", match.group(1)))
     tidy = (re.sub(r"^(?:its|their|the|our)\s+|^其|[\s.。]+$", "", part.strip()) for part in found)
-    return list(dict.fromkeys(p for p in tidy if keywords(p) and length(p) <= 12 and not is_question(p)))[
-        :MAX_PARTS
-    ]
+    topics = (part for part in tidy if keywords(part) and length(part) <= 12 and not is_question(part))
+    return list(dict.fromkeys(topics))[:MAX_PARTS]
 
 
 def keywords(text: str) -> str:

@@ -46,10 +46,13 @@ def plan(desk: Desk) -> Work:
     title, acceptance = builder.title(), playbook.acceptance.get(job.language, ())
     if job.outline:
         outline = builder.follow(job.outline)
+    elif playbook.cues and goals.is_broad(job.goal):
+        outline = builder.survey() + builder.policy_check()
     elif goals.commissions_report(job.goal) or (len(job.playbooks) == 1 and playbook.cues):
         outline = builder.answers() + builder.survey() + builder.policy_check()
     else:
         outline, acceptance = builder.answers(), (builder.words["answered"],)
+        outline += builder.policy_check() if goals.wants_policy_check(job.goal) else []
         title = " ".join(goals.questions(job.goal))[:200]
     made = Plan(
         playbook=playbook.name,
@@ -171,7 +174,8 @@ class _Builder:
     def _topic(self, topic: Topic) -> Heading:
         queries = _queries(topic, self.language) or [goals.keywords(self.goal)]
         title, intent = topic.title[self.language], topic.intent[self.language]
-        return self._section(topic.key, title, intent, queries, topic.roles)
+        after = tuple(task.key for task in self.subtasks if task.key in topic.depends_on)
+        return self._section(topic.key, title, intent, queries, topic.roles, after=after)
 
     def _named(self, heading: Heading, topic: Topic | None, *, whole: bool = True) -> Heading:
         """A section that the goal or the template names. Parts that share a topic divide its queries."""

@@ -17,7 +17,9 @@ def reason(desk: Desk) -> Work:
         for _, own in groupby(desk.findings, key=lambda finding: finding.node)
         for finding in list(own)[HEADLINES:]
     ]
-    troubling = {finding.text: finding for finding in lesser if adversity(finding.text) >= 1}
+    troubling = {
+        finding.text: finding for finding in lesser if adversity(finding.text) >= 1 and not finding.chart
+    }
     ranked = sorted(troubling.values(), key=lambda f: (f.kind != "computed", -adversity(f.text)))
     claims = tuple(DraftClaim(text=finding.text, premises=(finding.id,)) for finding in ranked[:SIGNS])
     return Work(claims=claims, notes=Notes(risks=tuple(claim.text for claim in claims)))

@@ -99,7 +99,9 @@ class Freshness:
             return 0.7 if told and self._asked and max(told) < min(self._asked) - 1 else 1
         if (month - 1) // 12 in self._asked:
             return 1
-        return max(STALEST, 1 - LOSS_A_MONTH * abs(self._now - month))
+        age = abs(self._now - month)
+        # Beside newer reports, an old one's undated "so far" or "now" would mislead.
+        return max(STALEST, 1 - LOSS_A_MONTH * age) * (0.5 if age >= 12 and not told else 1)
 
 
 def _month_of(name: str) -> int:

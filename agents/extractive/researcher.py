@@ -110,6 +110,8 @@ def _section(desk: Desk, documents: Sequence[SourceInfo]) -> list[Excerpt]:
     if len(excerpts) < SENTENCES and job.queries:
         # In a large or mixed library the hits may all be code, tables or another subject's.
         excerpts += statements(_openings(desk, list(focus)[:FOLLOW_UPS], but=passages))
+    earlier = [finding.text for finding in desk.findings]
+    excerpts = [e for e in excerpts if not any(e.point in text for text in earlier)]
     relevance = Relevance(job.title, job.intent, job.queries, excerpts)
     freshness = Freshness(job.goal, job.title, focus)
     scores = {e: relevance(e) * freshness(e) * focus[e.passage.document] * e.directness for e in excerpts}

@@ -19,7 +19,7 @@ OBLIGATION = any_of(
     not_(?:acceptable|permitted|allowed)""",
     "必须 应当 不得 禁止 严禁 须 (?<![供对相响适])应(?![收付急用])",
 )
-UNDERTAKING = any_of("(?<!lest_it_)should will", "负责 需要")
+UNDERTAKING = any_of("should will", "负责 需要")
 THRESHOLD = any_of(
     r"\d+_?(?:%|(?:\w+_)?(?:days|weeks|months|years|hours))", r"\d+个?(?:[天日月年]|小时|工作日)"
 )
@@ -27,33 +27,34 @@ CAUSE = any_of(
     r"because due_to caus\w+ reasons? owing_to driven_by as_a_result_of", "因 由于 导致 来自 受.+[动响]"
 )
 FUTURE = any_of(
-    r"""will plans_(?:to|for) plann(?:ed|ing)_(?:to|for) intends? expect(?:s|ed)? forecasts? proposed_to aims_to
-    next_year upcoming""",
+    r"""will plans_(?:to|for) plann(?:ed|ing)_(?:to|for) intends? expect(?:s|ed)? forecasts?
+    proposed_to aims_to next_year upcoming""",
     "将(?:于|在|会|继续|达|停|进) 计划 预计 预测 拟 明年 下一步 力争 日前",
 )
 DEFINITION = any_of(r"^(?!it_|there_|since_)(?:[^\s,]+\s){1,5}is_an?", "^[^，]{2,20}是一[家个所]")
 IDENTITY = any_of(
-    r"""was_(?:\w+_)?(?:founded|established|formed|funded|owned) exists_to (?:mission|purpose)(?:_\w+){0,4}_is
+    r"""was_(?:\w+_)?(?:founded|established|formed|owned) exists_to (?:mission|purpose)(?:_\w+){0,4}_is
     headquarter\w+ employs since_\d{4}""",
     "成立于 始建于 创[立办]于 总部 主营 现有员工 主要从事",
 )
 _TROUBLE = any_of(
-    r"""fail\w* frozen? freeze delay\w* slipp\w+ overdue behind_schedule loss(?:es)? lost deficits? shortfalls?
-    shortages? short_of breach\w* violat\w+ lawsuits? litigation disputes? penalt\w+
+    r"""fail\w* frozen? freeze delay\w* slipp\w+ overdue behind_schedule loss(?:es)? lost deficits?
+    shortfalls? shortages? short_of breach\w* violat\w+ lawsuits? litigation disputes? penalt\w+
     fined fraud\w* outages? defect\w* recalls? complain\w+ resign\w+ vacan\w+ layoffs? cancel\w+ terminat\w+
     suspend\w+ on_hold unable inability could_not difficult\w+ threaten\w* warn\w+ damage\w* disrupt\w+
-    downturn impair\w+ defaulted overruns? over_budget still_pending at_risk advers\w+
+    downturn impair\w+ defaulted overruns? over_budget at_risk advers\w+
     (?:revenues?|sales|income|profits?|margins?|assets|cash|orders|demand)[^,.;]{0,45}(?:fell|dropped|declined)
     (?:costs?|expenses?|liabilities|debts?|receivables|churn)[^,.;]{0,30}(?:rose|increased|doubled)""",
     """故障 事故 冻结 延期 延误 推迟 滞后 逾期 亏损 损失 赤字 缺口 短缺 不足 下滑 违约 违规
     违反 诉讼 纠纷 处罚 罚款 投诉 缺陷 召回 离职 辞职 流失 空缺 裁员 取消 终止 暂停 搁置 停[产运工]
     无法 困难 隐患 中断 超支 偏紧 紧张 未能 不利
-    (?:收入|销[售量]|利润|毛利|现金|订单|资产)[^。；]{0,30}下降 (?:成本|费用|负债|应收)[^。；]{0,30}(?:上升|增长)""",
+    (?:收入|销[售量]|利润|毛利|现金|订单|资产)[^。；]{0,30}下降
+    (?:成本|费用|负债|应收)[^。；]{0,30}(?:上升|增长)""",
 )
 _UNEASE = any_of(
     r"""risks? concerns? concerned uncertain\w* incidents? mitigat\w+ depend(?:s|ent|ence) reli(?:es|ance)
     rivals? competitors? expir\w+ missed unpaid tender largest_(?:customer|client|supplier) ^only
-    (?:has|have|had|did|does|was|were)_not(?!_only) not_yet""",
+    (?:has|have|had|did|does|was|were)_not(?!_only) not_yet pending unresolved still""",
     "风险 担[心忧] 不确定 压力 依赖 到期 尚未 仍未 至今未 未[报经] 只有 竞争 招标 第一大客户",
 )
 _REASSURING = any_of(
@@ -69,24 +70,25 @@ _OUTCOME = any_of(
     "批准 决定 商定 签署 签订 完成 上线 收购 任命 中标 获得 增长 达到 下降 因为 由于",
 )
 _PROCEDURE = any_of(
-    r"""quorum adjourn\w* whereas be_it_resolved called_to_order approve_the_minutes minutes_of_the apologies
+    r"""quorum adjourn\w* ^whereas be_it_resolved called_to_order approve_the_minutes apologies
     (?:gave|provided|presented|shared)_(?:an?|the)_(?:\w+_)?(?:update|report|presentation|overview)
     (?:opened|left|joined|chaired)_the_(?:meeting|discussion) other_business attended_for on_the_agenda
     was_a_discussion will_discuss uh um yeah
-    all_rights_reserved copyright click please thank\w* last_updated forward_looking_statements contact_us
+    all_rights_reserved copyright click please thank(?!s_to)\w* last_updated forward_looking contact_us
     (?:see|shown|listed|described|outlined|discussed|figures?|table)_(?:below|above|earlier) as_follows
     (?:this|the_following)_(?:report|document|section|page|chapter|table) ^note:""",
     "参加会议 出席 列席 主持 散会 会议时间 会议地点 版权所有 详见 如下 见[下上附][表图] 感谢 更新于 特此",
 )
 _TALK = any_of(
     r"""discuss\w+ asked reminded suggested encouraged believed? felt hoped? responded draft
-    (?:next|last)_(?:few|couple_of)_\w+ shortly (?:next|last|previous)_(?:\w+_)?meeting""",
+    (?:next|last)_(?:few|couple_of)_\w+ shortly ago upcoming (?:next|last|previous)_(?:\w+_)?meeting""",
     "讨论了 听取 询问",
 )
 _HEARSAY = any_of("noted thought seemed would", "认为 觉得")
 _PRAISE = any_of(
-    r"""proud praised pleased excit\w+ thrill\w+ grateful gratitude delight\w+ amazing incredibl\w+ wonderful impressive
-    honou?red pleasure passion\w* journey world_class look(?:ing)?_forward committed_to dedicat\w+""",
+    r"""proud praised pleased excit\w+ thrill\w+ grateful gratitude delight\w+ amazing
+    incredibl\w+ wonderful impressive honou?red pleasure passion\w* journey world_class look(?:ing)?_forward
+    committed_to dedicat\w+""",
     "自豪 荣幸 衷心 砥砺 携手 辉煌 不忘初心",
 )
 _PERSONAL = re.compile(r"\b(?:I|[Mm]y|me|[Yy]our?)\b|[!！]$")
@@ -104,14 +106,18 @@ _POINTS_BACK = any_of(
     r"(?:this|these|those|such(?!_as))(?!_(?:year|month|quarter|week|policy|agreement|who)) therefore",
     "[这此][笔项些批次种] (?<!应)该(?!公司|客户|集团|企业|年) 为此 同日",
 )
-_ELSEWHERE = any_of("(?:presented|mentioned|amounts?|noted)_above aforementioned", "上表")
-_SAME = any_of("(?:on|over|in|at|for|during)_the_same(?!_(?:period|quarter|month)_(?:last|of|in|a))")
+_LOOKS_BACK = any_of(
+    """(?:on|over|in|at|for|during)_the_same(?!_(?:period|quarter|month)_(?:last|of|in|a))
+    (?:presented|mentioned|amounts?|noted)_above aforementioned""",
+    "上表",
+)
 _AUXILIARY = any_of(
     "is are was were has have had will would must shall should can could may might do does did cannot"
 )
 _VERB = any_of(
-    r"""(?<!-)\w{3,}ed \w{2,}s_(?:an?|the|its|their|our|to|about|from|that|until|\W?\d\S*) rose fell grew made
-    took paid sold bought won lost held met said put ran began brought gave spent built left became came went"""
+    r"""(?<!-)\w{3,}ed \w{2,}s_(?:an?|the|its|their|our|to|about|from|that|until|\W?\d\S*) rose fell grew
+    made came took paid sold bought won lost held met said put ran began brought gave spent built
+    left became went"""
 )
 # Numbers that count nothing: days of the month, and names such as "Schedule 4".
 _LABEL = re.compile(rf"\b\d\d? (?={DATE.pattern})|\d+月(?:\d+日)?|Q[1-4]|(?<= )[A-Z][a-z]+ [\d.]+(?= |$|, )")
@@ -132,12 +138,17 @@ def is_statement(sentence: str) -> bool:
     if re.match(r"[a-z]+\b", text) or len(re.findall(r"\b[a-z]{2,}\b", text)) < 0.35 * words:
         return False
     if _AUXILIARY.search(text):
-        main_clause = re.split(r" (?:where|which|who|that) ", text)[0]
-        return bool(_ENDED.search(text) or (words >= 7 and _AUXILIARY.search(main_clause)))
+        return bool(_ENDED.search(text)) or (words >= 7 and _has_main_verb(text))
     # Without a helping verb, these openings mark a caption or a list item that lacks its subject.
     if re.match(r"[$€£¥]|(?!During|According|Following|Operating|Spending)\w+ing |\w+ed (?!.{0,50}, )", text):
         return False
     return bool(_ENDED.search(text) or figures(text)) and bool(_VERB.search(text) or words >= 14)
+
+
+def _has_main_verb(sentence: str) -> bool:
+    """A guess: "Prices rise" is missed, so it may only lower a score or reject what has no full stop."""
+    clause = re.split(r" (?:where|which|who) ", sentence)[0]
+    return bool(HAN.search(clause) or _AUXILIARY.search(clause) or _VERB.search(clause))
 
 
 def dangles(sentence: str) -> bool:
@@ -147,7 +158,7 @@ def dangles(sentence: str) -> bool:
     unnamed = re.match(r"[^,]{0,50}, (?:he|she|they)\b", text)
     return bool(
         _OPENS_ON_CONTEXT.match(text)
-        or _SAME.search(text)
+        or _LOOKS_BACK.search(text)
         or unnamed
         or (back and back.start() < 0.6 * len(text))
     )
@@ -176,6 +187,8 @@ def worth(sentence: str) -> float:
         score *= 0.75
     if not _ENDED.search(sentence):
         score *= 0.7
+    if not _has_main_verb(sentence):
+        score *= 0.5
     if not numbers and _HEARSAY.search(sentence):
         score *= 0.75
     for pattern, factor in ((_TALK, 1 if money else 0.6), (_PRAISE, 0.5), (_PERSONAL, 0.5)):

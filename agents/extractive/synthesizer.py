@@ -30,7 +30,11 @@ def _deal(nodes: Sequence[str], findings: Sequence[Finding]) -> dict[str, list[F
     # A source that gives a figure with its cause says more than the figure alone.
     quoted = [f.text for f in findings if f.kind == "quoted" and not f.node.startswith(ANSWER)]
     causes = list(filter(signals.CAUSE.search, quoted))
-    findings = [f for f in findings if not (_is_figure(f) and any(repeats(f.text, text) for text in causes))]
+    findings = [
+        f
+        for f in findings
+        if f.chart or not (_is_figure(f) and any(repeats(f.text, text) for text in causes))
+    ]
     turns: list[tuple[float, Finding]] = []
     for node in dict.fromkeys(nodes):
         own = [finding for finding in findings if finding.node == node]
@@ -61,7 +65,8 @@ def _is_figure(finding: Finding) -> bool:
 
 def _same(one: Finding, other: Finding) -> bool:
     """Figures are worded alike, and so are a rule and its evidence, without being repeats."""
-    if (_is_figure(one) and _is_figure(other)) or one.node.startswith(RULES) or other.node.startswith(RULES):
+    exempt = any(finding.chart or finding.node.startswith(RULES) for finding in (one, other))
+    if exempt or (_is_figure(one) and _is_figure(other)):
         return one.text == other.text
     return one.text == other.text or repeats(one.text, other.text)
 
@@ -93,7 +98,8 @@ def _section(heading: Heading, findings: Sequence[Finding]) -> DraftSection:
         )
     checks = [finding for finding in findings if finding.node.startswith((RULES, EVIDENCE))]
     computed = [finding for finding in findings if finding.kind == "computed"]
-    paragraphs = [_paragraph(run) for run in _runs(computed)]
+    paragraphs = [_paragraph(run) for run in _runs([f for f in computed if not f.chart])]
+    paragraphs += [_paragraph([finding]) for finding in computed if finding.chart]
     paragraphs += [_paragraph([f], True) for f in findings if f not in checks and f not in computed]
     paragraphs += [_paragraph(group, True) for group in _rules_with_evidence(checks)]
     return DraftSection(title=heading.title, paragraphs=tuple(paragraphs))

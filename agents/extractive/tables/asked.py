@@ -27,10 +27,11 @@ ROWS = any_of("rows? records? entries orders? transactions? invoices? lines", "�
 BY_MONTH = any_of("months?", "个月份? 月份 哪月 [各每]月")
 BY_YEAR = any_of("(?:which|what|by|each|per)_year", "哪一?年 年[份度] [各每]年")
 _NOT_A_FIGURE = any_of("^why ^how_(?:does|do|can) forecast expected will", "为什么 为何 原因 预计 预测")
+_SELLING = any_of("sell sold", "卖")
 _FILLER = any_of(
     r"""Q[1-4] H[12] FY\d* (?:first|second|third|fourth)_(?:quarter|half) years? fiscal amount value figure
-    percent(?:age)? company sell sold selling earn\w* spen[dt] made make bring brought generated? there
-    different distinct single table sheet data us calculate compute usd eur gbp dollars""",
+    percent(?:age)? company sell sold selling earn\w* spen[dt] made make bring brought generated? placed?
+    there different distinct single table sheet data us calculate compute usd eur gbp dollars""",
     r"""\d+月份? 第?[一二三四\d]季度 [上下]半年 全年 公司 我们 我司 地区 全部 所有 数据 表[中里格] 相比 达到
     实现 不同 单笔 金额 哪一?个 [年在有为共中从到至与比较个卖元]""",
 )
@@ -106,7 +107,7 @@ def _periods(question: str, stamps: Sequence[Stamp]) -> list[list[Stamp]] | None
 def _likeness(series: Series, question: str) -> float:
     """How well the question names the series, or 0. Any word for income stands for the others."""
     called = series_name(series)
-    if INCOME.fullmatch(called) and INCOME.search(question):
+    if INCOME.fullmatch(called) and (INCOME.search(question) or _SELLING.search(question)):
         return max(0.9, 1.1 * _share(called, question))
     if series.kind and _share(series.kind, question) < 0.75:
         return 0

@@ -47,11 +47,14 @@ class Stamp:
     first: int  # months
     last: int
     text: str
+    empty: bool = False  # a month between the table's first and last in which nothing happened
 
 
 def read_stamp(text: str) -> Stamp | None:
     year = int(match.group()) if (match := _YEAR.search(text)) else 0
     year += 2000 if 0 < year < 100 else 0
+    if year and re.search(rf"{year}/{(year + 1) % 100:02}(?![\d/])", text):  # a financial year, not a month
+        return Stamp(year, 1, 12, text)
     for months, pattern in _PARTS:
         if match := pattern.search(text):
             word = next(filter(None, match.groups())).lower()
@@ -61,6 +64,13 @@ def read_stamp(text: str) -> Stamp | None:
         number = [month[:3] for month in _MONTHS].index(match.group()[:3]) + 1
         return Stamp(year, number, number, text)
     return Stamp(year, 1, 12, text) if year else None
+
+
+def every_month(stamps: Sequence[Stamp]) -> list[Stamp]:
+    """Dated rows cover the quiet months between them too."""
+    held = {stamp.year * 12 + stamp.first - 1 for stamp in stamps}
+    months = (divmod(month, 12) for month in range(min(held, default=0), max(held, default=-1) + 1))
+    return [Stamp(y, m + 1, m + 1, f"{y}-{m + 1:02}", empty=y * 12 + m not in held) for y, m in months]
 
 
 def label(stamps: Sequence[Stamp], language: Language) -> str:
@@ -90,8 +100,10 @@ def latest_two(stamps: Sequence[Stamp], *, level: bool) -> tuple[list[Stamp], li
     """
     start, end = min(stamps), max(stamps)
     if level:
-        earlier = [s for s in stamps if (s.year, s.last) == (end.year - 1, end.last)]
-        return (earlier or [s for s in sorted(stamps) if s < end])[-1:], [end]
+        held = sorted(stamp for stamp in stamps if not stamp.empty)
+        *earlier, end = held or [end]
+        a_year_before = [s for s in earlier if (s.year, s.last) == (end.year - 1, end.last)]
+        return (a_year_before or earlier)[-1:], [end]
     opening = start.first if start.year == end.year - 1 else 1
     before, after = (
         [s for s in stamps if s.year == year and opening <= s.first and s.last <= end.last]
@@ -101,4 +113,4 @@ def latest_two(stamps: Sequence[Stamp], *, level: bool) -> tuple[list[Stamp], li
         return before, after
     if end.last - end.first == 11:
         return [s for s in sorted(stamps) if s.year < end.year][-1:], [end]
-    return [], [s for s in stamps if s.year == end.year or (s.year == end.year - 1)]
+    return [], [s for s in stamps if s.year >= end.year - 1]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from agents.extractive.tables.periods import Stamp, read_stamp
+from agents.extractive.tables.periods import Stamp, every_month, read_stamp
 from agents.extractive.text import any_of
 from agents.tools.sources import TableInfo
 from knowledge.content import Column
@@ -13,8 +13,8 @@ from knowledge.content import Column
 INCOME = any_of("revenues? income sales turnover receipts inflows?", "(?:营业|销售)?收入 营收 销售额 营业额")
 COST = any_of("expenses? expenditures? costs? spend(?:ing)? outflows?", "支出 费用 成本")
 _RATE = any_of(
-    r"""rates? ratios? margins? percent\w* pct share(?!_capital) growth yield prices? per unit_cost average avg
-    mean median score rating index age temperature discount probability likelihood""",
+    r"""rates? ratios? margins? percent\w* pct share(?!_capital) growth yield prices? per unit_cost average
+    avg mean median score rating index age temperature discount probability likelihood""",
     "率 比 单价 价格 均 评分 得分 指数 年龄 温度 折扣 每 %",
 )
 _LEVEL = any_of(
@@ -81,14 +81,18 @@ class Shape:
         ]
 
     @property
+    def held(self) -> list[Stamp]:
+        return [stamp for stamp in self.stamps if not stamp.empty]
+
+    @property
     def daily(self) -> bool:
         """Whether the clock gathers several dates into one month."""
         dates = [column.distinct for column in self.table.columns if column.type == "date"]
-        return bool(self.clock and dates) and dates[0] > len(self.stamps)
+        return bool(self.clock and dates) and dates[0] > len(self.held)
 
     @property
     def row_a_period(self) -> bool:
-        rows = len(self.stamps) * max(len(self.kinds), 1)
+        rows = len(self.held) * max(len(self.kinds), 1)
         return self.across or (self.table.rows <= rows and not self.categories)
 
     @property
@@ -115,6 +119,7 @@ class Shape:
 
     def probed(self, periods: Sequence[Sequence[Any]], kinds: Sequence[Sequence[Any]]) -> "Shape":
         stamps = self.stamps or sorted(stamp for [text] in periods if (stamp := read_stamp(text or "")))
+        stamps = every_month(stamps) if self.clock.startswith("strftime") else stamps
         return replace(self, stamps=tuple(stamps), kinds=tuple(kind for [kind] in kinds if kind))
 
     def during(self, stamps: Sequence[Stamp]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from agents.extractive.tables.charts import chart
 from agents.extractive.tables.periods import Stamp, label, latest_two, read_stamp
 from agents.extractive.tables.shapes import Series, Shape, all_series, name, spaced
 from agents.extractive.tables.wording import Figure, Voice, plain, series_name
@@ -38,14 +39,18 @@ def survey(shape: Shape, voice: Voice, until: int | None) -> list[Figure]:
         for series in chosen[: LINES_A_STATEMENT if shape.across else SERIES_A_TABLE]
     ]
     figures = [view.total(series_name(view.series)) for view in views]
+    amounts = [view.series for view in views if not view.series.is_rate]
     if shape.across:
-        return figures
+        return [*figures, *filter(None, [chart(amounts, stamps, voice)])]
     income, cost = (
         next((view for view in views if pattern.search(plain(view.series.kind))), None)
         for pattern in (_INCOME, _COST)
     )
     if income and cost and stamps:
         figures.append(income.less(cost.series))
+    figures += filter(
+        None, [chart([income.series, cost.series] if income and cost else amounts[:1], stamps, voice)]
+    )
     leading = [view for view in views[: 2 if shape.kind else 1] if not view.series.is_rate]
     columns = sorted(shape.categories, key=lambda column: (column.distinct < 3, column.distinct))[:2]
     figures += [view.largest(column) for view in leading for column in columns]
@@ -131,7 +136,7 @@ class View:
         shape = self.series.shape
         if self.before:
             yield from map(self._mover, columns)
-        if len(shape.stamps) >= 6 and not self.series.is_level:
+        if len(shape.held) >= 6 and not self.series.is_level:
             yield self._peak()
         if shape.table.rows >= 20 and (shape.daily or not shape.stamps):
             yield self._outlier()
@@ -146,8 +151,7 @@ class View:
         now = self.series.amount(self.after)
         return Figure(
             f"SELECT {name(column.name)}, {self._change()} {self.series.source()} GROUP BY 1"
-            f" QUALIFY {now} < max({now}) OVER () ORDER BY abs({now} - {self.series.amount(self.before)}) DESC, 1"
-            " LIMIT 1",
+            f' QUALIFY {now} < max({now}) OVER () ORDER BY abs("change in total") DESC, 1 LIMIT 1',
             word,
         )
 
@@ -207,7 +211,7 @@ class View:
 
     def _change(self) -> str:
         then, now = self.series.amount(self.before), self.series.amount(self.after)
-        changes = f'{now} - {then} AS change, {self._percent()} AS "% change"'
+        changes = f'{now} - {then} AS "change in total", {self._percent()} AS "% change"'
         return f"{then} AS {name(self.earlier)}, {self._latest()}, {changes}"
 
     def _percent(self) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from agents.extractive.tables.shapes import Series, spaced
 from agents.extractive.text import HAN, any_of
-from agents.protocol import Language
+from agents.protocol import ChartKind, Language
 
 _PHRASES = {
     "rose": ("rose", "增长"),
@@ -67,6 +67,9 @@ _PHRASES = {
         "the largest single entry of {what} was {value}, {times} times the median",
         "{what}最大的一笔为{value}，是中位数的{times}倍",
     ),
+    "chart": ("the chart shows {what} by {group}", "下图按{group}列示{what}"),
+    "main lines": ("the main lines", "主要项目"),
+    "largest": ("the largest totals of {what}", "{what}最高的几项"),
     "source": ("according to {document}, {sentence}", "据{document}，{sentence}"),
 }
 _CURRENCIES = {
@@ -98,6 +101,7 @@ class Figure:
     query: str
     word: Callable[..., str]
     many: bool = False  # `word` takes the rows, and not the cells of the first
+    chart: ChartKind | None = None  # the rows are drawn, and the sentence is their caption
 
     def sentence(self, rows: Sequence[Sequence[Any]]) -> str:
         return "" if not rows else self.word(rows) if self.many else self.word(*rows[0])
@@ -121,7 +125,9 @@ class Voice:
         return self.say("when", period=period) if period else ""
 
     def join(self, items: list[str]) -> str:
-        return ("、" if self.language == "zh" else ", ").join(items)
+        if self.language == "zh":
+            return "、".join(items)
+        return (" and " if len(items) == 2 else ", ").join(items)
 
     def value(self, number: float, series: Series) -> str:
         named = _UNIT.search(series.kind) or _UNIT.search(series.measure.name)

@@ -1,0 +1,181 @@
+"""What the extractive engine plans and writes."""
+
+import json
+
+import pytest
+
+from agents.extractive import goals
+from agents.extractive.text import length
+from agfs import spaces
+from graphs.models import TaskGraph
+from graphs.reports.layout import lay_out
+from graphs.samples import create_sample_task
+from tests.support.tasks import finish, upload
+
+MINUTES = """# Ferry board
+
+## Opening
+
+A quorum was present, and the chair opened the meeting at ten.
+
+## Money
+
+Ticket revenue reached $840,000 in 2024, helped by a dry summer.
+
+## Fleet
+
+The second ferry was overhauled in March 2024. It then failed its hull inspection and lost nine sailing days.
+
+He said that the failure was a serious risk.
+
+## Staffing
+
+The crew grew from 31 to 38 people during 2024. Maria Okafor signed the new pay agreement on 4 May 2024.
+
+## Hospitality
+
+The purser accepted a gift of wine worth $300 from the fuel supplier in June.
+"""
+COPY = "Ticket revenue reached $840,000 in 2024, helped by the dry summer weather.\n"
+POLICY = """# Gifts policy
+
+Our company has a long and happy history on the water.
+
+Staff must not accept a gift worth more than $50 from a supplier.
+
+Officers must not:
+
+- Lend the launch to friends or relatives
+"""
+FILES = {"minutes.md": MINUTES, "letter.md": COPY, "gifts-policy.md": POLICY}
+GOAL = "Write a business analysis (finances, staffing, risks, archaeology) and check it against our policy."
+
+
+def test_the_goals_parts_become_sections_of_sentences_that_stand_alone(report):
+    sections = report(GOAL, FILES)
+    assert list(sections)[1:5] == ["Finances", "Staffing", "Risks", "Archaeology"]
+    assert sum("$840,000" in line for lines in sections.values() for line in lines) == 1
+    assert "The crew grew from 31 to 38 people during 2024." in sections["Staffing"]
+    assert sections["Risks"] == [
+        "The second ferry was overhauled in March 2024. It then failed its hull inspection and lost nine"
+        " sailing days."
+    ]
+    assert sections["Archaeology"] == []
+    assert "quorum" not in str(sections)
+
+
+def test_a_policy_gives_its_rules_and_other_documents_give_the_evidence(report):
+    sections = report(GOAL, FILES)
+    assert sections["Gifts policy: what it requires"] == [
+        "Staff must not accept a gift worth more than $50 from a supplier.",
+        "Officers must not: Lend the launch to friends or relatives",
+    ]
+    assert sections["What the other documents show about compliance"] == [
+        "The purser accepted a gift of wine worth $300 from the fuel supplier in June."
+    ]
+
+
+def test_the_reviewer_fails_an_empty_section_and_passes_nothing_that_it_cannot_test(report):
+    report(GOAL, FILES)
+    stored = spaces.files(TaskGraph.objects.get().space_id).get(path__endswith="/review.json")
+    results = {check["item"]: check["result"] for check in json.loads(spaces.read(stored))["checklist"]}
+    assert results["Every section has findings"] == "failed"
+    assert results["The findings draw on more than one document"] == "passed"
+    assert results["Forecasts are marked as forecasts"] == "not_checkable"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Who signed the pay agreement?", ["Maria Okafor signed the new pay agreement on 4 May 2024."]),
+        ("Who designed the lighthouse?", []),
+    ],
+)
+def test_a_question_gets_a_short_answer_or_none(report, question, answer):
+    assert report(question, FILES) == {"Answer": answer}
+
+
+def test_a_broad_question_gets_its_playbooks_report(report):
+    sections = report("What are the main risks?", FILES)
+    assert "failed its hull inspection" in sections["Operational risks"][0]
+
+
+def test_documents_may_be_in_the_other_language(report):
+    sections = report("撰写一份经营分析。", FILES)
+    assert any("$840,000" in line for line in sections["财务与销售业绩"])
+
+
+def test_a_template_sets_the_outline_and_its_summary_repeats_nothing(report):
+    [template] = upload(
+        {"template.md": "# Form\n\n## Summary\n\nBe brief.\n\n## Sales\n\nGive the revenue.\n"}
+    )
+    table = "Year,Route,Revenue\n2023,Bay,100\n2023,Cape,300\n2024,Bay,250\n2024,Cape,350\n"
+    sections = report("Write a business analysis.", {"routes.csv": table}, template=template)
+    assert list(sections) == ["Summary", "Sales"]
+    assert sections["Summary"] == [
+        "According to routes.csv, revenue rose 50.0%, from 400 in 2023 to 600 in 2024."
+    ]
+    assert sections["Sales"]
+    assert sections["Summary"][0] not in sections["Sales"]
+
+
+def test_a_diagnosis_quotes_lines_of_code_but_not_marks_inside_strings(report):
+    code = 'def run(command):\n    subprocess.call(command, shell=True)\n    print("never use eval(x)")\n'
+    sections = report("Diagnose this code base.", {"tool.py": code})
+    assert [line for lines in sections.values() for line in lines] == ["subprocess.call(command, shell=True)"]
+
+
+def test_a_long_source_is_cut_to_the_word_limit(report):
+    topics = (
+        "Revenue and costs",
+        "Customers and new funding",
+        "Projects and products",
+        "Failures and delays",
+    )
+    files = {
+        f"{topic}.md": "\n\n".join(
+            f"{topic} at depot{number}{topic[0]} came to ${number},{len(topic)}0 "
+            + "after a long and rather wet season " * 6
+            + "there."
+            for number in range(1, 20)
+        )
+        for topic in topics
+    }
+    words = sum(
+        length(line) for lines in report("Write a business analysis.", files).values() for line in lines
+    )
+    assert 1_000 < words <= 1_500
+
+
+@pytest.mark.parametrize(
+    ("language", "total", "breach"),
+    [("en", "$1,630,220", "finance director"), ("zh", "1105.8万元", "财务总监")],
+)
+def test_the_sample_report_has_its_total_and_sets_the_breach_beside_its_rule(
+    working, language, total, breach
+):
+    task = finish(create_sample_task(creator=None, language=language))
+    sections = lay_out(task.reports.latest("version")).sections
+    paragraphs = [
+        [line.text for line in paragraph.statements] for part in sections for paragraph in part.paragraphs
+    ]
+    assert all(part.paragraphs for part in sections)
+    assert total in str(paragraphs)
+    assert any(sum(breach in line for line in lines) >= 2 for lines in paragraphs)
+
+
+@pytest.mark.parametrize(
+    ("goal", "parts"),
+    [
+        (
+            "Review the clinic, covering waits, staffing and costs, and check the figures.",
+            ["waits", "staffing", "costs"],
+        ),
+        ("Assess the finances, fleet and legal exposure of Acme.", ["finances", "fleet", "legal exposure"]),
+        ("Write a note on:\n- prices\n- health and safety", ["prices", "health and safety"]),
+        ("分析这家公司的财务状况、客户结构和主要风险，并给出建议。", ["财务状况", "客户结构", "主要风险"]),
+        ("From the minutes, reports and accounts, write a briefing.", []),
+    ],
+)
+def test_the_parts_that_a_goal_lists_are_found(goal, parts):
+    assert goals.parts(goal) == parts
