@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from agents.failures import Rejected
-from agents.llm.asking import Asker
 from agents.protocol import Assignment, DraftClaim, Finding, Outcome
-from agents.verifier import Checked, Judge, verify
+from agents.verifier import Checked, choose_judge, verify
 from graphs import ledger
 from graphs.assignments import readable_sources
 from graphs.journal import FencedJournal
@@ -28,7 +27,7 @@ def inspect(lease: Lease, assignment: Assignment, outcome: Outcome, journal: Fen
         raise Rejected(f"The plan was invalid. {' '.join(problems[:20])}")
     builds_on_claims = work.draft or any(claim.premises for claim in work.claims)
     handed = ledger.findings_of(lease.upstream) if builds_on_claims else {}
-    judge = Judge(Asker(assignment.profile, journal)) if assignment.engine == "model" else None
+    judge = choose_judge(assignment.profile, journal)
 
     def check(claims: Sequence[DraftClaim]) -> list[Checked]:
         return verify(claims, sources=readable_sources(lease), findings=handed, judge=judge) if claims else []
