@@ -12,7 +12,7 @@ from typing import IO
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, storages
 
-from agfs.disk import NO_ROOM, DiskFull, has_room
+from agfs.disk import NO_ROOM, DiskFull, has_room, has_temporary_room
 from tenants.scope import current_tenant_id
 
 
@@ -46,6 +46,18 @@ def open_blob(digest: str) -> IO[bytes]:
 @contextmanager
 def blob_path(digest: str) -> Iterator[Path]:
     """The blob as a local file to read, for libraries and child processes that need a path."""
+    try:
+        with _local_file(digest) as path:
+            yield path
+    except Exception as error:
+        # A reader with no room to write fails in its own words, and a sound file would be given up for good.
+        if not has_temporary_room(0):
+            raise DiskFull from error
+        raise
+
+
+@contextmanager
+def _local_file(digest: str) -> Iterator[Path]:
     storage = storages["default"]
     if isinstance(storage, FileSystemStorage):
         yield Path(storage.path(_name(digest)))
@@ -57,9 +69,19 @@ def blob_path(digest: str) -> Iterator[Path]:
         yield path
 
 
+def stored_digests() -> set[str]:
+    """Those of all the tenant's blobs."""
+    storage, tenant_id = storages["default"], current_tenant_id()
+    try:
+        folders = storage.listdir(str(tenant_id))[0]
+    except FileNotFoundError:
+        return set()
+    return {name for folder in folders for name in storage.listdir(f"{tenant_id}/{folder}")[1]}
+
+
 def reach_storage() -> None:
-    """Raises if the storage cannot be read. It writes nothing, so it is cheap to ask often."""
-    storages["default"].exists("probe")
+    """Raises if the storage cannot be used. It stores nothing, so it is cheap to ask often."""
+    storages["default"].reach()  # type: ignore[attr-defined]
 
 
 def _name(digest: str) -> str:

@@ -7,6 +7,10 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
+from agfs.storage import durable_file
+
+KEY_FILE = "secret_key"
+
 
 def data_folder() -> Path:
     folder = Path(os.environ.get("FLOWNEX_HOME") or user_data_path("flownex")).expanduser().resolve()
@@ -16,9 +20,9 @@ def data_folder() -> Path:
 
 def secret_key(folder: Path) -> str:
     """The folder's key, made on first use. The lock keeps two first starts from making two."""
-    path = folder / "secret_key"
+    path = folder / KEY_FILE
     with FileLock(folder / "secret_key.lock"):
         if not path.exists() or not path.stat().st_size:
-            path.touch(mode=0o600)
-            path.write_text(secrets.token_urlsafe(50), "ascii")
+            with durable_file(path) as file:
+                file.write(secrets.token_urlsafe(50).encode())
         return path.read_text("ascii").strip()

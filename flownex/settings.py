@@ -1,6 +1,7 @@
 """Django settings, read from the environment. `docs/settings.md` describes each variable."""
 
 import os
+import socket
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,14 @@ def _list(name: str) -> list[str]:
 
 FLOWNEX_HOME = data_folder()
 SECRET_KEY = os.environ.get("FLOWNEX_SECRET_KEY") or secret_key(FLOWNEX_HOME)
+FLOWNEX_REPLACED_KEY = os.environ.get("FLOWNEX_REPLACED_KEY", "").strip()
 DEBUG = False
+
+# Monitoring
+
+FLOWNEX_METRICS_TOKEN = os.environ.get("FLOWNEX_METRICS_TOKEN", "").strip()
+FLOWNEX_LOG_FORMAT = os.environ.get("FLOWNEX_LOG_FORMAT", "").strip().lower() or "text"
+FLOWNEX_LOG_LEVEL = os.environ.get("FLOWNEX_LOG_LEVEL", "").strip().lower() or "warning"
 
 # Limits
 
@@ -88,6 +96,8 @@ if FLOWNEX_CLUSTER:
         "min_size": 1,
         "max_size": _number("FLOWNEX_DATABASE_CONNECTIONS", 20),
     }
+    # By this name, a restore finds the processes that use the database.
+    DATABASES["default"]["OPTIONS"]["application_name"] = f"flownex {os.getpid()}@{socket.gethostname()}"
     CHANNEL_LAYERS = {
         "default": {
             "BACKEND": "channels_redis.core.RedisChannelLayer",
@@ -115,6 +125,11 @@ STORAGES: dict[str, Any] = {
     "default": {"BACKEND": "agfs.storage.DurableFolder", "OPTIONS": {"location": FLOWNEX_HOME / "blobs"}},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if _bucket := os.environ.get("FLOWNEX_S3_BUCKET", "").strip():
+    STORAGES["default"] = {
+        "BACKEND": "agfs.bucket.Bucket",
+        "OPTIONS": {"bucket_name": _bucket, "endpoint_url": os.environ.get("FLOWNEX_S3_URL") or None},
+    }
 
 # Django
 
@@ -132,6 +147,7 @@ INSTALLED_APPS = [
     "knowledge",
     "agents",
     "graphs",
+    "flownex.operations",
 ]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 AUTH_USER_MODEL = "tenants.User"
@@ -154,6 +170,7 @@ MIDDLEWARE = [
     "flownex.api.errors.JsonErrors",
     "django.middleware.security.SecurityMiddleware",
     "flownex.web.headers.content_security_policy",
+    "flownex.operations.full_disk.FullDisk",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

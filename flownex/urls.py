@@ -28,6 +28,7 @@ urlpatterns = [
     path("t/<slug:tenant>/", include(_tenant)),
     path("api/v1/", api.urls),
     path("healthz", health.healthz, name="healthz"),
+    path("metrics", health.metrics, name="metrics"),
     path("setup/<str:token>/", accounts.first_admin, name="first_admin"),
     path("welcome/<uuid:user_id>/<str:token>/", accounts.set_password, name="set_password"),
     # Only these of allauth's pages: the others need open sign-up or outgoing email.

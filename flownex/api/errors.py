@@ -14,6 +14,7 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from pydantic import BaseModel
 
+from agfs.disk import DiskFull
 from tenants.refusal import Refusal
 
 
@@ -25,6 +26,7 @@ def add_handlers(api: NinjaAPI) -> None:
     api.add_exception_handler(AuthenticationError, _no_key)
     api.add_exception_handler(ValidationError, _invalid)
     api.add_exception_handler(Refusal, lambda request, refusal: _error(400, str(refusal)))
+    api.add_exception_handler(DiskFull, lambda request, full: _error(507, str(full)))
     api.add_exception_handler(RequestDataTooBig, _too_much_text)
     api.add_exception_handler(TooManyFilesSent, _too_many_files)
 

@@ -47,8 +47,12 @@ class QueuedNode:
 
 def services() -> list[Check]:
     """Never raises. The functions below the checks need the database, and raise without it."""
+    return [check_database(), *services_beside_database()]
+
+
+def services_beside_database() -> list[Check]:
     redis = [check_redis()] if settings.FLOWNEX_CLUSTER else []
-    return [check_database(), *redis, check_storage(), check_disk()]
+    return [*redis, check_storage(), check_disk()]
 
 
 def check_database() -> Check:

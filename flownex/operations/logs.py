@@ -1,0 +1,49 @@
+"""The log of a server or worker: text or JSON lines, with the ids of the tenant, task and node."""
+
+import json
+import logging
+from datetime import UTC, datetime
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+
+from graphs.log_context import current_ids
+
+_PACKAGES = ("flownex", "graphs", "agents", "knowledge", "agfs", "tenants", "audit")
+_LEVELS = {"warning": logging.WARNING, "info": logging.INFO}
+
+
+class TextLines(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        ids = "".join(f" {name}={value}" for name, value in current_ids().items())
+        return f"{self.formatTime(record)} {record.levelname} {record.name}{ids}: {record.message}"
+
+
+class JsonLines(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": record.getMessage(),
+            **current_ids(),
+        }
+        if record.exc_info:
+            line["traceback"] = self.formatException(record.exc_info)
+        return json.dumps(line)
+
+
+_FORMATS = {"text": TextLines, "json": JsonLines}
+
+
+def service_handler() -> logging.Handler:
+    """It also sets the level, for FlowNex's own packages only: libraries log addresses and queries."""
+    if settings.FLOWNEX_LOG_FORMAT not in _FORMATS:
+        raise ImproperlyConfigured(f"FLOWNEX_LOG_FORMAT must be {' or '.join(_FORMATS)}.")
+    if settings.FLOWNEX_LOG_LEVEL not in _LEVELS:
+        raise ImproperlyConfigured(f"FLOWNEX_LOG_LEVEL must be {' or '.join(_LEVELS)}.")
+    for package in _PACKAGES:
+        logging.getLogger(package).setLevel(_LEVELS[settings.FLOWNEX_LOG_LEVEL])
+    handler = logging.StreamHandler()
+    handler.setFormatter(_FORMATS[settings.FLOWNEX_LOG_FORMAT]())
+    return handler
