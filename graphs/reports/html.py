@@ -1,12 +1,15 @@
 """A report's sections as sanitised HTML, whose only links are its own citation markers."""
 
 from collections.abc import Callable
+from uuid import uuid4
 
 import nh3
 from markdown import markdown
 
+from graphs.reports.charts import Chart
 from graphs.reports.layout import Layout, Marker
 from graphs.reports.markdown import sections
+from graphs.reports.svg import to_svg
 
 _TAGS = {"h2", "p", "ul", "li", "em", "a"}
 
@@ -19,10 +22,20 @@ def to_html(layout: Layout, link: Callable[[Marker], str]) -> str:
         ours.add(address := link(marker))
         return f"[{marker.number}](<{address}>)"
 
-    return nh3.clean(
-        markdown(sections(layout, cite)),
+    # Charts are our own markup, so they join after the sanitiser, in places that no text can guess.
+    drawings: dict[str, str] = {}
+
+    def draw(chart: Chart) -> str:
+        drawings[place := uuid4().hex] = to_svg(chart)
+        return place
+
+    html = nh3.clean(
+        markdown(sections(layout, cite, draw)),
         tags=_TAGS,
         attributes={"*": set(), "a": {"href"}},
         attribute_filter=lambda _tag, _name, value: value if value in ours else None,
         link_rel=None,
     )
+    for place, drawing in drawings.items():
+        html = html.replace(f"<p>{place}</p>", drawing)
+    return html

@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db.models import F
 
 from graphs.models import Citation, Report, Sentence, Source, TaskGraph
+from graphs.reports.charts import Chart, charts_of
 from graphs.reports.phrases import PHRASES, Phrases
 from knowledge.models import DocumentVersion
 
@@ -32,6 +33,7 @@ class Statement:
 class Paragraph:
     statements: tuple[Statement, ...]
     bullet: bool
+    chart: Chart | None = None  # drawn after it
 
 
 @dataclass(frozen=True)
@@ -92,13 +94,17 @@ def lay_out(report: Report) -> Layout:
     tied = Sentence.objects.filter(section__report=report, claims__isnull=False)
     with_claims = set(tied.values_list("pk", flat=True))
 
+    charts = charts_of(report)
+
     paragraphs: dict[UUID, list[Paragraph]] = defaultdict(list)
     for (section_id, _, bullet), run in groupby(sentences, lambda s: (s.section_id, s.paragraph, s.bullet)):
+        own = list(run)
         statements = (
             Statement(s.text, _markers(s, grounds[s.pk], references), judgement=s.pk not in with_claims)
-            for s in run
+            for s in own
         )
-        paragraphs[section_id].append(Paragraph(tuple(statements), bullet))
+        chart = next((charts[s.pk] for s in own if s.pk in charts), None)
+        paragraphs[section_id].append(Paragraph(tuple(statements), bullet and not chart, chart))
 
     sources = Source.objects.filter(task_id=report.task_id).select_related("version__document")
     versions = [(source.version, source.use) for source in sources.order_by("version__document__name")]

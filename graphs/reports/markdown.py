@@ -3,8 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 
+from graphs.reports.charts import Chart, figure
 from graphs.reports.layout import Gap, Layout, Marker, Paragraph, Reference
 from graphs.reports.phrases import Phrases
+
+BAR_LENGTH = 12
 
 # An underscore between two letters or digits is never emphasis, which keeps file names readable.
 _INLINE = re.compile(r"[\\`*\[\]]|(?<![^\W_])_|_(?![^\W_])")
@@ -20,7 +23,7 @@ def to_markdown(layout: Layout) -> str:
     blocks = [_heading(1, layout.title)]
     if layout.extractive:
         blocks.append(f"*{phrases.extractive}*")
-    blocks.append(sections(layout, lambda marker: f"[{marker.number}]"))
+    blocks.append(sections(layout, lambda marker: f"[{marker.number}]", _bars))
     for title, lines in (
         (phrases.missing, [_gap(gap, phrases) for gap in layout.missing]),
         (phrases.unread, [_gap(gap, phrases) for gap in layout.unread]),
@@ -31,9 +34,9 @@ def to_markdown(layout: Layout) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def sections(layout: Layout, cite: Callable[[Marker], str]) -> str:
-    """The body alone, with each marker written by `cite`."""
-    return "".join(_blocks(layout, cite)).lstrip("\n")
+def sections(layout: Layout, cite: Callable[[Marker], str], draw: Callable[[Chart], str]) -> str:
+    """The body alone, with each marker written by `cite` and each chart by `draw`."""
+    return "".join(_blocks(layout, cite, draw)).lstrip("\n")
 
 
 def escape(text: str) -> str:
@@ -43,7 +46,7 @@ def escape(text: str) -> str:
     return _NUMBERED.sub(r"\1\\\2", _BLOCK.sub(r"\\\g<0>", line))
 
 
-def _blocks(layout: Layout, cite: Callable[[Marker], str]) -> Iterator[str]:
+def _blocks(layout: Layout, cite: Callable[[Marker], str], draw: Callable[[Chart], str]) -> Iterator[str]:
     for section in layout.sections:
         yield "\n\n" + _heading(2, section.title)
         if not section.paragraphs:
@@ -52,7 +55,26 @@ def _blocks(layout: Layout, cite: Callable[[Marker], str]) -> Iterator[str]:
         for paragraph in section.paragraphs:
             yield "\n" if in_list and paragraph.bullet else "\n\n"
             yield _paragraph(paragraph, layout.phrases, cite)
+            if paragraph.chart:
+                yield "\n\n" + draw(paragraph.chart)
             in_list = paragraph.bullet
+
+
+def _bars(chart: Chart) -> str:
+    """A table with a bar in each cell, which every viewer of Markdown can show."""
+    largest = max(map(abs, chart.values), default=0) or 1
+
+    def cell(value: float | None) -> str:
+        if value is None:
+            return ""
+        return ("█" if value >= 0 else "░") * round(abs(value) / largest * BAR_LENGTH) + " " + figure(value)
+
+    head = [chart.axis, *(series.name for series in chart.series)]
+    rows = [
+        [escape(label), *(cell(s.values[n]) for s in chart.series)] for n, label in enumerate(chart.labels)
+    ]
+    lines = [[escape(name) for name in head], ["---"] * len(head), *rows]
+    return "\n".join("|" + "|".join(text.replace("|", "\\|") for text in line) + "|" for line in lines)
 
 
 def _paragraph(paragraph: Paragraph, phrases: Phrases, cite: Callable[[Marker], str]) -> str:

@@ -16,11 +16,13 @@ from graphs.models import (
 )
 from knowledge.documents import create_collection
 from knowledge.models import Document, DocumentVersion, Passage
+from tenants.models import Member
 
 
 def store_task(**fields):
     root = create_space()
     defaults = {"goal": "Analyse the port.", "language": "en", "engine": "extractive", "status": "completed"}
+    defaults["creator"] = next((member.user for member in Member.objects.order_by("pk")), None)
     return TaskGraph.objects.create(
         conversation=Conversation.objects.create(),
         space_id=root.space_id,
