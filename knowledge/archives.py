@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from charset_normalizer import from_bytes
+import chardet
 
 from knowledge.content import Unreadable
 
@@ -125,7 +125,10 @@ def _entry_path(entry: zipfile.ZipInfo) -> PurePosixPath:
     name = entry.filename
     if not entry.flag_bits & _UTF8_NAME and not name.isascii():
         # Without the flag, macOS writes UTF-8 and Chinese Windows GBK; zipfile assumes code page 437.
-        name = str(from_bytes(name.encode("cp437", "replace"), cp_isolation=["utf_8", "gbk"]).best() or name)
+        raw = name.encode("cp437", "replace")
+        name = raw.decode(
+            chardet.detect(raw, include_encodings=["utf-8", "gb18030"])["encoding"] or "cp437", "replace"
+        )
     return PurePosixPath(*(part for part in name.replace("\\", "/").split("/") if part != ".."))
 
 

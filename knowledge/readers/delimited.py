@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-import chardet
-
 from knowledge.content import Limits, Reading, Unreadable
-from knowledge.readers.text import normalise
+from knowledge.readers.text import decode
 from knowledge.tables.grid import SPARE_ROWS, read_grid, too_many_rows
 
 # In a tie the earlier wins: commas also turn up inside numbers and names.
@@ -20,7 +18,7 @@ _SAMPLE_LINES = 200
 
 
 def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
-    lines = [line + "\n" for line in _decode(path.read_bytes()).split("\n")]
+    lines = [line + "\n" for line in decode(path.read_bytes()).split("\n")]
     csv.field_size_limit(10_000_000)
     if declared := _DECLARED.fullmatch(lines[0]):
         separator, lines[0] = declared[1], "\n"
@@ -39,17 +37,6 @@ def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
         decimal_point=separator != ";",
         delimited=True,
     )
-
-
-def _decode(data: bytes) -> str:
-    # A table may hold only a few letters or signs outside ASCII, anywhere, and chardet judges those well.
-    encoding = chardet.detect(
-        data, max_bytes=len(data), prefer_superset=True, encoding_era=chardet.EncodingEra.MODERN_WEB
-    )["encoding"]
-    try:
-        return normalise(data.decode(encoding or "utf-8"))
-    except UnicodeDecodeError as error:
-        raise Unreadable("The file is corrupt or is not text. Save it as CSV in UTF-8.") from error
 
 
 def _separator(lines: list[str]) -> str:

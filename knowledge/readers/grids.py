@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from knowledge.content import Limits, Reading, TableContent, Unreadable
 from knowledge.readers.paragraphs import Paragraph
@@ -39,9 +39,7 @@ def combine(readings: list[Reading]) -> Reading:
     )
 
 
-def assemble(
-    paragraphs: Iterable[Paragraph], unit: Unit, *, name: str, folder: Path, limits: Limits
-) -> Reading:
+def assemble(paragraphs: Iterable[Paragraph], unit: Unit, *, folder: Path, limits: Limits) -> Reading:
     """The passages of a document, with a typed table for each of its tables of figures."""
     found = list(paragraphs)
     grids = list(_grids_of_figures(found, unit))
@@ -50,7 +48,7 @@ def assemble(
     if len(grids) > _MOST_TABLES:
         warnings.append(f"Only the first {_MOST_TABLES} of {len(grids):,} tables can be queried with SQL.")
     for number, (grid, locator, heading) in enumerate(grids[:_MOST_TABLES], 1):
-        label = f"{PurePosixPath(name).stem} table {number}"
+        label = f"table {number}"
         try:
             typed = read_grid(grid, name=label, locator=locator, folder=folder, limits=limits).tables
         except Unreadable as refusal:

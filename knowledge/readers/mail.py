@@ -29,7 +29,7 @@ def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
     ]
     for paragraph in paragraphs:
         paragraph.places = []
-    body = assemble(paragraphs, "section", name=name, folder=folder, limits=limits)
+    body = assemble(paragraphs, "section", folder=folder, limits=limits)
     return combine([body, *(_attachment(part, folder, limits) for part in _attachments(message))])
 
 

@@ -18,7 +18,7 @@ _CHECKBOX = re.compile(r"^\[[ xX]\] ")
 
 
 def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
-    return assemble(_paragraphs(decode(path.read_bytes())), "line", name=name, folder=folder, limits=limits)
+    return assemble(_paragraphs(decode(path.read_bytes())), "line", folder=folder, limits=limits)
 
 
 def _paragraphs(text: str) -> Iterator[Paragraph]:

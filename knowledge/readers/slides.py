@@ -30,7 +30,7 @@ def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
         for paragraph in _slide(slide):
             paragraph.places = [(0, number)]
             paragraphs.append(paragraph)
-    return assemble(paragraphs, "slide", name=name, folder=folder, limits=limits)
+    return assemble(paragraphs, "slide", folder=folder, limits=limits)
 
 
 def _slide(slide: Slide) -> Iterator[Paragraph]:

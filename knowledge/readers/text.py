@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from knowledge.content import Limits, Reading, Unreadable
 from knowledge.readers.paragraphs import (
@@ -33,10 +33,14 @@ def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
 
 def decode(data: bytes) -> str:
     """The text of a file in any encoding, with "\\n" ending its lines."""
-    match = from_bytes(data).best()
-    if match is None:
-        raise Unreadable("The file is corrupt or is not text: no known encoding fits it.")
-    return normalise(str(match))
+    # A file's only letters or signs outside ASCII may be anywhere in it, so all of it is looked at.
+    guess = chardet.detect(
+        data, max_bytes=len(data) or 1, prefer_superset=True, encoding_era=chardet.EncodingEra.MODERN_WEB
+    )
+    try:
+        return normalise(data.decode(guess["encoding"] or "unknown"))
+    except (LookupError, UnicodeDecodeError):
+        raise Unreadable("The file is corrupt or is not text: no known encoding fits it.") from None
 
 
 def normalise(text: str) -> str:

@@ -10,4 +10,4 @@ from knowledge.readers.text import decode
 
 def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
     paragraphs = markup.paragraphs(decode(path.read_bytes()))
-    return assemble(paragraphs, "section", name=name, folder=folder, limits=limits)
+    return assemble(paragraphs, "section", folder=folder, limits=limits)

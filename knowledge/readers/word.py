@@ -42,9 +42,7 @@ def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
             ).value
     except (OSError, KeyError, ValueError, zipfile.BadZipFile, ExpatError) as error:
         raise Unreadable("The file is corrupt, or is not a Word document.") from error
-    body = assemble(
-        markup.paragraphs(_NOTE.sub("", page)), "section", name=name, folder=folder, limits=limits
-    )
+    body = assemble(markup.paragraphs(_NOTE.sub("", page)), "section", folder=folder, limits=limits)
     return body.model_copy(update={"blocks": (*body.blocks, *_notes(page), *_side_parts(path))})
 
 

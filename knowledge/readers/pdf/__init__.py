@@ -44,7 +44,7 @@ def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
     garbled = [lines[0].page for lines in pages if any(line.garbled for line in lines)]
     if unread and not any(pages):
         raise Unreadable(f"The PDF is scanned: it has no text layer. {_NEEDS_OCR}")
-    reading = assemble(paragraphs(drop_furniture(pages)), "page", name=name, folder=folder, limits=limits)
+    reading = assemble(paragraphs(drop_furniture(pages)), "page", folder=folder, limits=limits)
     remedy = "There was no time left for OCR; split the file." if ocr.is_installed() else _NEEDS_OCR
     notes = (
         (unread, "Scanned or mostly pictures, and so not fully read: {}. " + remedy),
