@@ -17,11 +17,11 @@ SECONDS_A_CALL, OUTPUT_TOKENS_A_SECOND = 2, 50
 # For a plan of usual size: calls, each one's share of EVIDENCE_TOKENS, and its output tokens.
 WORK = {
     "plan": (1, 0.4, 1_800),
-    "research": (16, 1, 1_500),
+    "research": (13, 1, 1_200),
     "review": (2, 1.4, 1_200),
     "write": (7, 0.3, 700),
 }
-VERIFICATION = {"claims": (9, 0.9, 350), "sentences": (7, 0.25, 200)}
+VERIFICATION = {"claims": (8, 0.7, 300), "sentences": (7, 0.25, 200)}
 
 
 class Estimate(Message):

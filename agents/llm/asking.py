@@ -1,6 +1,7 @@
 """Ask a model for one structured reply: fit the prompt to the window, and ask again if need be."""
 
 import json
+import zlib
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
@@ -50,6 +51,8 @@ class Asker:
             if completion.end == "overflow":
                 self._shrink(request)
                 continue
+            if completion.end == "cut" and _repeats_itself(completion.text):
+                raise BadReply(f"The model {self._model} repeated itself until it was cut off.")
             try:
                 if completion.end != "whole":
                     # Repair would close a cut-off string, and turn half a figure into an answer.
@@ -103,6 +106,12 @@ class Asker:
         self._window = min(self._window // 2, _size(request))
         if self._window < SMALLEST_WINDOW:
             raise BadReply(f"The context window of the model {self._model} is too small for this work.")
+
+
+def _repeats_itself(text: str) -> bool:
+    """Asking such a model again would only cost another reply of full length."""
+    ending = text[-3_000:].encode()
+    return len(zlib.compress(ending)) * 6 < len(ending)
 
 
 def _size(request: Request) -> int:

@@ -72,6 +72,13 @@ def test_a_cut_off_reply_is_asked_for_again_and_never_repaired(server):
     assert "cut off" in server.requests[1].body["messages"][-1]["content"]
 
 
+def test_a_model_that_repeats_itself_to_the_cap_is_not_asked_again(server):
+    in_turn(server, Text('{"risks": ["' + "the same few words, " * 400, "length"))
+    with pytest.raises(BadReply, match="repeated itself"):
+        ask()
+    assert len(server.requests) == 1
+
+
 def test_asking_again_is_bounded(server):
     in_turn(server, Text("no"))
     with pytest.raises(BadReply, match="3 tries"):
