@@ -52,13 +52,17 @@ def statements(passages: Iterable[PassageView]) -> list[Excerpt]:
 
 
 def listed_rules(passages: Iterable[PassageView]) -> list[Excerpt]:
-    """Each "Staff must not:" with its first item. Without it, an item would say the opposite."""
+    """Each "Staff must not:" with its first items. Without it, an item would say the opposite."""
     found = []
     for passage in passages:
         lines = passage.text.splitlines()
         for at, line in enumerate(lines[:-1]):
             if line.endswith((":", "：")) and signals.OBLIGATION.search(lead := split_sentences(line)[-1]):
                 text = f"{lead}\n{lines[at + 1]}"
+                for item in lines[at + 2 :]:
+                    if not text.endswith((";", "；")) or length(text + item) > signals.MAX_WORDS:
+                        break
+                    text += f"\n{item}"
                 found += [Excerpt(text, passage)] if length(text) <= signals.MAX_WORDS else []
     return found
 

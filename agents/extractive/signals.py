@@ -100,7 +100,8 @@ _OPENS_ON_CONTEXT = any_of(
     ^the_(?:latter|former|same|rest|(?:increase|decrease|decline|change)(?=_(?:was|is)))
     ^this(?!_(?:policy|agreement|year))
     ^it(?!_(?:is|was)(?:_\w+){1,2}_that|_is_(?:also_)?not_acceptable)""",
-    """^[他她它其这此那但而且] ^(?:上述|同时|同期|另外|因此|所以|然而|为此|对此|随后|两[人者]|作为交换)""",
+    """^[他她它其这此那但而且]
+    ^(?:上述|(?:与此)?同时|同期|另外|因此|所以|然而|为此|对此|随后|两[人者]|作为交换)""",
 )
 _POINTS_BACK = any_of(
     r"(?:this|these|those|such(?!_as))(?!_(?:year|month|quarter|week|policy|agreement|who)) therefore",

@@ -1,7 +1,8 @@
 """Deal the findings out among the sections, within the word limit, and arrange them for reading."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from agents.desk import Desk
 from agents.extractive import signals
@@ -98,16 +99,20 @@ def _section(heading: Heading, findings: Sequence[Finding]) -> DraftSection:
         )
     checks = [finding for finding in findings if finding.node.startswith((RULES, EVIDENCE))]
     computed = [finding for finding in findings if finding.kind == "computed"]
-    paragraphs = [_paragraph(run) for run in _runs([f for f in computed if not f.chart])]
-    paragraphs += [_paragraph([finding]) for finding in computed if finding.chart]
+    paragraphs = [_paragraph(run) for run in _runs(computed)]
     paragraphs += [_paragraph([f], True) for f in findings if f not in checks and f not in computed]
     paragraphs += [_paragraph(group, True) for group in _rules_with_evidence(checks)]
     return DraftSection(title=heading.title, paragraphs=tuple(paragraphs))
 
 
-def _runs(findings: Sequence[Finding]) -> Iterable[Sequence[Finding]]:
-    for start in range(0, len(findings), SENTENCES_A_PARAGRAPH):
-        yield findings[start : start + SENTENCES_A_PARAGRAPH]
+def _runs(figures: Sequence[Finding]) -> Iterator[Sequence[Finding]]:
+    """Each document's figures in short paragraphs, and then its chart."""
+    for _, group in groupby(figures, key=lambda finding: finding.grounds[0].document):
+        own = list(group)
+        plain = [finding for finding in own if not finding.chart]
+        for start in range(0, len(plain), SENTENCES_A_PARAGRAPH):
+            yield plain[start : start + SENTENCES_A_PARAGRAPH]
+        yield from ([finding] for finding in own if finding.chart)
 
 
 def _rules_with_evidence(findings: Sequence[Finding]) -> list[list[Finding]]:

@@ -94,7 +94,8 @@ def _aggregate(
                 else voice.say(function, what=what, when=when, value=voice.value(value, series))
             ),
         )
-    what = voice.say("average", what=what) if function == "avg" else what
+    if function == "avg" or not (series.is_level or what.startswith("total")):
+        what = voice.say("average" if function == "avg" else "total", what=what)
     grouped = f"SELECT {key}, {select} GROUP BY 1 HAVING {amount} IS NOT NULL AND {key} IS NOT NULL"
 
     def who(cell: str) -> str:

@@ -40,6 +40,7 @@ _PHRASES = {
     "rank": ("{who} had the {end} {what}{when}, at {value}", "{when}{what}{end}的是{who}，为{value}"),
     "highest": ("highest", "最高"),
     "lowest": ("lowest", "最低"),
+    "total": ("total {what}", "{what}合计"),
     "average": ("average {what}", "平均{what}"),
     "groups": ("{what}{when}, by {group}: {values}", "{when}按{group}划分的{what}：{values}"),
     "period": ("period", "期间"),
@@ -91,6 +92,7 @@ _SCALE = re.compile(
     r"|(?P<chinese>[千万亿百]+元)",
     re.IGNORECASE,
 )
+_PERCENTAGE = any_of(r"percent\w* margin", "% [毛净]利率 利润率")
 _NAMELESS = any_of("^(?:amount|value|total|sum|figure)$", "^(?:金额|数值|数额|值)$")
 
 
@@ -132,7 +134,7 @@ class Voice:
     def value(self, number: float, series: Series) -> str:
         named = _UNIT.search(series.kind) or _UNIT.search(series.measure.name)
         if series.shape.across and series.is_rate and not named:  # its column's currency is not its own
-            return f"{number:,g}" + "%" * bool(re.search("%|percent", series.kind))
+            return f"{number:,g}" + "%" * bool(_PERCENTAGE.search(series.kind) and abs(number) >= 1)
         unit = named[1].removeprefix("in ") if named else series.measure.unit
         unit, size = _SPELLINGS.get(unit, unit), abs(number)
         digits = f"{size:,.2f}".removesuffix(".00") if size >= 1 else f"{round(size, 4):g}"

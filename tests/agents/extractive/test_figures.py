@@ -80,12 +80,16 @@ def test_a_number_question_gets_one_figure(report):
             "Sales for North East came to $700 in January to March 2024."
         ),
         "How much did we sell to O'Neil Ltd in 2023?": "Sales for O'Neil Ltd came to $1,000 in 2023.",
-        "Which customer had the highest sales in 2023?": "Birch had the highest sales in 2023, at $12,000.",
+        "Which customer had the highest sales in 2023?": (
+            "Birch had the highest total sales in 2023, at $12,000."
+        ),
         "What was the average unit price in 2023?": "Unit price averaged 20 a row in 2023.",
         "How many orders did Birch place in 2023?": "The table orders.csv has 2 rows for Birch in 2023.",
-        "What were sales by region in 2023?": "Sales in 2023, by region: North $10,000 and South $3,000.",
+        "What were sales by region in 2023?": (
+            "Total sales in 2023, by region: North $10,000 and South $3,000."
+        ),
         "Which month had the lowest sales in 2024?": (
-            "February 2024 had the lowest sales in January to June 2024, at $700."
+            "February 2024 had the lowest total sales in January to June 2024, at $700."
         ),
     }
     assert answers(report, {"orders.csv": ORDERS}, expected) == expected
@@ -103,7 +107,7 @@ def test_a_question_about_rows_that_the_table_lacks_gets_no_figure(report):
 def test_a_chinese_number_question_is_answered_in_chinese(report):
     expected = {
         "2024年华东的销售额是多少？": "2024年华东的销售额合计150万元。",
-        "2023年哪个区域的销售额最低？": "2023年销售额最低的是华南，为80万元。",
+        "2023年哪个区域的销售额最低？": "2023年销售额合计最低的是华南，为80万元。",
         "2024年销售额同比增长多少？": "2024年销售额为210万元，较2023年的200万元增长5.0%，变动额为10万元。",
         "2024年华北的销售额是多少？": "",
     }
