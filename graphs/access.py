@@ -1,10 +1,91 @@
-"""Which tasks a member may see. Every way in loads tasks through here."""
+"""Which tasks and documents a member may see. Every way in loads them through here.
 
-from django.db.models import QuerySet
+A task's claims, files and events hold its sources' text. So whatever else entitles someone to a task, they
+see it only if they may open every collection that it draws on.
+"""
 
-from graphs.models import TaskGraph
-from tenants.models import Member
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from graphs.models import Claim, HelpRequest, Source, TaskGraph, TaskNode, Verdict
+from graphs.states import NodeStatus, TaskStatus
+from knowledge.access import NotAllowed, manages_collection, open_collections, who_may_open
+from knowledge.models import Audience, Collection, Document, DocumentVersion
+from tenants.models import Member, Role
+
+REVIEWING_ROLES = (Role.REVIEWER, Role.ADMIN)
+
+_Chosen = TaskGraph.members.through
+_DrawsOn = TaskGraph.collections.through
 
 
 def visible_tasks(member: Member) -> QuerySet[TaskGraph]:
-    return TaskGraph.objects.filter(tenant_id=member.tenant_id)
+    chosen = _Chosen.objects.filter(member=member).values("taskgraph")
+    entitled = Q(creator=member.user_id) | Q(audience=Audience.TENANT) | Q(pk__in=chosen)
+    if member.role in REVIEWING_ROLES:
+        answered = HelpRequest.objects.filter(closed_by=member.user_id).values("task")
+        entitled |= _open_to_reviewers() | Q(pk__in=answered)
+    closed = _DrawsOn.objects.filter(taskgraph=OuterRef("pk"), collection__in_library=True).exclude(
+        collection__in=open_collections(member)
+    )
+    # An event stream keeps its member for hours, so the membership is looked up again.
+    unchanged = Member.objects.filter(pk=member.pk, role=member.role, user__is_active=True)
+    return TaskGraph.objects.filter(entitled, ~Exists(closed), Exists(unchanged))
+
+
+def viewers_of(task_id: UUID) -> QuerySet[Member]:
+    """The members whose `visible_tasks` hold the task, in one query however many they are."""
+    task = TaskGraph.objects.filter(pk=task_id)
+    answered = HelpRequest.objects.filter(task=task_id, closed_by=OuterRef("user"))
+    entitled = (
+        Q(user__in=task.values("creator"))
+        | Exists(task.filter(audience=Audience.TENANT))
+        | Q(pk__in=_Chosen.objects.filter(taskgraph=task_id).values("member"))
+        | Q(Exists(task.filter(_open_to_reviewers())) | Exists(answered), role__in=REVIEWING_ROLES)
+    )
+    members = Member.objects.filter(entitled, user__is_active=True)
+    return who_may_open(members, Collection.objects.filter(tasks=task_id))
+
+
+def visible_versions(member: Member) -> QuerySet[DocumentVersion]:
+    """Those in collections that the member may open, and the uploads of tasks that they may see."""
+    used = Source.objects.filter(version=OuterRef("pk")).filter(
+        Exists(visible_tasks(member).filter(pk=OuterRef("task")))
+    )
+    return DocumentVersion.objects.filter(Q(document__collection__in=open_collections(member)) | Exists(used))
+
+
+def manages_task(member: Member, task: TaskGraph) -> bool:
+    return task.creator_id == member.user_id or member.role == Role.ADMIN
+
+
+def check_manages_task(member: Member, task: TaskGraph) -> None:
+    if not manages_task(member, task):
+        raise NotAllowed(_("Only the task’s creator or an admin can cancel or share it."))
+
+
+def manages_document(member: Member, document: Document) -> bool:
+    """Of a document that the member may see."""
+    if document.collection.in_library:
+        return manages_collection(member, document.collection)
+    own = Source.objects.filter(version__document=document, task__creator=member.user_id)
+    return member.role == Role.ADMIN or own.exists()
+
+
+def _open_to_reviewers() -> Q:
+    """A task that nobody owns, or that waits for a person. An admin's alert is such a request too.
+
+    Whoever answers a request also keeps sight of the task, to see what came of it.
+    """
+    requests = HelpRequest.objects.filter(closed_at=None).values("task")
+    held = TaskNode.objects.filter(status=NodeStatus.AWAITING_REVIEW).values("task")
+    unjudged = Claim.objects.filter(task=OuterRef("pk"), current=True, verdict=Verdict.PENDING)
+    return (
+        Q(creator=None)
+        | Q(status=TaskStatus.AWAITING_REVIEW)
+        | Q(pk__in=requests)
+        | Q(pk__in=held)
+        | (~Q(review=TaskGraph.Review.NONE) & Exists(unjudged))
+    )

@@ -8,6 +8,8 @@ from graphs.access import visible_tasks
 from graphs.changes import Change, changing
 from graphs.models import HelpRequest, TaskNode
 from graphs.states import PauseReason
+from knowledge.access import who_may_open
+from knowledge.models import Collection
 from tenants.models import Member, Role
 from tenants.scope import across_tenants, tenant_scope
 
@@ -18,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 def ask_for_help(change: Change, *, kind: str, problem: str, node: TaskNode | None = None) -> None:
     request = HelpRequest.objects.create(task=change.task, node=node, kind=kind, problem=problem)
-    change.record("help_requested", problem, node=node, data={"request": request.pk, "kind": kind})
+    change.record("help_requested", kind, node=node, data={"request": request.pk, "kind": kind})
     if _unattended(HelpRequest.objects.filter(pk=request.pk)).exists():
         _alert(change, request)
 
@@ -41,6 +43,7 @@ def alert_admins() -> None:
 def _unattended(requests: QuerySet[HelpRequest]) -> QuerySet[HelpRequest]:
     members = across_tenants(Member).filter(tenant=OuterRef("tenant"), user__is_active=True)
     helpers = members.filter(Q(user=OuterRef("task__creator")) | Q(role=Role.REVIEWER))
+    helpers = who_may_open(helpers, across_tenants(Collection).filter(tasks=OuterRef(OuterRef("task"))))
     return requests.filter(
         Q(kind__in=ONLY_ADMINS_CAN_HELP) | ~Exists(helpers), closed_at=None, alerted_at=None
     )

@@ -1,17 +1,24 @@
 """Read a task's documents. It happens under the Planner's lease, so it recovers as any attempt does."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+
+from django.db.models.functions import Now
 
 from agents.failures import Failure
 from agents.protocol import Heading
 from audit.log import Entry
+from graphs.assignments import readable_sources
 from graphs.journal import FencedJournal
 from graphs.leases import Lease
 from graphs.models import Source
+from knowledge.background import embed_briefly
 from knowledge.ingest import read_version
 from knowledge.models import DocumentVersion, Passage
+from knowledge.search.embedders import EmbeddingFailed, configured_embedder
 
 GUIDANCE_LENGTH = 600
+EMBEDDING_SECONDS = 60  # the longest that a task waits for vectors
 
 
 class NothingToRead(Failure):
@@ -24,7 +31,7 @@ def read_sources(lease: Lease, journal: FencedJournal) -> list[Heading]:
     sources, outline = [], []
     for version_id, use in lease.sources.items():
         version = versions[version_id]
-        if version.status not in (DocumentVersion.Status.READY, DocumentVersion.Status.UNREAD):
+        if version.unfinished:
             version = read_version(version_id, check=journal.check)
             kind = "source_unread" if version.problem else "source_read"
             journal.emit(Entry(type=kind, summary=_describe(version), inputs=[str(version_id)]))
@@ -34,7 +41,26 @@ def read_sources(lease: Lease, journal: FencedJournal) -> list[Heading]:
             sources.append(version)
     if all(version.problem for version in sources):
         raise NothingToRead(f"No document could be read. {' '.join(map(_describe, sources[:5]))}")
+    _embed(lease, journal)
     return outline
+
+
+def _embed(lease: Lease, journal: FencedJournal) -> None:
+    """What takes too long, or fails, is left to the background. Until then it is searched by its words."""
+    embedder = configured_embedder()
+    if embedder is None:
+        return
+    ready = DocumentVersion.objects.filter(
+        pk__in=readable_sources(lease), status=DocumentVersion.Status.READY
+    )
+    waiting = ready.exclude(embedded_with=embedder.model)
+    # The Library's documents are being seen to already, and may be many.
+    own = list(waiting.filter(due_at=None).values_list("pk", flat=True))
+    with suppress(EmbeddingFailed):
+        if embed_briefly(own, seconds=EMBEDDING_SECONDS, stopping=lease.lost):
+            waiting.filter(pk__in=own).update(embedded_with=embedder.model)
+    journal.check()
+    waiting.filter(due_at=None).update(due_at=Now())
 
 
 def _template_outline(template: DocumentVersion) -> list[Heading]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import timedelta
+from uuid import UUID
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
@@ -12,6 +13,7 @@ from agents.profiles import ensure_profiles
 from agents.protocol import Language
 from agents.versions import spoken
 from agfs.spaces import create_space
+from graphs.access import REVIEWING_ROLES
 from graphs.budgets import Limits, tenant_limits
 from graphs.changes import Change, changing
 from graphs.estimates import estimate_task
@@ -19,9 +21,11 @@ from graphs.models import Budget, Conversation, Source, TaskGraph, TaskNode
 from graphs.planning import PLANNER, TITLES
 from graphs.playbooks import playbooks
 from graphs.states import NodeStatus
-from knowledge.models import DocumentVersion
+from knowledge.access import who_may_open
+from knowledge.library import sources_in
+from knowledge.models import Collection, DocumentVersion
 from knowledge.storable import storable
-from tenants.models import User
+from tenants.models import Member, User
 from tenants.refusal import Refusal
 
 KEY_LENGTH = 200
@@ -48,17 +52,20 @@ def create_task(
     *,
     creator: User | None,
     goal: str,
-    sources: Sequence[DocumentVersion],
+    sources: Sequence[DocumentVersion] = (),
+    collections: Sequence[Collection] = (),
     policies: Sequence[DocumentVersion] = (),
     template: DocumentVersion | None = None,
     playbook: str = "",
+    review: str = TaskGraph.Review.NONE,
     idempotency_key: str = "",
     limits: Limits | None = None,
     reserved: bool = False,
 ) -> TaskGraph:
     """Store the task and wake a worker. A `reserved` one is left for `run_in_foreground`.
 
-    A cap that `limits` leaves out is the tenant's default for tasks.
+    It gets the documents that `collections` hold now. A cap that `limits` leaves out is the tenant's
+    default for tasks.
     """
     goal = check_goal(goal)
     if playbook and playbook not in playbooks():
@@ -66,6 +73,9 @@ def create_task(
         raise Refusal(_("There is no playbook “%(name)s”. Choose from: %(names)s.") % names)
     if len(idempotency_key) > KEY_LENGTH:
         raise Refusal(_("An idempotency key has at most 200 characters."))
+    rules = [*policies, *filter(None, [template])]
+    sources = [*sources, *sources_in(collections, besides=[*sources, *rules])]
+    drawn_on = _check_access(creator, [*sources, *rules], TaskGraph.Review(review))
     uses = {version.pk: Source.Use.SOURCE for version in sources}
     uses |= {version.pk: Source.Use.POLICY for version in policies}
     uses |= {template.pk: Source.Use.TEMPLATE} if template else {}
@@ -73,7 +83,8 @@ def create_task(
         raise Refusal(_("Add at least one document: a report rests only on its sources."))
     try:
         with transaction.atomic():
-            task = _store(creator=creator, goal=goal, playbook=playbook, idempotency_key=idempotency_key)
+            task = _store(creator, goal, playbook=playbook, review=review, idempotency_key=idempotency_key)
+            task.collections.add(*drawn_on)
             Source.objects.bulk_create(Source(task=task, version_id=pk, use=use) for pk, use in uses.items())
             with changing(task.pk) as change:
                 change.record(
@@ -101,7 +112,20 @@ def actor_name(user: User | None) -> str:
     return user.email if user else "operator"
 
 
-def _store(*, creator: User | None, goal: str, playbook: str, idempotency_key: str) -> TaskGraph:
+def _check_access(creator: User | None, versions: Sequence[DocumentVersion], review: str) -> list[UUID]:
+    """The Library's collections that the versions stand in, if the creator and a reviewer may open them."""
+    homes = {version.document.collection_id for version in versions}
+    collections = Collection.objects.filter(pk__in=homes, in_library=True)
+    drawn_on = list(collections.values_list("pk", flat=True))
+    let_in = who_may_open(Member.objects.filter(user__is_active=True), collections)
+    if creator and drawn_on and not let_in.filter(user=creator).exists():
+        raise Refusal(_("A task can read only collections that its creator may open."))
+    if review != TaskGraph.Review.NONE and not let_in.filter(role__in=REVIEWING_ROLES).exists():
+        raise Refusal(_("No reviewer could open this task. Add a reviewer who may open its collections."))
+    return drawn_on
+
+
+def _store(creator: User | None, goal: str, *, playbook: str, review: str, idempotency_key: str) -> TaskGraph:
     ensure_profiles()
     root = create_space()
     return TaskGraph.objects.create(
@@ -112,6 +136,7 @@ def _store(*, creator: User | None, goal: str, playbook: str, idempotency_key: s
         language=language_of(goal),
         engine=TaskGraph.Engine.MODEL if settings.FLOWNEX_MODEL else TaskGraph.Engine.EXTRACTIVE,
         playbook=playbook,
+        review=review,
         oldest_protocol=spoken()[0],
         newest_protocol=spoken()[1],
         space_id=root.space_id,

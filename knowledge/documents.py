@@ -1,4 +1,4 @@
-"""Put files into collections. Reading them is a later step: see `knowledge.ingest`."""
+"""Put files into collections. Reading them is a later step: see `knowledge.ingest` and `background`."""
 
 import os
 import unicodedata
@@ -11,7 +11,8 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
 from agfs.blobs import store_blob
@@ -19,6 +20,7 @@ from knowledge.archives import Member, expand, is_archive
 from knowledge.content import Unreadable
 from knowledge.models import Collection, Document, DocumentVersion
 from knowledge.storable import storable
+from tenants.models import Member as TenantMember
 from tenants.refusal import Refusal
 
 _MB = 1_000_000
@@ -37,11 +39,17 @@ class _File:
     problem: str = ""
 
 
-def create_collection(*, name: str) -> Collection:
+def create_collection(*, name: str, owner: TenantMember | None = None) -> Collection:
+    """With an owner it stands in the Library, private at first. With none it holds one task's uploads."""
     name = _one_line(name)[:200]
     if not name:
         raise Refusal(_("A collection needs a name."))
-    return Collection.objects.create(name=name)
+    return Collection.objects.create(name=name, owner=owner, in_library=owner is not None)
+
+
+def note_change(collection_id: UUID) -> None:
+    """Tell the pages that show the collection."""
+    Collection.objects.filter(pk=collection_id).update(revision=F("revision") + 1)
 
 
 def add_upload(*, collection: Collection, name: str, stream: IO[bytes]) -> list[DocumentVersion]:
@@ -73,7 +81,12 @@ def add_path(*, collection: Collection, path: Path) -> list[DocumentVersion]:
 
 
 def current_versions(collection_ids: Iterable[UUID]) -> QuerySet[DocumentVersion]:
-    """The newest version of each document, whatever its status, in order of name."""
+    """The newest version of each document in use, whatever its status, in order of name."""
+    return newest_versions(collection_ids).filter(document__state=Document.State.ACTIVE)
+
+
+def newest_versions(collection_ids: Iterable[UUID]) -> QuerySet[DocumentVersion]:
+    """As `current_versions`, with the archived and purged documents too."""
     newer = DocumentVersion.objects.filter(document=OuterRef("document"), number__gt=OuterRef("number"))
     versions = DocumentVersion.objects.filter(~Exists(newer), document__collection__in=collection_ids)
     return versions.select_related("document").order_by("document__name", "created_at")
@@ -131,7 +144,11 @@ def _add_beside_namesakes(collection: Collection, file: _File) -> DocumentVersio
 def _next_version(
     collection: Collection, name: str, file: _File, latest: DocumentVersion | None
 ) -> DocumentVersion:
-    if latest and _holds(latest, file):
+    if latest and latest.document.state == Document.State.ARCHIVED:
+        latest.document.state = Document.State.ACTIVE
+        latest.document.save(update_fields=["state"])
+    # A file that could not be read is tried again: a limit may have been raised, or OCR installed.
+    if latest and _holds(latest, file) and not (latest.problem and file.digest):
         return latest
     return DocumentVersion.objects.create(
         document=latest.document if latest else Document.objects.create(collection=collection, name=name),
@@ -140,16 +157,19 @@ def _next_version(
         size=file.size,
         status=DocumentVersion.Status.UNREAD if file.problem else DocumentVersion.Status.PENDING,
         problem=file.problem,
+        due_at=Now() if collection.in_library and not file.problem else None,
     )
 
 
 def _lock(collection: Collection) -> None:
     # Two uploads of one name must not both take the next number.
-    Collection.objects.select_for_update(no_key=True).get(pk=collection.pk)
+    note_change(collection.pk)
 
 
 def _latest(collection: Collection, name: str) -> DocumentVersion | None:
-    versions = DocumentVersion.objects.filter(document__collection=collection, document__name=name)
+    versions = DocumentVersion.objects.filter(
+        document__collection=collection, document__name=name, document__purged_at=None
+    )
     return versions.select_related("document").order_by("-number").first()
 
 

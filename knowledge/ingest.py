@@ -15,6 +15,8 @@ from django.db import transaction
 
 from agfs.blobs import blob_path, store_blob
 from knowledge.content import Block, Limits, Reading, TableContent, Unreadable
+from knowledge.documents import note_change
+from knowledge.erasing import drop_blobs
 from knowledge.models import DocumentVersion, Passage, Segment, Table
 from knowledge.readers import read_file
 from knowledge.search.postings import pack_ids, pack_postings
@@ -31,16 +33,29 @@ def read_version(version_id: UUID, *, check: Callable[[], None] = lambda: None) 
     versions = DocumentVersion.objects.select_related("document").filter(pk=version_id)
     check()
     if versions.filter(status__in=_UNFINISHED).update(status=Status.READING):
-        version = versions.get()
+        version, tables = versions.get(), []
+        note_change(version.document.collection_id)
         try:
             with tempfile.TemporaryDirectory(prefix="flownex-") as folder:
                 reading = _read(version, Path(folder))
                 tables = [_table(version, *numbered) for numbered in enumerate(reading.tables)]
         except Unreadable as problem:
-            _give_up(version, str(problem))
+            give_up(version, str(problem))
         else:
             _store(version, reading, tables, check)
+        finally:
+            if versions.filter(document__purged_at__isnull=False).exists():
+                drop_blobs(table.digest for table in tables)
+            note_change(version.document.collection_id)
     return versions.get()
+
+
+@transaction.atomic
+def give_up(version: DocumentVersion, problem: str) -> None:
+    if _lock(version).unfinished:
+        _discard(version)
+        version.status, version.problem = Status.UNREAD, storable(problem)
+        version.save(update_fields=["status", "problem"])
 
 
 def _read(version: DocumentVersion, folder: Path) -> Reading:
@@ -59,12 +74,13 @@ def _store(
     digest = hashlib.sha256()
     for block in reading.blocks:
         digest.update(repr(block).encode())
-    version.fingerprint = digest.hexdigest()
+    version.fingerprint, version.passage_count = digest.hexdigest(), len(reading.blocks)
     _begin(version)
     for start in range(0, len(reading.blocks), BATCH_PASSAGES):
         check()
         if not _store_batch(version, start, reading.blocks[start : start + BATCH_PASSAGES]):
             return
+        note_change(version.document.collection_id)
     check()
     with transaction.atomic():
         if _still_ours(version):
@@ -79,7 +95,8 @@ def _begin(version: DocumentVersion) -> None:
     if stored.status == Status.READING and stored.fingerprint != version.fingerprint:
         if stored.fingerprint:
             _discard(version)
-        version.save(update_fields=["fingerprint"])
+        version.passages_stored = 0
+        version.save(update_fields=["fingerprint", "passage_count", "passages_stored"])
 
 
 def _store_batch(version: DocumentVersion, start: int, blocks: Sequence[Block]) -> bool:
@@ -91,15 +108,8 @@ def _store_batch(version: DocumentVersion, start: int, blocks: Sequence[Block]) 
         if not version.segments.filter(start=start).exists():
             ids = pack_ids(Passage.objects.bulk_create(passages))
             Segment.objects.create(version=version, start=start, passage_ids=ids, postings=postings)
+            DocumentVersion.objects.filter(pk=version.pk).update(passages_stored=start + len(blocks))
     return True
-
-
-@transaction.atomic
-def _give_up(version: DocumentVersion, problem: str) -> None:
-    if _lock(version).status == Status.READING:
-        _discard(version)
-        version.status, version.problem = Status.UNREAD, storable(problem)
-        version.save(update_fields=["status", "problem"])
 
 
 def _lock(version: DocumentVersion) -> DocumentVersion:

@@ -77,7 +77,7 @@ class Document(TenantModel):
         ]
 
     def dateline(self, language: str) -> str:
-        """The date and standing for a citation in a report's language, "en" or "zh". Empty if neither is set."""
+        """The date and standing as a citation gives them, in "en" or "zh". Empty if neither is set."""
         pattern, comma, standings = _DATELINES[language]
         with translation.override(None):
             day = dateformat.format(self.date, pattern) if self.date else ""

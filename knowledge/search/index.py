@@ -1,6 +1,7 @@
 """The inverted index of a set of versions, merged from their stored segments and kept for the next search.
 
-A ready version never changes, so a merged index goes stale only when another of its versions becomes ready.
+A ready version never changes, so a merged index goes stale only when another of its versions becomes ready,
+or when a document is purged.
 """
 
 import threading
@@ -14,7 +15,7 @@ import numpy as np
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
-from knowledge.models import DocumentVersion, Segment
+from knowledge.models import Document, DocumentVersion, Segment
 from knowledge.search.postings import COUNT_BITS, HASH_SHIFT, MAX_COUNT, MAX_PLACE, NUMBER, lowest_posting
 from tenants.refusal import Refusal
 from tenants.scope import current_tenant_id
@@ -76,6 +77,7 @@ class Index:
 
 
 _kept: OrderedDict[tuple[UUID, frozenset[int]], Index] = OrderedDict()
+_purges: dict[UUID, int] = {}  # how many of each tenant's documents were purged when this process last looked
 _keeping = threading.Lock()
 # Agents that start together would otherwise each merge the same index.
 _merging = threading.Lock()
@@ -83,6 +85,10 @@ _merging = threading.Lock()
 
 def index_of(versions: Sequence[UUID]) -> Index:
     key = current_tenant_id(), frozenset(version.int for version in versions)
+    # Another process may have purged one.
+    if (purges := Document.objects.filter(purged_at__isnull=False).count()) != _purges.get(key[0], 0):
+        forget_indexes()
+        _purges[key[0]] = purges
     index = _kept.get(key)
     if index is None or _has_new_versions(index):
         with _merging:
@@ -93,6 +99,13 @@ def index_of(versions: Sequence[UUID]) -> Index:
     else:
         _keep(key, index)
     return index
+
+
+def forget_indexes() -> None:
+    """Let go of the tenant's indexes and their vectors."""
+    with _merging, _keeping:
+        for key in [key for key in _kept if key[0] == current_tenant_id()]:
+            del _kept[key]
 
 
 def batches(items: Sequence[Item], size: int = 500) -> Iterator[Sequence[Item]]:

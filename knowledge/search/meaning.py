@@ -87,7 +87,8 @@ def _embed_segments(embedder: Embedder, segments: list[int]) -> int:
     vectors = dict(zip(passages, embedder.embed(texts).astype(_STORED), strict=True))
     with transaction.atomic():
         # A document may have been deleted while the model worked.
-        remaining = Segment.objects.select_for_update(no_key=True).filter(pk__in=members).order_by("pk")
+        whole = [segment for segment, ids in members.items() if all(map(vectors.__contains__, ids))]
+        remaining = Segment.objects.select_for_update(no_key=True).filter(pk__in=whole).order_by("pk")
         embeddings = [
             Embedding(
                 segment_id=segment,
