@@ -99,7 +99,8 @@ class Change:
         self.set(
             status=status, problem=problem, pause_reason=reason, resume_at=resume_at, finished_at=finished_at
         )
-        self.record("task_status", problem or status, agent=agent, data={"status": status, "reason": reason})
+        summary = problem if reason not in ("", PauseReason.PERSON) else status  # a node's problem may quote
+        self.record("task_status", summary, agent=agent, data={"status": status, "reason": reason})
 
     def reopen(self, *, agent: str = "scheduler") -> None:
         """Let a paused or ended task run again."""

@@ -103,4 +103,4 @@ class FencedJournal:
 
 
 def _describe(call: Call) -> str:
-    return f"{call.name}: {call.summary}" if call.summary else call.name
+    return f"{call.name}: {call.summary}" if call.kind == "model" else call.name  # a query may quote a source

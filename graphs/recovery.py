@@ -59,7 +59,7 @@ def recover(change: Change, node: TaskNode, failure: Failure) -> None:
     """End the node's attempt, and apply the next remedy of its ladder that can apply."""
     kind, problem = failure.kind, str(failure)
     end_attempt(change, node, Attempt.Ending.FAILED, problem)
-    change.record("node_failure", problem, node=node, data={"kind": kind})
+    change.record("node_failure", kind if kind in TOLD else problem, node=node, data={"kind": kind})
     withdraw_claims(node)
     if not isinstance(failure, TimedOut) and kind != FailureKind.CONFLICT:
         reject_steps(node)
@@ -88,7 +88,7 @@ def send_back(change: Change, requests: Sequence[Rework], *, among: Sequence[Tas
     ]
     for node in chosen:
         node.refresh_from_db()  # it may depend on one that was just sent back
-        change.record("rework", reasons[node.key], node=node, agent="reviewer")
+        change.record("rework", node.title, node=node, agent="reviewer")
         invalidate(change, node)
     for node in chosen:
         recover(change, node, Rejected(f"The Reviewer sent it back: {reasons[node.key]}"))

@@ -18,6 +18,7 @@ from graphs.leases import Lease
 from graphs.models import TaskNode
 from graphs.scheduler import claim_next
 from graphs.sweeper import sweep
+from knowledge.background import tend_library
 from tenants.refusal import Refusal
 from tenants.scope import tenant_scope
 
@@ -40,6 +41,7 @@ class Worker:
             threading.Thread(target=self._repeat, args=(self._sweep, SWEEP_SECONDS), daemon=True),
         ]
         if not task_id:
+            self._chores.append(threading.Thread(target=tend_library, args=(self._stopping,), daemon=True))
             seconds = settings.FLOWNEX_LEASE_SECONDS / 3
             self._chores.append(
                 threading.Thread(target=self._repeat, args=(_report_in, seconds), daemon=True)
