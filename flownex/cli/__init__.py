@@ -19,6 +19,7 @@ class Command:
     summary: str
     keeps_nothing: bool = False  # it works in a throw-away data folder
     service: bool = False  # it runs until stopped, and writes a full log
+    opens_database: bool = False  # by itself, as it must not upgrade it first
 
 
 COMMANDS = {
@@ -30,6 +31,10 @@ COMMANDS = {
     "read": Command("Print what FlowNex sees in files, one JSON line a passage.", keeps_nothing=True),
     "search": Command("Search files as the Researcher does, one JSON line a query.", keeps_nothing=True),
     "sql": Command("Query the tables in files, and print CSV.", keeps_nothing=True),
+    "check": Command("Check claims against their passages, one JSON line a claim.", keeps_nothing=True),
+    "doctor": Command("Check everything that FlowNex depends on.", opens_database=True),
+    "backup": Command("Write the database and its files to one archive.", opens_database=True),
+    "restore": Command("Load a backup into an empty database.", opens_database=True),
 }
 
 
@@ -69,5 +74,5 @@ def _run(name: str, words: list[str]) -> None:
         parser = argparse.ArgumentParser(prog=f"flownex {name}", description=command.summary)
         module.add_arguments(parser)
         arguments = parser.parse_intermixed_args(words)
-        with startup.database():
+        with nullcontext() if command.opens_database else startup.database():
             module.run(arguments)

@@ -5,7 +5,7 @@ import argparse
 from django.conf import settings
 from django.db import connection
 
-from flownex.cli.terminal import tell
+from flownex.cli.terminal import announce
 from flownex.web.setup import first_admin_link
 from graphs import threads
 
@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> None:
         if link:
             print(f"Create the first admin with this link, which works once:\n{link}", flush=True)
         server.run()
-        tell("Stopping.")
+        announce("Stopping.")
     finally:
         if not settings.FLOWNEX_CLUSTER:
             threads.stop()

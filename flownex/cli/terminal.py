@@ -30,6 +30,13 @@ def tell(message: str) -> None:
     print(one_line(message), file=sys.stderr, flush=True)
 
 
+def announce(message: str) -> None:
+    """A server's or worker's start or stop, which its log shows whatever the level."""
+    logger = logging.getLogger("flownex.service")
+    logger.setLevel(logging.INFO)
+    logger.info(message)
+
+
 def warn(message: str) -> None:
     tell(f"warning: {message}")
 
@@ -40,8 +47,11 @@ def one_line(text: str) -> str:
 
 
 def start_log(*, full: bool) -> None:
-    handler = logging.StreamHandler() if full or _debugging() else _Warnings()
-    logging.basicConfig(handlers=[handler], format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    from flownex.operations.logs import service_handler
+
+    handler = service_handler() if full or _debugging() else _Warnings()
+    logging.basicConfig(handlers=[handler])
+    logging.captureWarnings(full)
     handler.addFilter(_worth_logging)
 
 

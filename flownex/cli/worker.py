@@ -11,7 +11,7 @@ from celery.exceptions import SecurityWarning
 from django.conf import settings
 
 from flownex.celery import WAKE, app
-from flownex.cli.terminal import tell
+from flownex.cli.terminal import announce
 from graphs import worker
 from tenants.refusal import Refusal
 
@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
     # Celery leaves the log alone if this signal has a listener.
     signals.setup_logging.connect(lambda **_: None, weak=False)
     signals.worker_ready.connect(
-        lambda **_: tell(f"The worker is ready, with {threads} threads."), weak=False
+        lambda **_: announce(f"The worker is ready, with {threads} threads."), weak=False
     )
     asked_to_stop = threading.Event()
 

@@ -67,7 +67,8 @@ def _connected() -> list[str]:
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT DISTINCT application_name FROM pg_stat_activity WHERE datname = current_database() "
-            "AND application_name LIKE 'flownex %' AND application_name <> current_setting('application_name')"
+            "AND application_name LIKE 'flownex %' "
+            "AND application_name <> current_setting('application_name')"
         )
         return [name.removeprefix("flownex ") for (name,) in cursor.fetchall()]
 

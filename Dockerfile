@@ -1,0 +1,17 @@
+FROM python:3.13-slim AS build
+# Add the extras that you need, such as "s3,ocr".
+ARG EXTRAS=s3
+COPY . /source
+RUN python -m venv /opt/flownex \
+    && /opt/flownex/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source[${EXTRAS}]"
+
+FROM python:3.13-slim
+COPY --from=build /opt/flownex /opt/flownex
+RUN useradd --uid 10001 --create-home flownex && install -d -o flownex -g flownex -m 700 /data
+ENV PATH=/opt/flownex/bin:$PATH FLOWNEX_HOME=/data PYTHONUNBUFFERED=1
+USER 10001
+WORKDIR /data
+VOLUME /data
+EXPOSE 8000
+ENTRYPOINT ["flownex"]
+CMD ["serve", "--host", "0.0.0.0"]

@@ -1,0 +1,37 @@
+import json
+import logging
+
+import pytest
+from django.core.exceptions import ImproperlyConfigured
+
+from flownex.operations.logs import JsonLines, TextLines, service_handler
+from tests.support.tasks import finish, start
+
+
+def test_an_attempts_lines_carry_its_ids_and_later_lines_do_not(working, caplog):
+    caplog.set_level(logging.INFO, "graphs")
+    caplog.handler.setFormatter(JsonLines())
+    task = finish(start())
+    logging.getLogger("graphs").error("two\nlines", exc_info=ValueError("Wrong"))
+
+    *during, after = map(json.loads, caplog.text.splitlines())
+    assert {(line["tenant"], line["task"]) for line in during} == {(str(working.pk), str(task.pk))}
+    assert {line["node"] for line in during} == {str(node.pk) for node in task.nodes.all()}
+    assert (after["level"], after["message"]) == ("error", "two\nlines")
+    assert "ValueError: Wrong" in after["traceback"]
+    assert "task" not in after
+
+
+def test_text_lines_carry_the_ids_too(scoped, caplog):
+    caplog.handler.setFormatter(TextLines())
+    logging.getLogger("graphs").warning("Slow")
+
+    assert caplog.text.endswith(f" WARNING graphs tenant={scoped.pk}: Slow\n")
+
+
+@pytest.mark.parametrize("name", ["FLOWNEX_LOG_FORMAT", "FLOWNEX_LOG_LEVEL"])
+def test_a_wrong_choice_is_named(settings, name):
+    setattr(settings, name, "loud")
+
+    with pytest.raises(ImproperlyConfigured, match=name):
+        service_handler()
