@@ -4,6 +4,7 @@ from django.conf import settings
 
 from agents.journal import Journal
 from agents.protocol import ProfileTerms
+from agents.verifier.entailment import EntailmentJudge
 from agents.verifier.judge import ChatJudge
 from agents.verifier.verdicts import Judge
 
@@ -12,4 +13,4 @@ def choose_judge(profile: ProfileTerms, journal: Journal, *, model: str = "") ->
     """A profile with no model is on the extractive engine, where FLOWNEX_MODEL is never asked."""
     if name := model or settings.FLOWNEX_JUDGE_MODEL or profile.model:
         return ChatJudge(profile.model_copy(update={"model": name}), journal)
-    return None
+    return EntailmentJudge(journal.check) if settings.FLOWNEX_LOCAL_MODELS else None

@@ -15,7 +15,7 @@ LONGEST_PIECE = 600  # characters; a longer run with no full stop is taken in pa
 def text_of(exhibits: Sequence[dict[str, Any]]) -> str:
     """The words of the evidence, each once."""
     return "\n".join(
-        str(value)
+        ", ".join(map(str, value)) if isinstance(value, list) else str(value)
         for exhibit in exhibits
         for key, value in exhibit.items()
         if value and not (key == "quote" and "passage" in exhibit)

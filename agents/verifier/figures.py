@@ -1,10 +1,12 @@
 """Exact checks of a claim that states a query's result."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from agents.protocol import DraftClaim
-from agents.verifier.numbers import numbers_in, values_in
+from agents.verifier.directions import against_result
+from agents.verifier.numbers import Number, numbers_in, values_in
+from agents.verifier.units import CURRENCIES, unit_beside, units_clash
 from agents.verifier.verdicts import Evidence, Examined, Ruling, rejected, weak
 from knowledge.models import Table
 from knowledge.tables.sql import QueryError, QueryResult
@@ -56,13 +58,18 @@ def examine_figures(
     names = [text for table in read.values() for text in _names(table)]
     filters = [value for value in values_in([claim.query or ""]) if value not in written_in]
     setting = values_in([*labels, *names]) + filters
-    numbers = numbers_in(claim.text)
+    numbers = [number for number in numbers_in(claim.text) if number.is_figure or not number.spelled]
     if stray := [number for number in numbers if not any(map(number.states, values + setting))]:
         return rejected(
             f"The figure {stray[0].written} is not among its query's results from the table.", *evidence
         )
 
+    if ruling := against_result(claim.text, claim.query or "", result, names=[*labels, *names]):
+        return Examined(tuple(evidence), ruling)
+
     if not claim.worded_by_code:
+        if other := _other_currency(numbers, read.values()):
+            return weak(f"It gives {other.written} in {other.unit}, which its table does not use.", *evidence)
         # A query that repeats proves nothing about whether the sentence means what the query does.
         exhibit: dict[str, Any] = {
             "sql": claim.query,
@@ -76,6 +83,12 @@ def examine_figures(
     if not stated and not claim.chart and not any(label in claim.text for label in labels):
         return rejected("It states nothing that its query took from the table.", *evidence)
     return Examined(tuple(evidence), Ruling("verified", "recomputed", "The query gives these figures.", 1))
+
+
+def _other_currency(numbers: Iterable[Number], tables: Iterable[Table]) -> Number | None:
+    units = {unit_beside("", column.unit) for table in tables for column in table.columns} & CURRENCIES.keys()
+    priced = (number for number in numbers if units and number.unit in CURRENCIES)
+    return next((number for number in priced if all(units_clash(number.unit, unit) for unit in units)), None)
 
 
 def _can_be_drawn(result: QueryResult) -> bool:

@@ -10,22 +10,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from agents.protocol import DraftClaim, Figure
+from agents.verifier.directions import misdirection
 from agents.verifier.numbers import numbers_in, values_in
+from agents.verifier.units import CURRENCIES, units_clash
 from agents.verifier.verdicts import Cited, Evidence, Examined, Unsound, rejected, weak
 
 LONGEST_EXPRESSION = 300
 # Counts of parts, months and days, and per cent. Any other number has to be cited.
 PLAIN_CONSTANTS = {*range(1, 13), 52, 100, 365}
-CURRENCIES = {
-    "HKD": r"HK\$|HKD|港元|港币",
-    "AUD": r"A\$|AUD|澳元",
-    "CAD": r"C\$|CAD|加元",
-    "USD": r"US\$|\$|USD|dollars?|美元",
-    "EUR": r"€|EUR|euros?|欧元",
-    "GBP": r"£|GBP|pounds?|英镑",
-    "JPY": r"JPY|yen|日元",
-    "CNY": r"¥|RMB|CNY|yuan|人民币|元",
-}
 SPANS = {
     "half-year": r"\bH[12]\b|half|半年",
     "quarter": r"\bQ[1-4]|quarter|季度",
@@ -52,7 +44,8 @@ def examine_formula(claim: DraftClaim, cited: Sequence[Cited]) -> Examined:
     figures = claim.formula.figures
     found = {figure.name: _find(figure, cited) for figure in figures}
     names = {name: quantity for name, (quantity, _) in found.items()}
-    result = _evaluate(_parse(claim.formula.expression, names), names).value
+    outcome = _evaluate(_parse(claim.formula.expression, names), names)
+    result = outcome.value
 
     rows: list[Any] = [[figure.name, figure.written, figure.period] for figure in figures]
     shown: dict[str, Any] = {
@@ -65,8 +58,19 @@ def examine_formula(claim: DraftClaim, cited: Sequence[Cited]) -> Examined:
     evidence = (computed, *(item.evidence for item in cited if item.evidence.quote))
 
     numbers = [number for number in numbers_in(claim.text) if number.is_figure or number.states(result)]
-    if not any(number.states(result) for number in numbers):
+    stated = next((number for number in numbers if number.states(result)), None)
+    if not stated:
         return rejected(f"Its formula gives {result:,.6g}, which it does not state.", *evidence)
+    unit = next(iter(outcome.units)) if list(outcome.units.values()) == [1] else ""
+    if unit in CURRENCIES and units_clash(stated.unit, unit):
+        return rejected(f"Its formula gives {unit}, and it says {stated.unit}.", *evidence)
+    by_year = {year: names[figure.name].value for figure in figures for year in _years(figure.period)}
+    if len(figures) == len(by_year) == 2:
+        change = by_year[max(by_year)] - by_year[min(by_year)]
+        if reason := misdirection(claim.text, stated, change=change):
+            return rejected(reason, *evidence)
+    elif result < 0 and (reason := misdirection(claim.text, stated, change=result, balance=result)):
+        return weak(reason, *evidence)
     known = [result, *values_in(item.words for item in cited)]
     if stray := [number for number in numbers if not any(map(number.states, known))]:
         return weak(f"The figure {stray[0].written} is neither cited nor its formula's result.", *evidence)
@@ -86,24 +90,13 @@ def _find(figure: Figure, cited: Sequence[Cited]) -> tuple[Quantity, Evidence]:
             if not _years(figure.period) <= _years(f"{item.words} {item.setting}"):
                 continue
             # The unit and the sign are read from the source, not taken on the author's word.
-            match = re.search(rf"(?<![\d.,]){re.escape(number.written)}(?!\d)", words)
-            before, after = (words[: match.start()], words[match.end() :]) if match else ("", "")
-            negative = re.search(r"(?<![\w%])[-−][^\w\s]?$", before)
+            negative = re.search(r"(?<![\w%])[-−][^\w\s]?$", words[: number.start])
             value = number.value * (-1 if negative else 1)
             span = next((name for name, sign in SPANS.items() if re.search(sign, figure.period, re.I)), "")
-            unit = "%" if number.percent else _currency(before, after)
+            unit = number.unit if number.percent or number.unit in CURRENCIES else ""
             return Quantity(value, {unit: 1} if unit else {}, span), item.evidence
     period = f" for {figure.period[:40]}" if figure.period else ""
     raise Unsound(f"The figure {figure.written[:40]!r}{period} is in nothing that it cites.")
-
-
-def _currency(before: str, after: str) -> str:
-    # "US$5" and "5 dollars" stand beside their number; in "5 $6" the sign is the next one's.
-    for side, pattern in ((before, r"(?:{}) ?[-−]?$"), (after, r"^ ?(?:{})(?![a-z\d])")):
-        for code, signs in CURRENCIES.items():
-            if re.search(pattern.format(signs), side, re.I):
-                return code
-    return ""
 
 
 def _years(text: str) -> set[str]:

@@ -1,5 +1,6 @@
 """A chat model as judge. It sees claims and their evidence, and nothing of the goal or the author."""
 
+import threading
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -17,7 +18,7 @@ from knowledge.search.words import terms
 BATCH = 12
 MOST_TOKENS_A_CASE = 2_500
 UNANSWERED = Ruling("pending", "unjudged", "The judge gave no usable ruling on it.", 0.3)
-UNTRUSTED = Ruling("weak", "unjudged", "The judge accepted it, but accepts plainly false claims too.", 0.3)
+UNTRUSTED = Ruling("weak", "unjudged", "The judge accepted it, but failed a trial on false claims.", 0.3)
 _NOTHING = ("", "none", "n/a", "nothing", "null", "-", "无", "没有")
 
 
@@ -40,6 +41,7 @@ class ChatJudge:
         self._asker = Asker(profile, journal)
         self._tokens_a_case = min(profile.context_tokens // 4, MOST_TOKENS_A_CASE)
         self._passed_trial: bool | None = None
+        self._trying = threading.Lock()
 
     def rule(self, cases: Sequence[Case]) -> list[Ruling]:
         return [
@@ -52,10 +54,11 @@ class ChatJudge:
         return [ruling.verdict == "verified" for ruling in self._ask("judge_opinions", cases)]
 
     def _sound(self) -> bool:
-        if self._passed_trial is None:
-            verdicts = {ruling.verdict for ruling in self._ask("judge", FALSE_CASES)}
-            self._passed_trial = verdicts <= {"weak", "rejected"}
-        return self._passed_trial
+        with self._trying:
+            if self._passed_trial is None:
+                verdicts = {ruling.verdict for ruling in self._ask("judge", FALSE_CASES)}
+                self._passed_trial = verdicts <= {"weak", "rejected"}
+            return self._passed_trial
 
     def _ask(self, prompt: str, cases: Sequence[Case]) -> list[Ruling]:
         rulings: list[Ruling] = []

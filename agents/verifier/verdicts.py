@@ -63,8 +63,10 @@ class Cited:
 
     words: str
     setting: str  # the text around it, which may say who, what and when it is about
-    evidence: Evidence  # for a premise, the place of its first ground
     exhibit: dict[str, Any]  # what a judge is shown
+    evidence: Evidence  # for a premise, the place of its first ground
+    before: str = ""  # the rest of the sentences that a quote was cut from
+    after: str = ""
 
 
 class Unsound(Exception):
@@ -106,4 +108,4 @@ def rejected(reason: str, *evidence: Evidence) -> Examined:
 
 
 def weak(reason: str, *evidence: Evidence) -> Examined:
-    return Examined(evidence, Ruling("weak", "exact", reason, 0.2))
+    return Examined(evidence, Ruling("weak", "exact", reason, 0.1))

@@ -58,6 +58,9 @@ def test_a_formula_over_cited_figures_is_recomputed(scoped, text, expression, fi
     ("text", "expression", "figures", "reason"),
     [
         ("Income fell 9.1%.", CHANGE, [NEW, OLD], "gives -8.09689"),
+        ("Income rose 8.1%.", CHANGE, [NEW, OLD], "the other way"),
+        ("Income rose by $234k.", "b - a", [NEW, OLD], "the other way"),
+        ("Income fell by €234k.", "a - b", [NEW, OLD], "gives USD"),
         ("Income fell 8.1% to $2.4m.", CHANGE, [NEW, OLD], "2.4m is neither"),
         ("Income fell 8.1% in 2025.", CHANGE, [NEW, OLD], "speaks of 2025"),
         ("Income fell 11.5%.", CHANGE, [NEW, ("$3m", "2022")], "in nothing that it cites"),

@@ -1,3 +1,4 @@
+from io import BytesIO
 from uuid import uuid4
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from agents.protocol import DraftClaim, Finding, Ground, Quote
 from agents.verifier import Ruling, verify
 from agents.verifier.numbers import unsupported_figures
+from knowledge.documents import add_upload
 from knowledge.ingest import read_version
 from knowledge.models import Passage
 from tests.support.tasks import COSTS, upload
@@ -176,3 +178,102 @@ def test_a_chart_draws_only_numbers_from_the_table(table):
         DraftClaim(text="Cost by year.", query=query, chart="bar", worded_by_code=True) for query in queries
     ]
     assert verdicts(table, *claims) == ["verified", "rejected", "rejected", "rejected"]
+
+
+@pytest.mark.parametrize(
+    ("source", "quote", "cut", "whole"),
+    [
+        (
+            "The auditor did not find that the yearly accounts were accurate.",
+            "the yearly accounts were accurate",
+            "The accounts were accurate.",
+            "The accounts were not found to be accurate.",
+        ),
+        (
+            "The minister denied that the port will close in winter.",
+            "the port will close in winter",
+            "港口将在冬季关闭。",
+            "部长否认港口将在冬季关闭。",
+        ),
+        (
+            "Staff receive a yearly bonus, provided that targets are met.",
+            "Staff receive a yearly bonus",
+            "Staff get a bonus each year.",
+            "Staff get a bonus each year if targets are met.",
+        ),
+        (
+            "如果审批通过，公司将在年内开工建设。",
+            "公司将在年内开工建设",
+            "公司年内开工。",
+            "若审批通过，公司年内开工。",
+        ),
+        (
+            "The harbour expansion plan was not approved.",
+            "The harbour expansion plan",
+            "The harbour expansion plan went ahead.",
+            "The harbour expansion plan was refused.",
+        ),
+    ],
+)
+def test_a_quote_cannot_be_cut_so_as_to_lose_a_negation_or_condition(scoped, source, quote, cut, whole):
+    version = read_version(upload({"note.txt": source})[0].pk)
+    lost, kept = check(
+        version, quoting(version, cut, quote), quoting(version, whole, quote), judge=Credulous()
+    )
+    assert (lost.ruling.verdict, kept.ruling.verdict) == ("weak", "verified"), kept.ruling
+    assert "cut so as to lose" in lost.ruling.reason
+
+
+def test_a_source_is_current_until_a_newer_version_has_been_read(source):
+    claim = quoting(source, "Staff grew to 43 by December 2023.")
+    [newer] = add_upload(
+        collection=source.document.collection, name="minutes.txt", stream=BytesIO(b"Staff fell to 30.")
+    )
+    assert verdicts(source, claim) == ["verified"]
+    newer = read_version(newer.pk)
+    [checked] = check(source, claim)
+    assert (checked.ruling.verdict, len(checked.evidence)) == ("weak", 1)
+    assert "newer version of minutes.txt" in checked.ruling.reason
+    assert verdicts(newer, quoting(newer, "Staff fell to 30.")) == ["verified"]
+
+
+def test_what_rests_on_a_weak_claim_is_at_most_weak(scoped):
+    shaky = {"a.1": KNOWN["a.1"].model_copy(update={"verdict": "weak"})}
+    texts = ["Sales were $1,250,000.", "Sales reached $1.25m.", "Sales were $1,950,000."]
+    claims = [DraftClaim(text=text, premises=("a.1",)) for text in texts]
+    checked = verify(claims, sources=[], findings=shaky, judge=Credulous())
+    assert [one.ruling.verdict for one in checked] == ["weak", "weak", "rejected"]
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("Sales under Okafor reached $1.25m.", "name Okafor"),
+        ("Sales reached $1.25m in 2024.", "date 2024"),
+        ("Sales reached $1.25m because prices went up.", "cause"),
+        ("由于涨价，销售额达到125万美元。", "cause"),
+    ],
+)
+def test_a_rewording_of_premises_adds_no_name_date_or_cause(scoped, text, named):
+    [checked] = verify(
+        [DraftClaim(text=text, premises=("a.1",))], sources=[], findings=KNOWN, judge=Credulous()
+    )
+    assert checked.ruling.verdict == "weak"
+    assert named in checked.ruling.reason
+
+
+def test_a_computed_claim_goes_the_way_of_its_result(scoped):
+    table = read_version(upload({"firm.csv": "Year,Income ($),Cost ($)\n2024,500,380\n2025,450,495\n"})[0].pk)
+    income = 'sum("Income ($)") FILTER ("Year" = {})'.format
+    change, reverse = (f"SELECT {income(a)} - {income(b)} FROM firm" for a, b in ((2025, 2024), (2024, 2025)))
+    balance = 'SELECT "Income ($)" - "Cost ($)" FROM firm WHERE "Year" = {}'.format
+    pairs = [
+        (change, "Income fell by 50.", "Income rose by 50."),
+        (reverse, "收入减少50美元。", "收入增加50美元。"),
+        (balance(2025), "There was a deficit of $45.", "There was a surplus of $45."),
+        (balance(2024), "There was a surplus of $120.", "There was a deficit of $120."),
+        (balance(2024), "$120 was left.", "€120 was left."),
+        ('SELECT "Year", "Cost ($)" FROM firm', "Costs rose to 495.", "Costs fell to 495."),
+    ]
+    claims = [DraftClaim(text=text, query=query) for query, *texts in pairs for text in texts]
+    assert [one.verified for one in check(table, *claims, judge=Credulous())] == [True, False] * len(pairs)
