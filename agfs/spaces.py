@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from agfs.blobs import open_blob, store_blob
 from agfs.models import Checkpoint, FileVersion, Space
 from agfs.paths import clean_path
+from tenants import sql
 
 INLINE_BYTES = 16_384
 
@@ -36,8 +37,10 @@ def create_space() -> Checkpoint:
 
 
 def take_checkpoint(*, space_id: UUID, parent_id: UUID, label: str) -> Checkpoint:
-    revision = Space.objects.values_list("revision", flat=True).get(pk=space_id)
-    return Checkpoint.objects.create(space_id=space_id, parent_id=parent_id, revision=revision, label=label)
+    [(revision,)] = _revision(space_id, False)
+    checkpoint = Checkpoint(space_id=space_id, parent_id=parent_id, revision=revision, label=label)
+    sql.insert([checkpoint])
+    return checkpoint
 
 
 def stage(path: str, content: bytes) -> Staged:
@@ -50,23 +53,23 @@ def stage(path: str, content: bytes) -> Staged:
 @transaction.atomic(savepoint=False)
 def commit(*, base: Checkpoint, author: str, files: Sequence[Staged]) -> int:
     """Add the files as the revision returned, unless another author changed one of them since `base`."""
-    space = Space.objects.select_for_update(no_key=True).get(pk=base.space_id)
-    later = FileVersion.objects.filter(space=space, revision__gt=base.revision).exclude(author=author)
-    if space.revision > base.revision and (
-        clash := later.filter(path__in=[file.path for file in files]).first()
-    ):
-        raise FileConflict(f"{clash.path} was changed by {clash.author} in the meantime.")
-    return _append(space, author, files)
+    [(revision,)] = _revision(base.space_id, True)
+    paths = {file.path for file in files}
+    for path, other in _written_since(base.space_id, base.revision) if revision > base.revision else ():
+        if path in paths and other != author:
+            raise FileConflict(f"{path} was changed by {other} in the meantime.")
+    return _append(base.space_id, revision + 1, author, files)
 
 
 @transaction.atomic(savepoint=False)
 def roll_back(*, to: Checkpoint, author: str) -> int:
     """Undo what one author wrote after a checkpoint, as the revision returned. Others' files stay."""
-    space = Space.objects.select_for_update(no_key=True).get(pk=to.space_id)
-    written = files(space.pk).filter(author=author, revision__gt=to.revision)
+    [(revision,)] = _revision(to.space_id, True)
+    written = files(to.space_id).filter(author=author, revision__gt=to.revision)
     paths = list(written.values_list("path", flat=True))
-    before = {file.path: file for file in files(space.pk, revision=to.revision).filter(path__in=paths)}
-    return _append(space, author, [before.get(path) or Staged(path, "", 0, None) for path in paths])
+    before = {file.path: file for file in files(to.space_id, revision=to.revision).filter(path__in=paths)}
+    restored = [before.get(path) or Staged(path, "", 0, None) for path in paths]
+    return _append(to.space_id, revision + 1, author, restored)
 
 
 def files(space_id: UUID, *, revision: int | None = None) -> QuerySet[FileVersion]:
@@ -85,19 +88,30 @@ def read(file: FileVersion | Staged) -> bytes:
         return stream.read()
 
 
-def _append(space: Space, author: str, files: Iterable[Staged | FileVersion]) -> int:
-    space.revision += 1
-    FileVersion.objects.bulk_create(
+@sql.prepared
+def _revision(space_id: UUID, lock: bool) -> QuerySet[Space, tuple[int]]:
+    spaces = Space.objects.select_for_update(no_key=True) if lock else Space.objects
+    return spaces.filter(pk=space_id).values_list("revision")
+
+
+@sql.prepared
+def _written_since(space_id: UUID, revision: int) -> QuerySet[FileVersion, tuple[str, str]]:
+    return FileVersion.objects.filter(space_id=space_id, revision__gt=revision).values_list("path", "author")
+
+
+def _append(space_id: UUID, revision: int, author: str, files: Iterable[Staged | FileVersion]) -> int:
+    versions = [
         FileVersion(
-            space=space,
+            space_id=space_id,
             path=file.path,
-            revision=space.revision,
+            revision=revision,
             author=author,
             digest=file.digest,
             size=file.size,
             inline=file.inline,
         )
         for file in files
-    )
-    space.save(update_fields=["revision"])
-    return space.revision
+    ]
+    sql.insert(versions)
+    sql.update(Space, {"revision": revision}, id=space_id)
+    return revision

@@ -13,6 +13,7 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import Count, F, Q, Sum
 
+from agents.failures import Interrupted
 from agents.journal import Call
 from agents.models import Endpoint
 from graphs.budgets import (
@@ -83,15 +84,19 @@ def admit_model(lease: Lease, call: Call, price: Price | None) -> Iterator[None]
 
 def _is_next(lease: Lease, ticket: Ticket, most: Amount, *, unpriced_model: str) -> bool:
     live = across_tenants(Ticket).filter(node__status__in=NODE_LEASED, node__fence=F("fence"))
-    ours, mine = Q(tenant=ticket.tenant_id), Q(node__task=lease.task.pk)
+    earlier = Q(pk__lt=ticket.pk)
+    ours, mine = earlier & Q(tenant=ticket.tenant_id), earlier & Q(node__task=lease.task.pk)
     # Read before the accounts: a call that ends in between is then counted twice, not missed.
-    ahead = live.filter(pk__lt=ticket.pk).aggregate(
-        calls=Count("pk", filter=Q(endpoint=ticket.endpoint_id)),
+    ahead = live.filter(pk__lte=ticket.pk).aggregate(
+        own=Count("pk", filter=~earlier),
+        calls=Count("pk", filter=earlier & Q(endpoint=ticket.endpoint_id)),
         task_tokens=Sum("tokens", filter=mine, default=0),
         task_cost=Sum("cost", filter=mine, default=Decimal(0)),
         tenant_tokens=Sum("tokens", filter=ours, default=0),
         tenant_cost=Sum("cost", filter=ours, default=Decimal(0)),
     )
+    if not ahead["own"]:
+        raise Interrupted  # the node has moved on, and the heartbeat has yet to say so
     return ahead["calls"] < max(settings.FLOWNEX_MODEL_CONCURRENCY, 1) and check_budgets(
         lease,
         call=most,

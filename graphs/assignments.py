@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import cast
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from agents.profiles import ROLE_TOOLS, terms_of
@@ -17,6 +18,7 @@ from graphs.leases import Lease
 from graphs.models import Source, TaskEdge, TaskGraph, TaskNode
 from graphs.playbooks import playbooks
 from graphs.states import NodeStatus
+from tenants import sql
 
 # These two look at all that came before them; any other node sees only what it depends on.
 CLOSING_ROLES = (TaskNode.Role.REVIEWER, TaskNode.Role.SYNTHESIZER)
@@ -24,13 +26,13 @@ CLOSING_ROLES = (TaskNode.Role.REVIEWER, TaskNode.Role.SYNTHESIZER)
 
 def upstream_of(node: TaskNode) -> list[TaskNode]:
     if node.role not in CLOSING_ROLES:
-        return list(TaskNode.objects.filter(outgoing__target=node))
-    backwards = TaskEdge.objects.filter(task_id=node.task_id).values_list("target_id", "source_id")
-    return list(TaskNode.objects.filter(pk__in=reachable(node.pk, backwards)))
+        return _inputs(node.pk)
+    ancestors = reachable(node.pk, _arrows_back(node.task_id))
+    return [other for other in _nodes(node.task_id) if other.pk in ancestors]
 
 
 def sources_of(node: TaskNode) -> dict[UUID, str]:
-    sources = Source.objects.filter(task_id=node.task_id).order_by("pk").values_list("version_id", "use")
+    sources = _sources(node.task_id)
     allowed = node.knowledge_access
     return {version: use for version, use in sources if allowed is None or str(version) in allowed}
 
@@ -108,3 +110,23 @@ def _grant(lease: Lease, *, seconds: float) -> Grant:
         readable=tuple(other.folder for other in lease.upstream if other.status == NodeStatus.COMPLETED),
         folder=node.folder,
     )
+
+
+@sql.prepared
+def _inputs(node_id: UUID) -> QuerySet[TaskNode]:
+    return TaskNode.objects.filter(outgoing__target=node_id)
+
+
+@sql.prepared
+def _nodes(task_id: UUID) -> QuerySet[TaskNode]:
+    return TaskNode.objects.filter(task_id=task_id)
+
+
+@sql.prepared
+def _arrows_back(task_id: UUID) -> QuerySet[TaskEdge, tuple[UUID, UUID]]:
+    return TaskEdge.objects.filter(task_id=task_id).values_list("target_id", "source_id")
+
+
+@sql.prepared
+def _sources(task_id: UUID) -> QuerySet[Source, tuple[UUID, str]]:
+    return Source.objects.filter(task_id=task_id).order_by("pk").values_list("version_id", "use")

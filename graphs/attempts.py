@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from django.db import InterfaceError, OperationalError
 
@@ -31,12 +31,17 @@ from graphs.states import NodeStatus
 
 logger = logging.getLogger(__name__)
 
+Onward = Callable[[Change], Lease | None]
 
-def run_attempt(lease: Lease) -> None:
-    """If the database fails, this raises and the lease runs out; the sweeper then hands the node on."""
+
+def run_attempt(lease: Lease, *, then: Onward = lambda change: None) -> Lease | None:
+    """`then` may claim the worker's next node in the transaction that commits this one; that is returned.
+
+    If the database fails, this raises and the lease runs out; the sweeper then hands the node on.
+    """
     try:
         try:
-            _attempt(lease)
+            return _attempt(lease, then)
         except Failure as failure:
             recovery.fail(lease, failure)
         except (Suspended, DiskFull) as cause:
@@ -46,16 +51,17 @@ def run_attempt(lease: Lease) -> None:
         except Exception as error:
             if isinstance(error, OSError) and error.errno in NO_ROOM:
                 suspend(lease, DiskFull())
-                return
+                return None
             logger.exception("An attempt failed unexpectedly.")
             recovery.fail(
                 lease, Failure(f"An internal error occurred ({type(error).__name__}); the log has it.")
             )
     except Interrupted:
         recovery.hand_back(lease)
+    return None
 
 
-def _attempt(lease: Lease) -> None:
+def _attempt(lease: Lease, then: Onward) -> Lease | None:
     journal = FencedJournal(lease)
     template = read_sources(lease, journal) if lease.node.role == TaskNode.Role.PLANNER else []
     assignment = write_assignment(lease, template=template)
@@ -72,7 +78,7 @@ def _attempt(lease: Lease) -> None:
         if node.status == NodeStatus.RUNNING:
             _receive(change, node, lease, outcome)
         _conclude(change, node, lease, outcome, inspection, files)
-        change.to_wake -= 1  # this worker goes straight on
+        return then(change)
 
 
 def _receive(change: Change, node: TaskNode, lease: Lease, outcome: Outcome) -> None:
@@ -98,7 +104,8 @@ def _conclude(
     work, claims = outcome.work, inspection.claims
     if work.review and recovery.send_back(change, work.review.rework, among=lease.upstream):
         return  # the Reviewer depends on what it sent back, so it is redone too
-    ledger.enter_claims(change, lease.attempt, claims, upstream=lease.upstream)
+    if claims:
+        ledger.enter_claims(change, lease.attempt, claims, upstream=lease.upstream)
     if claims and not work.review and not any(checked.verified for checked in claims):
         reasons = " ".join(dict.fromkeys(checked.ruling.reason for checked in claims[:5]))
         recovery.recover(

@@ -1,19 +1,21 @@
 """One transaction on a task: its state changes, their events, and the messages that follow the commit."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
 from audit import log
-from audit.models import Event
 from graphs.models import HelpRequest, TaskGraph, TaskNode
+from graphs.roster import live_workers
 from graphs.states import (
     NODE_LEASED,
     NODE_MOVES,
@@ -26,18 +28,21 @@ from graphs.states import (
     check_move,
     status_from_nodes,
 )
+from tenants import sql
 
 
 class Change:
     """Made by `changing`, which holds the lock on the task's row."""
 
-    def __init__(self, task: TaskGraph, now: datetime) -> None:
+    def __init__(self, task: TaskGraph, now: datetime, waited: timedelta) -> None:
         self.task = task
-        self.now = now  # by the database's clock
+        self.now = now  # by the database's clock, when it asked for the lock
+        self.waited = waited  # for the lock
         self.to_wake = 0  # workers, once this has committed
         self._entries: list[log.Entry] = []
         self._task_fields = {"event_count", "event_head"}
-        self._nodes_moved = False
+        self._moved: dict[UUID, NodeStatus] = {}
+        self._reopened = False
 
     def record(
         self,
@@ -72,16 +77,18 @@ class Change:
         fields["status"] = status
         if status not in NODE_LEASED:
             fields["lease_until"] = None
-        if not TaskNode.objects.filter(pk=node.pk, status=node.status, fence=node.fence).update(**fields):
+        if not sql.update(TaskNode, fields, id=node.pk, status=node.status, fence=node.fence):
             raise RuntimeError(f"The node {node.pk} was read outside its task's lock.")
         for name, value in fields.items():
             setattr(node, name, value)
         if status == NodeStatus.READY:
             event = "dispatch"
-            self.to_wake += 1
+            self.to_wake += not node.ready_at  # the sweeper wakes a worker once a back-off is over
+        elif status == NodeStatus.RUNNING:
+            self.to_wake -= 1
         data = {"status": status, **(data or {})}
         self.record(event, summary or node.title, node=node, agent=agent, inputs=inputs, data=data)
-        self._nodes_moved = True
+        self._moved[node.pk] = status
 
     def move_task(
         self,
@@ -107,7 +114,7 @@ class Change:
         if self.task.status not in TASK_ACTIVE:
             self.move_task(TaskStatus.DISPATCHED if self.task.planned else TaskStatus.PENDING, agent=agent)
             self.to_wake = TaskNode.objects.filter(task=self.task, status=NodeStatus.READY).count()
-            self._nodes_moved = True
+            self._reopened = True
 
     def set(self, **fields: Any) -> None:
         for name, value in fields.items():
@@ -117,18 +124,18 @@ class Change:
     def _settle(self) -> None:
         """A running task's state follows from its nodes'."""
         task = self.task
-        if not self._nodes_moved or task.status in TASK_ENDED:
+        if not (self._moved or self._reopened) or task.status in TASK_ENDED:
             return
-        nodes = TaskNode.objects.filter(task=task).order_by()
-        status = status_from_nodes(
-            set(nodes.values_list("status", flat=True).distinct()), planned=task.planned
-        )
+        # One node that is ready or running decides it, whatever the others are.
+        present: set[str] = {NodeStatus.READY, NodeStatus.RUNNING}.intersection(self._moved.values())
+        present = present or {status for (status,) in _statuses(task.pk)}
+        status = status_from_nodes(present, planned=task.planned)
         if status == task.status or (task.status == TaskStatus.PAUSED and status != TaskStatus.COMPLETED):
             return
         if status != TaskStatus.FAILED:
             self.move_task(status)
             return
-        failed = nodes.filter(status=NodeStatus.FAILED).earliest("position")
+        failed = TaskNode.objects.filter(task=task, status=NodeStatus.FAILED).earliest("position")
         problem = f"{failed.title}: {failed.problem}"
         if HelpRequest.objects.filter(task=task, closed_at=None).exists():
             self.move_task(TaskStatus.PAUSED, problem=problem, reason=PauseReason.PERSON)
@@ -139,10 +146,10 @@ class Change:
         self._settle()
         task = self.task
         if self._entries:
-            Event.objects.bulk_create(
-                log.seal(task, self._entries, tenant_id=task.tenant_id, task_id=task.pk)
+            sql.insert(log.seal(task, self._entries, tenant_id=task.tenant_id, task_id=task.pk))
+            sql.update(
+                TaskGraph, {name: getattr(task, name) for name in sorted(self._task_fields)}, id=task.pk
             )
-            task.save(update_fields=self._task_fields)
             transaction.on_commit(self._announce, robust=True)
 
     def _announce(self) -> None:
@@ -153,14 +160,35 @@ class Change:
         import_string(settings.FLOWNEX_NOTIFY)(tenant_id=task.tenant_id, task_id=task.pk)
 
 
+class Busy(Exception):
+    """Another transaction holds the task."""
+
+
 @contextmanager
-def changing(task_id: UUID) -> Iterator[Change]:
+def changing(task_id: UUID, *, wait: bool = True) -> Iterator[Change]:
     with transaction.atomic():
-        task = TaskGraph.objects.select_for_update(no_key=True).annotate(now=Now()).get(pk=task_id)
-        change = Change(task, task.now)
+        asked = time.monotonic()
+        found = _lock(task_id, wait)
+        if not found:
+            raise TaskGraph.DoesNotExist if wait else Busy
+        change = Change(found[0], vars(found[0])["now"], timedelta(seconds=time.monotonic() - asked))
         yield change
         change._save()
 
 
 def wake_workers(count: int) -> None:
+    if count > max(settings.FLOWNEX_WORKERS, 1):
+        # A woken thread works until nothing is ready, so more messages than threads would be wasted.
+        count = min(count, max(sum(worker.threads for worker in live_workers()), settings.FLOWNEX_WORKERS))
     import_string(settings.FLOWNEX_DISPATCH)(count)
+
+
+@sql.prepared
+def _lock(task_id: UUID, wait: bool) -> QuerySet[TaskGraph]:
+    tasks = TaskGraph.objects.select_for_update(no_key=True, skip_locked=not wait)
+    return tasks.filter(pk=task_id).annotate(now=Now())
+
+
+@sql.prepared
+def _statuses(task_id: UUID) -> QuerySet[TaskNode, tuple[str]]:
+    return TaskNode.objects.filter(task_id=task_id).order_by().values_list("status").distinct()

@@ -12,7 +12,6 @@ from graphs.control import cancel_task, skip_node
 from graphs.models import TaskGraph, TaskNode
 from graphs.scheduler import queue
 from graphs.states import NodeStatus, PauseReason, TaskStatus
-from graphs.threads import Pool
 from graphs.worker import Worker
 from tenants.refusal import Refusal
 
@@ -25,8 +24,7 @@ def run_in_foreground(
 ) -> TaskGraph:
     """Returns the task once it has ended, or is paused for something that waiting will not cure."""
     rows = TaskGraph.objects.filter(pk=task.pk)
-    worker = Worker(wake=lambda count: pool.wake(count), task_id=task.pk)
-    pool: Pool = Pool(worker.work, settings.FLOWNEX_WORKERS)
+    worker = Worker(task_id=task.pk)
     renewed = 0.0
     worker.start()
     try:
@@ -38,7 +36,7 @@ def run_in_foreground(
             watch(task)
             if _stopped(task) and not _skip_what_needs_a_person(task):
                 return task
-            pool.wake(sum(queued.ready for queued in queue(task_id=task.pk)))
+            worker.pool.wake(sum(queued.ready for queued in queue(task_id=task.pk)))
             time.sleep(TICK_SECONDS)
     except KeyboardInterrupt:
         with suppress(Refusal):
@@ -46,7 +44,6 @@ def run_in_foreground(
         raise
     finally:
         worker.stop()
-        pool.drain()
         rows.update(reserved_until=None)
 
 

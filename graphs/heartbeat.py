@@ -30,6 +30,6 @@ def beat(leases: Collection[Lease]) -> None:
             lease.lost.set()
         elif time.monotonic() - lease.renewed > seconds / 4:
             # One row a statement: locking several could deadlock with a change to the same task.
-            lease.renewed = time.monotonic()
             mine = leased.filter(pk=lease.node.pk, fence=lease.attempt.fence)
             mine.update(lease_until=Now() + timedelta(seconds=seconds))
+            lease.renewed = time.monotonic()

@@ -1,12 +1,14 @@
 """The journal that an attempt is handed: it stores steps, replays them, and is fenced by the lease."""
 
 import json
+import time
 from collections.abc import Callable
 from contextlib import nullcontext
 from datetime import datetime
 from decimal import Decimal
 
-from django.db import connection
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, connection
 from django.utils import timezone
 from pydantic import JsonValue
 
@@ -19,6 +21,9 @@ from graphs.assignments import digest_of
 from graphs.budgets import charge, cost_of
 from graphs.leases import Lease
 from graphs.models import Price, Step
+from tenants.sql import reconnect
+
+RETRY_SECONDS = 0.25
 
 
 class FencedJournal:
@@ -70,8 +75,26 @@ class FencedJournal:
             self.check()
             started = timezone.now()
             result = run()
-            self._store(call, result, key, started, cost_of(result.usage, price))
+            self._keep(call, result, key, started, cost_of(result.usage, price))
         return result
+
+    def _keep(self, call: Call, result: Result, key: str, started: datetime, cost: Decimal) -> None:
+        """A reply is paid for, so it waits for a database that is restarting, as long as the lease can last."""
+        give_up = time.monotonic() + settings.FLOWNEX_LEASE_SECONDS
+        # A commit whose answer was lost may have gone through.
+        stored = Step.objects.filter(attempt=self._lease.attempt, key=key, started_at=started)
+        again = False
+        while True:
+            try:
+                if not (again and stored.exists()):
+                    self._store(call, result, key, started, cost)
+                return
+            except (OperationalError, InterfaceError):
+                if time.monotonic() > give_up:
+                    raise
+                again = True
+                reconnect()
+                time.sleep(RETRY_SECONDS)
 
     def _store(
         self, call: Call, result: Result, key: str, started: datetime, cost: Decimal = Decimal(0)

@@ -7,11 +7,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from agents.failures import Interrupted, TimedOut
 from agents.models import Profile
 from graphs.changes import Change, changing
 from graphs.models import Attempt, TaskGraph, TaskNode
 from graphs.states import NODE_LEASED
+from tenants import sql
 
 
 @dataclass(eq=False, kw_only=True)
@@ -54,13 +57,17 @@ class Lease:
     def fenced(self) -> Iterator[tuple[Change, TaskNode]]:
         """A change to the task, and the node as it is now, provided that this is still its attempt."""
         with changing(self.task.pk) as change:
-            mine = TaskNode.objects.filter(pk=self.node.pk, fence=self.attempt.fence, status__in=NODE_LEASED)
-            node = mine.first()
-            if node is None:
+            mine = _held(self.node.pk, self.attempt.fence)
+            if not mine:
                 raise Interrupted
-            yield change, node
+            yield change, mine[0]
 
 
 def end_attempt(change: Change, node: TaskNode, ending: Attempt.Ending, problem: str = "") -> None:
-    attempt = Attempt.objects.filter(node=node, fence=node.fence, finished_at=None)
-    attempt.update(ending=ending, problem=problem, finished_at=change.now)
+    end = {"ending": ending, "problem": problem, "finished_at": change.now}
+    sql.update(Attempt, end, node_id=node.pk, fence=node.fence, ending="")
+
+
+@sql.prepared
+def _held(node_id: UUID, fence: int) -> QuerySet[TaskNode]:
+    return TaskNode.objects.filter(pk=node_id, fence=fence, status__in=NODE_LEASED)

@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Sequence
+from uuid import UUID
 
+from django.db.models import QuerySet
 from pydantic import BaseModel
 
 from agents.desk import FINDINGS
@@ -10,6 +12,7 @@ from agents.protocol import Finding, Handoff, Outcome
 from agents.tools.files import CLAIMS_FILE, HANDOFF_FILE, MANIFEST_FILE
 from agfs.spaces import Staged, stage
 from graphs.models import TaskNode
+from tenants import sql
 
 
 def stage_outputs(node: TaskNode, outcome: Outcome, findings: Sequence[Finding]) -> list[Staged]:
@@ -20,7 +23,7 @@ def stage_outputs(node: TaskNode, outcome: Outcome, findings: Sequence[Finding])
     files += [_stage_message(node, name, message) for name, message in made.items() if message]
     handoff = {
         "from": node.key,
-        "to": list(TaskNode.objects.filter(incoming__source=node).values_list("key", flat=True)),
+        "to": [key for (key,) in _successors(node.pk)],
         "reason": node.intent or node.title,
         "input_files": [file["path"] for file in node.input_manifest],
         "output_files": [file.path for file in files],
@@ -36,6 +39,11 @@ def manifest_of(files: Sequence[Staged]) -> list[dict[str, str]]:
     """The manifest does not list itself, so a node's outputs are equal whenever their content is."""
     listed = (file for file in files if not file.path.endswith(f"/{MANIFEST_FILE}"))
     return [{"path": file.path, "digest": file.digest} for file in listed]
+
+
+@sql.prepared
+def _successors(node_id: UUID) -> QuerySet[TaskNode, tuple[str]]:
+    return TaskNode.objects.filter(incoming__source=node_id).values_list("key")
 
 
 def _stage_message(node: TaskNode, name: str, message: BaseModel) -> Staged:

@@ -18,7 +18,7 @@ from graphs.inbox import ask_for_help
 from graphs.intake import NothingToRead
 from graphs.leases import Lease, end_attempt
 from graphs.ledger import withdraw_claims
-from graphs.models import Attempt, TaskNode
+from graphs.models import Attempt, Step, TaskNode
 from graphs.repair import invalidate, reject_steps
 from graphs.scheduler import release
 from graphs.states import NodeStatus
@@ -57,6 +57,11 @@ def fail(lease: Lease, failure: Failure) -> None:
 
 def recover(change: Change, node: TaskNode, failure: Failure) -> None:
     """End the node's attempt, and apply the next remedy of its ladder that can apply."""
+    _climb(change, node, failure)
+    release(change)
+
+
+def _climb(change: Change, node: TaskNode, failure: Failure) -> None:
     kind, problem = failure.kind, str(failure)
     end_attempt(change, node, Attempt.Ending.FAILED, problem)
     change.record("node_failure", kind if kind in TOLD else problem, node=node, data={"kind": kind})
@@ -91,13 +96,18 @@ def send_back(change: Change, requests: Sequence[Rework], *, among: Sequence[Tas
         change.record("rework", node.title, node=node, agent="reviewer")
         invalidate(change, node)
     for node in chosen:
-        recover(change, node, Rejected(f"The Reviewer sent it back: {reasons[node.key]}"))
+        _climb(change, node, Rejected(f"The Reviewer sent it back: {reasons[node.key]}"))
+    release(change)
     return bool(chosen)
 
 
 def recover_lost_lease(change: Change, node: TaskNode) -> None:
-    """Its worker died or froze. That spends no rung, but a node that keeps killing workers is stopped."""
-    crashes = node.failures.get(CRASH, 0) + 1
+    """Its worker died or froze. That spends no rung, but a node that keeps killing workers is stopped.
+
+    An attempt that stored a new step got further than those before it, so the count starts again.
+    """
+    advanced = Step.objects.filter(node=node, attempt__fence=node.fence, reusable=True).exists()
+    crashes = 1 if advanced else node.failures.get(CRASH, 0) + 1
     end_attempt(change, node, Attempt.Ending.INTERRUPTED, "Its worker stopped answering.")
     change.record("lease_expired", node.title, node=node, data={"fence": node.fence})
     fields: dict[str, Any] = {"failures": node.failures | {CRASH: crashes}}
@@ -106,6 +116,7 @@ def recover_lost_lease(change: Change, node: TaskNode) -> None:
         return
     fields["problem"] = f"Its worker stopped {crashes} times while running it."
     _apply(change, node, R.ASK if node.critical else R.SKIP, kind=CRASH, profile=None, fields=fields)
+    release(change)
 
 
 def hand_back(lease: Lease) -> None:
@@ -150,7 +161,6 @@ def _apply(
         change.record("remedy", f"{remedy} after {kind}", node=node, data={"remedy": remedy, "kind": kind})
     if remedy == R.SKIP:
         change.move_node(node, NodeStatus.SKIPPED, **fields)
-        release(change, after=node)
         return
     if remedy in (R.ASK, None):
         change.move_node(node, NodeStatus.FAILED, **fields)
@@ -169,6 +179,5 @@ def _apply(
     if node.status == NodeStatus.STALE:
         # It may rest on a node that is being redone too, so it starts only when its inputs are done.
         TaskNode.objects.filter(pk=node.pk).update(**fields)
-        release(change)
     else:
         change.move_node(node, NodeStatus.READY, **fields)

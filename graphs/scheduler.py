@@ -1,28 +1,30 @@
 """Choose the next ready node fairly, claim it, and release the nodes that wait on a finished one."""
 
 from collections import Counter
-from dataclasses import dataclass
+from contextlib import suppress
 from datetime import datetime, timedelta
+from typing import NamedTuple
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
+from agents.models import Profile
 from agents.profiles import choose_profile
 from agents.versions import spoken
 from agfs.spaces import take_checkpoint
-from graphs.assignments import fingerprint, input_manifest, sources_of, upstream_of
-from graphs.changes import Change, changing
+from graphs.assignments import CLOSING_ROLES, fingerprint, input_manifest, sources_of, upstream_of
+from graphs.changes import Busy, Change, changing
 from graphs.leases import Lease
 from graphs.models import Attempt, TaskEdge, TaskNode
 from graphs.roster import own_roles, worker_name
 from graphs.states import NODE_DONE, NODE_LEASED, NODE_WAITING, TASK_ACTIVE, NodeStatus
+from tenants import sql
 from tenants.scope import across_tenants, tenant_scope
 
 
-@dataclass(frozen=True)
-class Queued:
+class Queued(NamedTuple):
     """A task that has nodes at work or ready."""
 
     tenant_id: UUID
@@ -32,49 +34,74 @@ class Queued:
     running: int
 
 
-def queue(*, task_id: UUID | None = None) -> list[Queued]:
-    """The tasks with work to give out. First comes the tenant, then the task, with least at work."""
-    unreserved = Q(task__reserved_until=None) | Q(task__reserved_until__lt=Now())
-    nodes = across_tenants(TaskNode).filter(
-        Q(task_id=task_id) if task_id else unreserved,
-        status__in=[NodeStatus.READY, *NODE_LEASED],
-        task__status__in=TASK_ACTIVE,
-        task__oldest_protocol__lte=spoken()[1],
-        task__newest_protocol__gte=spoken()[0],
-    )
-    counts = nodes.values_list("tenant_id", "task_id", "task__created_at").annotate(
-        ready=Count("pk", filter=_due()), running=Count("pk", filter=Q(status__in=NODE_LEASED))
-    )
-    tasks = [Queued(*row) for row in counts.order_by()]
+def queue(*, task_id: UUID | None = None, served: UUID | None = None) -> list[Queued]:
+    """The tasks with work to give out. First comes the tenant, then the task, with least at work.
+
+    Equally busy tenants take turns, in the order of their ids, starting after the one last `served`.
+    """
+    tasks = [Queued(*row) for row in _counts(task_id, tuple(own_roles()), spoken())]
     busy: Counter[UUID] = Counter()
     for task in tasks:
         busy[task.tenant_id] += task.running
-    waiting = (task for task in tasks if task.ready)
-    return sorted(waiting, key=lambda task: (busy[task.tenant_id], task.running, task.created_at))
+
+    def place(task: Queued) -> tuple[object, ...]:
+        turn = (task.tenant_id <= served, task.tenant_id) if served else ()
+        return busy[task.tenant_id], turn, task.running, task.created_at
+
+    return sorted((task for task in tasks if task.ready), key=place)
 
 
-def claim_next(*, task_id: UUID | None = None) -> Lease | None:
-    while waiting := queue(task_id=task_id):
-        for queued in waiting:
-            with tenant_scope(queued.tenant_id), changing(queued.task_id) as change:
-                # Another worker may have been quicker, or the task paused, since the queue was read.
-                node = TaskNode.objects.filter(_due(), task=change.task).first()
-                if node and change.task.status in TASK_ACTIVE:
-                    return _claim(change, node)
+def claim_next(*, task_id: UUID | None = None, served: UUID | None = None) -> Lease | None:
+    while waiting := queue(task_id=task_id, served=served):
+        # Threads that wake together pass over a locked task, so that they do not all queue for the first.
+        choices = [(queued, False) for queued in waiting if len(waiting) > 1]
+        for queued, wait in (*choices, (waiting[0], True)):
+            with (
+                suppress(Busy),
+                tenant_scope(queued.tenant_id),
+                changing(queued.task_id, wait=wait) as change,
+            ):
+                if lease := _claim_first(change):
+                    return lease
+                break  # another worker was quicker, or the task paused, so the queue is out of date
     return None
 
 
-def _due() -> Q:
-    """Ready, not backing off, and in a role that this process takes."""
-    return Q(Q(ready_at=None) | Q(ready_at__lte=Now()), status=NodeStatus.READY, role__in=own_roles())
+def claim_within(change: Change, *, task_id: UUID | None = None) -> Lease | None:
+    """Go straight on in the transaction that finished a node, unless it is another task's turn."""
+    waiting = queue(task_id=task_id, served=change.task.tenant_id)
+    return _claim_first(change) if waiting and waiting[0].task_id == change.task.pk else None
+
+
+def release(change: Change, *, after: TaskNode | None = None) -> None:
+    """Make ready each waiting node whose own inputs are all done; with `after`, only among its successors."""
+    further = False
+    for node in _unblocked(change.task.pk, after.pk if after else None):
+        if node.status == NodeStatus.SKIPPED:
+            further = further or after is not None  # a closing node may be waiting beyond it
+        elif vars(node)["orphaned"]:
+            status = NodeStatus.FAILED if node.critical else NodeStatus.SKIPPED
+            change.move_node(node, status, problem="It needs a node that was skipped.")
+            further = True
+        elif node.role not in CLOSING_ROLES or _all_done_before(node):
+            change.move_node(node, NodeStatus.READY)
+    if further:
+        release(change)
+
+
+def _claim_first(change: Change) -> Lease | None:
+    due = _first_due(change.task.pk, tuple(own_roles())) if change.task.status in TASK_ACTIVE else []
+    return _claim(change, due[0]) if due else None
 
 
 def _claim(change: Change, node: TaskNode) -> Lease:
     task = change.task
     upstream, sources = upstream_of(node), sources_of(node)
-    profile = choose_profile(node.role, name=node.profile, now=change.now)
+    profile, *others = _profiles(node.role)
+    if others:
+        profile = choose_profile(node.role, name=node.profile, now=change.now)
     node.input_manifest = input_manifest(upstream)
-    attempt = Attempt.objects.create(
+    attempt = Attempt(
         node=node,
         fence=node.fence + 1,
         worker=worker_name(),
@@ -84,6 +111,7 @@ def _claim(change: Change, node: TaskNode) -> Lease:
         inputs=node.input_manifest,
         started_at=change.now,
     )
+    sql.insert([attempt])
     checkpoint = take_checkpoint(space_id=task.space_id, parent_id=task.root_checkpoint_id, label=node.key)
     change.move_node(
         node,
@@ -93,30 +121,59 @@ def _claim(change: Change, node: TaskNode) -> Lease:
         inputs=[file["path"] for file in node.input_manifest],
         data={"attempt": attempt.pk, "fence": attempt.fence, "checkpoint": checkpoint.pk},
         fence=attempt.fence,
-        lease_until=change.now + timedelta(seconds=settings.FLOWNEX_LEASE_SECONDS),
+        lease_until=change.now + change.waited + timedelta(seconds=settings.FLOWNEX_LEASE_SECONDS),
         ready_at=None,
-        checkpoint=checkpoint,
+        checkpoint_id=checkpoint.pk,
         input_manifest=node.input_manifest,
     )
+    node.checkpoint = checkpoint
     return Lease(task=task, node=node, attempt=attempt, profile=profile, upstream=upstream, sources=sources)
 
 
-def release(change: Change, *, after: TaskNode | None = None) -> None:
-    """Make ready each waiting node whose own inputs are all done; with `after`, only among its successors."""
+def _all_done_before(node: TaskNode) -> bool:
+    """A closing node reads all its ancestors, and one may be being redone behind a node that was skipped."""
+    return all(other.status in NODE_DONE for other in upstream_of(node))
+
+
+def _due(roles: tuple[str, ...]) -> Q:
+    """Ready, not backing off, and in a role that this process takes."""
+    return Q(Q(ready_at=None) | Q(ready_at__lte=Now()), status=NodeStatus.READY, role__in=roles)
+
+
+@sql.prepared
+def _counts(
+    task_id: UUID | None, roles: tuple[str, ...], protocols: tuple[int, int]
+) -> QuerySet[TaskNode, tuple[UUID, UUID, datetime, int, int]]:
+    unreserved = Q(task__reserved_until=None) | Q(task__reserved_until__lt=Now())
+    nodes = across_tenants(TaskNode).filter(
+        Q(task_id=task_id) if task_id else unreserved,
+        status__in=[NodeStatus.READY, *NODE_LEASED],
+        task__status__in=TASK_ACTIVE,
+        task__oldest_protocol__lte=protocols[1],
+        task__newest_protocol__gte=protocols[0],
+    )
+    tasks = nodes.order_by().values_list("tenant_id", "task_id", "task__created_at")
+    return tasks.annotate(
+        ready=Count("pk", filter=_due(roles)), running=Count("pk", filter=Q(status__in=NODE_LEASED))
+    )
+
+
+@sql.prepared
+def _first_due(task_id: UUID, roles: tuple[str, ...]) -> QuerySet[TaskNode]:
+    return TaskNode.objects.filter(_due(roles), task_id=task_id)[:1]
+
+
+@sql.prepared
+def _profiles(role: str) -> QuerySet[Profile]:
+    return Profile.objects.filter(role=role)
+
+
+@sql.prepared
+def _unblocked(task_id: UUID, after_id: UUID | None) -> QuerySet[TaskNode]:
     incoming = TaskEdge.objects.filter(target=OuterRef("pk"))
     skipped = incoming.filter(source__status=NodeStatus.SKIPPED).exclude(kind=TaskEdge.Kind.OPTIONAL)
-    waiting = TaskNode.objects.filter(
-        Q(incoming__source=after) if after else Q(task=change.task),
+    return TaskNode.objects.filter(
+        Q(incoming__source=after_id) if after_id else Q(task_id=task_id),
         ~Exists(incoming.exclude(source__status__in=NODE_DONE)),
-        status__in=NODE_WAITING,
-    )
-    orphans = []
-    for node in waiting.annotate(orphaned=Exists(skipped)):
-        if node.orphaned:
-            status = NodeStatus.FAILED if node.critical else NodeStatus.SKIPPED
-            change.move_node(node, status, problem="It needs a node that was skipped.")
-            orphans.append(node)
-        else:
-            change.move_node(node, NodeStatus.READY)
-    if orphans:
-        release(change)
+        status__in=[*NODE_WAITING, NodeStatus.SKIPPED],
+    ).annotate(orphaned=Exists(skipped))

@@ -2,23 +2,28 @@
 
 import logging
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from uuid import UUID
 
 from django.conf import settings
-from django.db import Error, connection
+from django.db import Error, InterfaceError, OperationalError, connection
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
 
 from graphs import roster
 from graphs.attempts import run_attempt
-from graphs.changes import wake_workers
+from graphs.changes import Change
 from graphs.heartbeat import beat
 from graphs.inbox import alert_admins
 from graphs.leases import Lease
+from graphs.log_context import logging_for
 from graphs.models import TaskNode
-from graphs.scheduler import claim_next
+from graphs.pool import Pool
+from graphs.scheduler import claim_next, claim_within
 from graphs.sweeper import sweep
 from knowledge.background import tend_library
+from tenants import sql
 from tenants.refusal import Refusal
 from tenants.scope import tenant_scope
 
@@ -31,8 +36,10 @@ logger = logging.getLogger(__name__)
 class Worker:
     """With a `task_id`, it touches that task alone."""
 
-    def __init__(self, *, wake: Callable[[int], None] = wake_workers, task_id: UUID | None = None) -> None:
-        self._wake = wake
+    def __init__(self, *, task_id: UUID | None = None) -> None:
+        self.pool = Pool(self.work, settings.FLOWNEX_WORKERS)
+        # Celery's threads call `work` too, and share the limit with the pool's.
+        self._places = threading.Semaphore(settings.FLOWNEX_WORKERS)
         self._task_id = task_id
         self._leases: set[Lease] = set()
         self._stopping = threading.Event()
@@ -48,6 +55,7 @@ class Worker:
             )
 
     def start(self) -> None:
+        connection_created.connect(_let_go_when_frozen)
         for chore in self._chores:
             chore.start()
 
@@ -58,27 +66,32 @@ class Worker:
             lease.lost.set()
         for chore in self._chores:
             chore.join(timeout=5)
+        self.pool.drain()
         if not self._task_id:
             with suppress(Error):
                 roster.unregister()
 
     def work(self) -> None:
         """Run ready nodes in the calling thread until there is none."""
-        try:
-            while not self._stopping.is_set() and (lease := claim_next(task_id=self._task_id)):
-                self._run(lease)
-        except Exception:
-            logger.exception("A worker thread gave up; the sweeper will recover its node.")
-        finally:
-            connection.close()
+        with self._places, _surviving("A worker thread gave up; the sweeper will recover its node"):
+            lease = self._claim(served=None)
+            while lease:
+                lease = self._run(lease) or self._claim(served=lease.task.tenant_id)
+        connection.close()
 
-    def _run(self, lease: Lease) -> None:
+    def _claim(self, *, served: UUID | None) -> Lease | None:
+        return None if self._stopping.is_set() else claim_next(task_id=self._task_id, served=served)
+
+    def _go_on(self, change: Change) -> Lease | None:
+        return None if self._stopping.is_set() else claim_within(change, task_id=self._task_id)
+
+    def _run(self, lease: Lease) -> Lease | None:
         self._leases.add(lease)
         if self._stopping.is_set():
             lease.lost.set()
         try:
-            with tenant_scope(lease.task.tenant_id):
-                run_attempt(lease)
+            with tenant_scope(lease.task.tenant_id), logging_for(lease):
+                return run_attempt(lease, then=self._go_on)
         finally:
             self._leases.discard(lease)
 
@@ -87,18 +100,33 @@ class Worker:
             beat(leases)
 
     def _sweep(self) -> None:
-        if count := max(0, min(sweep(task_id=self._task_id), settings.FLOWNEX_WORKERS - len(self._leases))):
-            self._wake(count)
+        # It wakes its own threads, so work goes on while the broker is away.
+        waiting = sweep(task_id=self._task_id)
+        self.pool.wake(max(0, min(waiting, settings.FLOWNEX_WORKERS - len(self._leases))))
 
     def _repeat(self, chore: Callable[[], None], seconds: float) -> None:
         while not self._stopping.is_set():
-            try:
+            with _surviving("A background chore failed, and will be tried again"):
                 chore()
-            except Exception:
-                logger.exception("A background chore failed, and will be tried again.")
-                connection.close()
             self._stopping.wait(seconds)
         connection.close()
+
+
+@contextmanager
+def _surviving(consequence: str) -> Iterator[None]:
+    try:
+        yield
+    except (OperationalError, InterfaceError) as error:
+        logger.warning("%s. The database said: %s", consequence, error)
+        sql.reconnect()
+    except Exception:
+        logger.exception("%s.", consequence)
+        sql.reconnect()
+
+
+def _let_go_when_frozen(connection: BaseDatabaseWrapper, **_: object) -> None:
+    """A worker that froze inside a transaction would keep its task locked, even against the sweeper."""
+    sql.limit_idle_transactions(connection, seconds=settings.FLOWNEX_LEASE_SECONDS / 2)
 
 
 def _report_in() -> None:
@@ -121,10 +149,18 @@ def start() -> None:
 
 
 def work() -> None:
-    if _process:
-        _process.work()
+    if process := _process:
+        process.work()
+
+
+def wake(count: int) -> None:
+    """In a process that runs no workers this does nothing, and the server's sweeper finds the work."""
+    if process := _process:
+        process.pool.wake(count)
 
 
 def stop() -> None:
-    if _process:
-        _process.stop()
+    global _process
+    stopping, _process = _process, None
+    if stopping:
+        stopping.stop()

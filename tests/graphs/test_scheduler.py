@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from agents.failures import Interrupted
-from graphs import threads
+from graphs import threads, worker
 from graphs.attempts import run_attempt
 from graphs.changes import changing
 from graphs.control import cancel_task, resume_task, retry_node
@@ -109,7 +109,7 @@ def test_cancel_frees_the_workers_and_resume_keeps_finished_work(model, workers)
     go, task = hold(model, "Risks"), start()
     eventually(lambda: statuses(task).get("facts") == "completed" and len(model.asked("researcher")) == 2)
     assert cancel_task(task=task, actor=None).status == "cancelled"
-    eventually(lambda: not threads._pool._alive)
+    eventually(lambda: not worker._process.pool._alive)
     assert set(statuses(task).values()) == {"completed", "cancelled"}
     go.set()
     resume_task(task=task, actor=None)
