@@ -120,13 +120,13 @@ def cross_validate(rows: list[Row]) -> None:
     places = reached[list(map(likelihood.can_compare_words, judge.cases))]
     found = list(map(entailment.signals_with_entailment if local else likelihood.signals, comparable))
     values, good = np.array([list(one.values()) for one in found], dtype=float), is_supported(rows)[places]
-    entailed = np.array([one.get("entailed", 0) > 0 for one in found])
+    eligible = np.array([one.get("contradiction", 0) < 0 for one in found])
     bad = ~is_supported(rows)
 
     def fit(part: Any) -> tuple[Any, float]:
         weights = regress(values[part], good[part])
         allowed = int((LET_THROUGH * bad.sum() - (verdicts[settled] == "verified").sum()) * part.mean())
-        scores = np.sort((logistic(values @ weights) * entailed)[part & ~good])
+        scores = np.sort((logistic(values @ weights) * eligible)[part & ~good])
         return weights, float(scores[-allowed - 1])
 
     settled = np.setdiff1d(np.flatnonzero(bad), places)
@@ -134,7 +134,7 @@ def cross_validate(rows: list[Row]) -> None:
         held = np.arange(len(places)) % FOLDS == fold
         weights, threshold = fit(~held)
         confidences[places[held]] = scores = logistic(values[held] @ weights)
-        verdicts[places[held]] = np.where((scores > threshold) & entailed[held], "verified", "weak")
+        verdicts[places[held]] = np.where((scores > threshold) & eligible[held], "verified", "weak")
     report(rows, list(verdicts), list(confidences))
     weights, threshold = fit(np.ones(len(places), dtype=bool))
     print("WEIGHTS =", dict(zip(found[0], weights.round(2).tolist(), strict=True)))

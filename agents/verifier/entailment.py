@@ -16,15 +16,17 @@ from agents.verifier.verdicts import Case, Ruling
 # A logistic regression, and the confidence that lets a tenth of unsupported claims through.
 # `benchmarks/claims.py --fit` gives these, and cross-validates them.
 WEIGHTS = {
-    "bias": 0,
-    "one_sentence": 1,
-    "pairs": 1,
-    "longest_gap": -1,
-    "new_negation": -1,
-    "new_cause": -1,
-    "entailed": 0.3,
+    "bias": 0.05,
+    "one_sentence": 1.86,
+    "pairs": 1.51,
+    "longest_gap": -0.93,
+    "new_negation": -0.91,
+    "new_cause": -1.23,
+    "entailment": 0.04,
+    "contradiction": -0.09,
 }
-THRESHOLD = 0.7
+THRESHOLD = 0.64
+LABELS = ("entailment", "contradiction")  # their log-odds are signals
 PREMISE_TOKENS = 260
 BEYOND_IT = Ruling(
     "weak", "unjudged", "The local model cannot judge a computation or a translation.", NO_TELLING
@@ -45,9 +47,12 @@ class EntailmentJudge:
         self._check()
         values = signals_with_entailment(case)
         confidence = combine(values, WEIGHTS)
-        if confidence >= THRESHOLD and values["entailed"] > 0:
+        if confidence >= THRESHOLD and values["contradiction"] < 0:
             return Ruling(
-                "verified", "entailment", "The local model finds that the evidence says this.", confidence
+                "verified",
+                "entailment",
+                "Its words follow the evidence, and the local model sees no conflict.",
+                confidence,
             )
         return Ruling(
             "weak", "entailment", "The local model is not sure that the evidence says this.", confidence
@@ -57,17 +62,19 @@ class EntailmentJudge:
 def signals_with_entailment(case: Case) -> dict[str, float]:
     premise = excerpt(text_of(case.exhibits), about=case.claim, tokens=PREMISE_TOKENS)
     with _one_at_a_time:
-        chance = min(max(_entailment(premise, case.claim), 0.001), 0.999)
-    return signals(case) | {"entailed": math.log(chance / (1 - chance))}
+        chances = _chances(premise, case.claim)
+    clipped = {label: min(max(chances[label], 0.001), 0.999) for label in LABELS}
+    return signals(case) | {label: math.log(chance / (1 - chance)) for label, chance in clipped.items()}
 
 
-def _entailment(premise: str, claim: str) -> float:
-    model, label = _load(settings.FLOWNEX_LOCAL_ENTAILMENT_MODEL)
-    return float(model.predict([(premise, claim)], apply_softmax=True, show_progress_bar=False)[0][label])
+def _chances(premise: str, claim: str) -> dict[str, float]:
+    model, labels = _load(settings.FLOWNEX_LOCAL_ENTAILMENT_MODEL)
+    [chances] = model.predict([(premise, claim)], apply_softmax=True, show_progress_bar=False)
+    return {label: float(chances[place]) for label, place in labels.items()}
 
 
 @cache
-def _load(name: str) -> tuple[Any, int]:
+def _load(name: str) -> tuple[Any, dict[str, int]]:
     try:
         from sentence_transformers import CrossEncoder
     except ImportError:
@@ -80,6 +87,6 @@ def _load(name: str) -> tuple[Any, int]:
     except (OSError, ValueError) as error:
         raise ModelRefused(f"The entailment model {name} cannot be loaded: {str(error)[:200]}") from None
     labels = {label.lower(): place for place, label in model.config.id2label.items()}
-    if "entailment" not in labels:
-        raise ModelRefused(f"The model {name} has no label “entailment”.")
-    return model, labels["entailment"]
+    if not labels.keys() >= set(LABELS):
+        raise ModelRefused(f"The model {name} lacks the labels “entailment” and “contradiction”.")
+    return model, labels

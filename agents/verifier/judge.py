@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
@@ -78,9 +79,9 @@ class ChatJudge:
 
 
 def _is_reworded(case: Case) -> bool:
-    """A claim in its evidence's own words rests mostly on the exact checks, and is worth no trial."""
-    words = set(terms(case.claim))
-    return len(words.difference(terms(text_of(case.exhibits)))) > 1 or len(words) < 2
+    """A claim in its evidence's own words and order rests on the exact checks, and is worth no trial."""
+    pairs = set(pairwise(terms(case.claim)))
+    return len(pairs.difference(pairwise(terms(text_of(case.exhibits))))) > 1 or len(pairs) < 2
 
 
 def _ruling(answer: Answer) -> Ruling:

@@ -29,5 +29,5 @@ def examine_statement(
         return Examined(evidence, Ruling("verified", "exact", "It repeats its premises word for word.", 1))
     if not premises and len(terms(" ".join(quote.words for quote in quotes))) < FEWEST_TERMS:
         return weak("The quote is too short to support anything.", *evidence)
-    ruling = disagreement(claim.text, cited, premises_only=not quotes)
-    return Examined(evidence, ruling, exhibits=tuple(item.exhibit for item in cited))
+    doubt = disagreement(claim.text, cited, premises_only=not quotes)
+    return Examined(evidence, doubt, exhibits=tuple(item.exhibit for item in cited))

@@ -91,7 +91,13 @@ def test_a_model_that_accepts_everything_verifies_no_rewording(server):
     assert rule(LOOSE)[0].verdict == "verified"
     answering(server, verdict="supported")
     server.requests.clear()
-    rulings = rule(LOOSE, "The moon is made of cheese.", "Cheese.", "月亮是奶酪做的。")
+    rulings = rule(
+        LOOSE,
+        "The moon is made of cheese.",
+        "Cheese.",
+        "Two cranes approved the spring board.",
+        "月亮是奶酪做的。",
+    )
     assert {ruling.verdict for ruling in rulings} == {"weak"}
     assert len(server.requests) == 2
 
@@ -144,7 +150,9 @@ def test_the_local_model_needs_the_words_to_agree_too_and_never_rejects(
     settings, monkeypatch, chance, verdicts
 ):
     settings.FLOWNEX_LOCAL_MODELS = True
-    monkeypatch.setattr(entailment, "_entailment", lambda premise, claim: chance)
+    monkeypatch.setattr(
+        entailment, "_chances", lambda premise, claim: {"entailment": chance, "contradiction": 1 - chance}
+    )
     rulings = rule(CLAIM, "The moon is made of cheese.", "董事会批准了采购。", judge=judge_for(""))
     assert [ruling.verdict for ruling in rulings] == verdicts
     assert rulings[0].method == "entailment"
