@@ -33,6 +33,25 @@ class JsonLines(logging.Formatter):
         return json.dumps(line)
 
 
+class FewRepeats(logging.Filter):
+    """A warning that comes again word for word is logged once a minute. An outage gives several a second."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._minute = 0
+        self._seen: set[tuple[str, ...]] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno != logging.WARNING:
+            return True
+        if (minute := int(record.created // 60)) != self._minute:
+            self._minute, self._seen = minute, set()
+        warning = (record.getMessage(), *current_ids().values())
+        new = warning not in self._seen
+        self._seen.add(warning)
+        return new
+
+
 _FORMATS = {"text": TextLines, "json": JsonLines}
 
 
@@ -46,4 +65,5 @@ def service_handler() -> logging.Handler:
         logging.getLogger(package).setLevel(_LEVELS[settings.FLOWNEX_LOG_LEVEL])
     handler = logging.StreamHandler()
     handler.setFormatter(_FORMATS[settings.FLOWNEX_LOG_FORMAT]())
+    handler.addFilter(FewRepeats())
     return handler

@@ -35,7 +35,7 @@ class Schema:
 
     @cached_property
     def _apps(self) -> Apps:
-        return _graph().make_state(nodes=sorted(self.migrations)).apps  # type: ignore[no-any-return]
+        return _graph().make_state(nodes=sorted(self.migrations)).apps
 
     def tables(self) -> dict[str, Any]:
         """Every model as these migrations leave it, by its label. None is kept to a tenant."""
@@ -73,4 +73,5 @@ def rebuild(schema: Schema) -> None:
 
 @cache
 def _graph() -> MigrationGraph:
-    return MigrationLoader(None).graph
+    graph: MigrationGraph = MigrationLoader(None).graph
+    return graph

@@ -8,9 +8,8 @@ def test_files_live_in_the_bucket_and_work_waits_while_it_refuses(product, docum
     key = product.api_key()
     with s3() as bucket:
         product.environment |= bucket.environment
-        accepting = product.serve(FLOWNEX_WORKERS="0")
-        task = accepting.api(key).create_task(GOAL, documents.iterdir())
-        api = accepting.api(key)
+        api = product.serve(FLOWNEX_WORKERS="0").api(key)
+        task = api.create_task(GOAL, documents.iterdir())
 
         wrong = {"AWS_SECRET_ACCESS_KEY": "mistyped"}
         shut_out = product.start("serve", "--port", "0", FLOWNEX_LOG_FORMAT="json", **wrong)

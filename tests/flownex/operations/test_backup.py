@@ -1,6 +1,7 @@
 import json
 import random
 import stat
+from concurrent.futures import ThreadPoolExecutor
 from zipfile import ZipFile
 
 import pytest
@@ -14,9 +15,11 @@ from agfs.spaces import stage
 from flownex.operations import locks, secret_key
 from flownex.operations.backup import back_up
 from flownex.operations.doctor import examine
+from flownex.operations.named_blobs import stored_blobs
 from flownex.operations.restore import restore
 from flownex.operations.upgrade import prepare_database
 from graphs.models import TaskGraph
+from graphs.worker import Worker
 from tenants.models import Tenant
 from tenants.refusal import Refusal
 from tenants.scope import across_tenants
@@ -80,6 +83,23 @@ def test_every_row_of_every_model_comes_back_with_the_blobs_that_rows_mention(wo
     with open_blob(mentioned) as blob:
         assert blob.read() == bytes(20_000)
     assert not backup.lost
+
+
+def test_work_goes_on_during_a_backup_and_stays_out_of_it(working, monkeypatch, tmp_path):
+    task = start()
+    rows = every_row()
+
+    def list_blobs_as_the_task_finishes(present):
+        with ThreadPoolExecutor() as elsewhere:
+            elsewhere.submit(Worker(task_id=task.pk).work).result()
+        return stored_blobs(present)
+
+    monkeypatch.setattr("flownex.operations.backup.stored_blobs", list_blobs_as_the_task_finishes)
+    tables = back_up(tmp_path / "saved.zip").manifest.tables
+
+    assert TaskGraph.objects.get().status == "completed"
+    assert tables["audit.event"].rows == len(rows["audit.Event"])
+    assert tables["graphs.claim"].rows == 0
 
 
 def test_only_its_owner_can_read_a_backup_and_the_key_is_not_in_it(saved, settings):

@@ -4,7 +4,7 @@ import logging
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from flownex.operations.logs import JsonLines, TextLines, service_handler
+from flownex.operations.logs import FewRepeats, JsonLines, TextLines, service_handler
 from tests.support.tasks import finish, start
 
 
@@ -27,6 +27,17 @@ def test_text_lines_carry_the_ids_too(scoped, caplog):
     logging.getLogger("graphs").warning("Slow")
 
     assert caplog.text.endswith(f" WARNING graphs tenant={scoped.pk}: Slow\n")
+
+
+def test_a_repeated_warning_is_logged_once_a_minute():
+    few = FewRepeats()
+
+    def logged(second, message, level=logging.WARNING):
+        return few.filter(logging.makeLogRecord({"created": second, "msg": message, "levelno": level}))
+
+    assert [logged(0, "Full"), logged(1, "Full"), logged(2, "Down")] == [True, False, True]
+    assert logged(3, "Full", logging.ERROR)
+    assert logged(60, "Full")
 
 
 @pytest.mark.parametrize("name", ["FLOWNEX_LOG_FORMAT", "FLOWNEX_LOG_LEVEL"])
