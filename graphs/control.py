@@ -1,14 +1,23 @@
-"""What a person can do to a task: cancel or resume it, and retry or skip one of its nodes."""
+"""What a person can do to a task: cancel it, resume it, raise its budget, and retry or skip a node."""
 
+from collections import defaultdict
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from graphs.budgets import Limits
+from agents.breakers import is_open
+from agents.models import Profile
+from graphs.budgets import Limits, cap_passed, limits_of, set_tenant_limits, spent_by, spent_this_month
 from graphs.changes import Change, changing
+from graphs.dag import reachable
 from graphs.leases import end_attempt
-from graphs.models import Attempt, TaskGraph, TaskNode
+from graphs.models import Attempt, Budget, HelpRequest, TaskEdge, TaskGraph, TaskNode
 from graphs.repair import close_requests, dependents_of, invalidate, reject_steps
 from graphs.scheduler import release
-from graphs.states import NODE_DONE, NodeStatus, TaskStatus
+from graphs.states import NODE_DONE, NodeStatus, PauseReason, TaskStatus
 from graphs.tasks import actor_name, reserve
 from knowledge.storable import storable
 from tenants.models import User
@@ -54,23 +63,67 @@ def resume_task(
     return change.task
 
 
-def retry_node(*, node: TaskNode, actor: User | None, reason: str = "") -> None:
-    """Do a node again, and then all that rests on it. The agent is told the reason."""
+@transaction.atomic
+def raise_budget(*, task: TaskGraph, limits: Limits, actor: User | None) -> TaskGraph:
+    """Resume a paused task under new caps, unless they would only pause it again."""
+    with changing(task.pk) as change:
+        if change.task.status != TaskStatus.PAUSED:
+            raise Refusal(_("Only a paused task’s budget can be raised."))
+        if cap := cap_passed(limits, spent_by(change.task)):
+            raise Refusal(_("The task has already used up a cap of %(cap)s.") % {"cap": cap})
+        if limits == limits_of(change.task):
+            raise Refusal(_("These are the caps that it has now. Raise one, or empty it for no cap."))
+    return resume_task(task=task, actor=actor, limits=limits)
+
+
+def set_month_budget(*, limits: Limits, actor: User) -> int:
+    """If the month then has room, resume the tasks that waited for it. Returns how many."""
+    set_tenant_limits(period=Budget.Period.MONTH, limits=limits, actor=actor)
+    if cap_passed(limits, spent_this_month()):
+        return 0
+    resumed = 0
+    for task_id in waiting_for_month().values_list("pk", flat=True):
+        with changing(task_id) as change:
+            if change.task.pause_reason == PauseReason.MONTH_BUDGET:
+                change.record("task_resumed", change.task.status, agent=actor_name(actor))
+                change.reopen(agent=actor_name(actor))
+                resumed += 1
+    return resumed
+
+
+def waiting_for_month() -> QuerySet[TaskGraph]:
+    return TaskGraph.objects.filter(pause_reason=PauseReason.MONTH_BUDGET)
+
+
+def can_retry(task: TaskGraph, node: TaskNode) -> bool:
+    return not _why_no_retry(task, node)
+
+
+def can_skip(task: TaskGraph, node: TaskNode) -> bool:
+    return not _why_no_skip(task, node)
+
+
+def retry_node(*, node: TaskNode, actor: User | None, reason: str = "", profile: str = "") -> None:
+    """Do a node again, and then all that rests on it. The agent is told the reason.
+
+    `profile` names another profile of the node's role, which it then keeps.
+    """
     reason = storable(reason).strip()
     if len(reason) > REASON_LENGTH:
         raise Refusal(_("A reason has at most 2,000 characters."))
     with changing(node.task_id) as change:
-        node = _current(change, node)
-        if node.status not in (NodeStatus.FAILED, *NODE_DONE):
-            raise Refusal(_("Only a node that has finished, failed or been skipped can be retried."))
-        if node.role == TaskNode.Role.PLANNER and change.task.planned:
-            raise Refusal(_("The plan is already in use. Start a new task to plan again."))
-        change.record("node_retried", reason or node.title, node=node, agent=actor_name(actor))
+        node = TaskNode.objects.get(pk=node.pk)
+        if refusal := _why_no_retry(change.task, node) or (profile and _why_unfit(change, node, profile)):
+            raise Refusal(refusal)
+        data = {"profile": profile} if profile else {}
+        change.record("node_retried", reason or node.title, node=node, agent=actor_name(actor), data=data)
         close_requests(change, node, by=actor)
         reject_steps(node)
         invalidate(change, node, agent=actor_name(actor))
         feedback = [*node.feedback, reason] if reason else node.feedback
-        TaskNode.objects.filter(pk=node.pk).update(failures={}, feedback=feedback, context_share=1)
+        TaskNode.objects.filter(pk=node.pk).update(
+            failures={}, feedback=feedback, context_share=1, profile=profile or node.profile
+        )
         release(change)
         change.reopen(agent=actor_name(actor))
 
@@ -78,11 +131,9 @@ def retry_node(*, node: TaskNode, actor: User | None, reason: str = "") -> None:
 def skip_node(*, node: TaskNode, actor: User | None) -> None:
     """Go on without a failed node. The report says what is missing."""
     with changing(node.task_id) as change:
-        node = _current(change, node)
-        if node.status != NodeStatus.FAILED:
-            raise Refusal(_("Only a failed node can be skipped."))
-        if node.critical:
-            raise Refusal(_("The task cannot do without this node. Retry it, or cancel the task."))
+        node = TaskNode.objects.get(pk=node.pk)
+        if refusal := _why_no_skip(change.task, node):
+            raise Refusal(refusal)
         close_requests(change, node, by=actor)
         change.move_node(node, NodeStatus.SKIPPED, agent=actor_name(actor))
         release(change, after=node)
@@ -90,11 +141,53 @@ def skip_node(*, node: TaskNode, actor: User | None) -> None:
 
 
 def affected_by(node: TaskNode) -> list[TaskNode]:
-    """The nodes that rest on this one: a retry redoes them, and after a skip they go on without it."""
+    """The nodes that rest on this one: a retry redoes them; a skip releases them, or skips them too."""
     return dependents_of(node)
 
 
-def _current(change: Change, node: TaskNode) -> TaskNode:
-    if change.task.status == TaskStatus.CANCELLED:
-        raise Refusal(_("The task is cancelled. Resume it first."))
-    return TaskNode.objects.get(pk=node.pk)
+def blocked_by(requests: Collection[HelpRequest]) -> dict[UUID, list[TaskNode]]:
+    """For each request, in two queries: the nodes that rest on its node, or its task's unfinished ones."""
+    tasks = {request.task_id for request in requests}
+    nodes, arrows = defaultdict(list), defaultdict(list)
+    for node in TaskNode.objects.filter(task__in=tasks).only("task", "role", "title", "status"):
+        nodes[node.task_id].append(node)
+    for task_id, source, target in TaskEdge.objects.filter(task__in=tasks).values_list(
+        "task", "source", "target"
+    ):
+        arrows[task_id].append((source, target))
+    blocked = {}
+    for request in requests:
+        if request.node_id:
+            after = reachable(request.node_id, arrows[request.task_id])
+            blocked[request.pk] = [node for node in nodes[request.task_id] if node.pk in after]
+        else:
+            blocked[request.pk] = [node for node in nodes[request.task_id] if node.status not in NODE_DONE]
+    return blocked
+
+
+def _why_no_retry(task: TaskGraph, node: TaskNode) -> str:
+    if task.status == TaskStatus.CANCELLED:
+        return _("The task is cancelled. Resume it first.")
+    if node.status not in (NodeStatus.FAILED, *NODE_DONE):
+        return _("Only a node that has finished, failed or been skipped can be retried.")
+    if node.role == TaskNode.Role.PLANNER and task.planned:
+        return _("The plan is already in use. Start a new task to plan again.")
+    return ""
+
+
+def _why_no_skip(task: TaskGraph, node: TaskNode) -> str:
+    if task.status == TaskStatus.CANCELLED:
+        return _("The task is cancelled. Resume it first.")
+    if node.status != NodeStatus.FAILED:
+        return _("Only a failed node can be skipped.")
+    return _("The task cannot do without this node. Retry it, or cancel the task.") if node.critical else ""
+
+
+def _why_unfit(change: Change, node: TaskNode, name: str) -> str:
+    profile = Profile.objects.filter(role=node.role, name=storable(name)).first()
+    if profile is None:
+        return _("The node’s role has no such profile.")
+    if is_open(profile, change.now):
+        # The scheduler would quietly give the node to another.
+        return _("The profile %(name)s is resting after repeated failures. Choose another.") % {"name": name}
+    return ""

@@ -1,73 +1,144 @@
-"""Cancel and resume a task; retry or skip a node, after a page that lists what it affects."""
+"""Cancel or resume a task, raise its budget, and retry or skip a node after listing what that affects.
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+The Inbox's forms post here too. They name their request in the address, and lead back to the Inbox.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
 from uuid import UUID
 
+from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
 
+from agents.models import Profile
+from flownex.web.amounts import CapsForm, task_meters
 from flownex.web.selection import Selection
 from flownex.web.visits import Visit, member_page
 from graphs import control
-from graphs.models import TaskNode
+from graphs.access import check_manages_task, visible_tasks
+from graphs.budgets import limits_of
+from graphs.models import HelpRequest, TaskGraph, TaskNode
 from tenants.refusal import Refusal
+
+
+class _FromInbox(forms.Form):
+    request = forms.UUIDField()
+
+
+def unless_settled(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """An Inbox left open may be out of date. Its Retry must not undo what a colleague has put right."""
+
+    @wraps(view)
+    def guarded(visit: Visit, **arguments: Any) -> HttpResponse:
+        if (request := _inbox_request(visit)) and not HelpRequest.objects.filter(pk=request, closed_at=None):
+            messages.error(visit.request, _("That was already settled, so nothing was changed."))
+            return redirect(visit.url("inbox"))
+        return view(visit, **arguments)
+
+    return guarded
 
 
 @member_page("POST")
 def cancel(visit: Visit, task_id: UUID) -> HttpResponse:
-    with _showing_refusal(visit):
-        control.cancel_task(task=visit.task(task_id), actor=visit.member.user)
-    return redirect(visit.url("task", task_id))
+    task = visit.task(task_id)
+    try:
+        check_manages_task(visit.member, task)
+        control.cancel_task(task=task, actor=visit.member.user)
+    except Refusal as refusal:
+        return _refused(visit, task, refusal)
+    return _done(visit, task, _("The task was cancelled."))
 
 
 @member_page("POST")
+@unless_settled
 def resume(visit: Visit, task_id: UUID) -> HttpResponse:
-    with _showing_refusal(visit):
-        control.resume_task(task=visit.task(task_id), actor=visit.member.user)
-    return redirect(visit.url("task", task_id))
-
-
-@member_page("GET", "HEAD", "POST")
-def retry(visit: Visit, task_id: UUID, node_id: UUID) -> HttpResponse:
-    node = get_object_or_404(TaskNode.objects, task=visit.task(task_id), pk=node_id)
-    if visit.request.method != "POST":
-        return _confirm(visit, node, "task/retry.html")
+    task = visit.task(task_id)
     try:
-        control.retry_node(node=node, actor=visit.member.user, reason=visit.request.POST.get("reason", ""))
+        control.resume_task(task=task, actor=visit.member.user)
     except Refusal as refusal:
-        return _confirm(visit, node, "task/retry.html", str(refusal))
-    return redirect(_inspector_url(visit, node))
+        return _refused(visit, task, refusal)
+    return _done(visit, task, _("The task was resumed."))
 
 
 @member_page("GET", "HEAD", "POST")
+@unless_settled
+def budget(visit: Visit, task_id: UUID) -> HttpResponse:
+    task = visit.task(task_id)
+    form = CapsForm(visit.posted, caps=limits_of(task))
+    if form.is_valid():
+        try:
+            control.raise_budget(task=task, limits=form.limits, actor=visit.member.user)
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            return _done(visit, task, _("The budget was raised, and the task was resumed."))
+    context = {"task": task, "form": form, "meters": task_meters(task), "back": _back(visit, task)}
+    return visit.render("task/budget.html", context, status=400 if form.errors else 200)
+
+
+@member_page("GET", "HEAD", "POST")
+@unless_settled
+def retry(visit: Visit, task_id: UUID, node_id: UUID) -> HttpResponse:
+    task = visit.task(task_id)
+    node = get_object_or_404(TaskNode.objects, task=task, pk=node_id)
+    if (posted := visit.posted) is None:
+        return _confirm(visit, task, node, "task/retry.html")
+    reason, profile = posted.get("reason", ""), posted.get("profile", "")
+    try:
+        control.retry_node(node=node, actor=visit.member.user, reason=reason, profile=profile)
+    except Refusal as refusal:
+        return _confirm(visit, task, node, "task/retry.html", str(refusal))
+    return _done(visit, task, _("The node will run again."), node)
+
+
+@member_page("GET", "HEAD", "POST")
+@unless_settled
 def skip(visit: Visit, task_id: UUID, node_id: UUID) -> HttpResponse:
-    node = get_object_or_404(TaskNode.objects, task=visit.task(task_id), pk=node_id)
-    if visit.request.method != "POST":
-        return _confirm(visit, node, "task/skip.html")
-    with _showing_refusal(visit):
+    task = visit.task(task_id)
+    node = get_object_or_404(TaskNode.objects, task=task, pk=node_id)
+    if visit.posted is None:
+        return _confirm(visit, task, node, "task/skip.html")
+    try:
         control.skip_node(node=node, actor=visit.member.user)
-    return redirect(_inspector_url(visit, node))
+    except Refusal as refusal:
+        return _refused(visit, task, refusal, node)
+    return _done(visit, task, _("The node was skipped."), node)
 
 
-def _confirm(visit: Visit, node: TaskNode, template: str, refusal: str = "") -> HttpResponse:
+def _confirm(visit: Visit, task: TaskGraph, node: TaskNode, template: str, refusal: str = "") -> HttpResponse:
     context = {
         "node": node,
         "affected": control.affected_by(node),
-        "back": _inspector_url(visit, node),
+        "profiles": Profile.objects.filter(role=node.role).order_by("-priority", "pk"),
+        "back": _back(visit, task, node),
         "refusal": refusal,
     }
     return visit.render(template, context, status=409 if refusal else 200)
 
 
-def _inspector_url(visit: Visit, node: TaskNode) -> str:
-    return visit.url("task", node.task_id) + Selection(tab="graph", node=node.key).link()
+def _done(visit: Visit, task: TaskGraph, news: str, node: TaskNode | None = None) -> HttpResponse:
+    back = _back(visit, task, node)
+    if back == visit.url("inbox"):  # the task's own page shows what happened
+        messages.success(visit.request, news)
+    return redirect(back)
 
 
-@contextmanager
-def _showing_refusal(visit: Visit) -> Iterator[None]:
-    try:
-        yield
-    except Refusal as refusal:
-        messages.error(visit.request, str(refusal))
+def _refused(visit: Visit, task: TaskGraph, refusal: Refusal, node: TaskNode | None = None) -> HttpResponse:
+    messages.error(visit.request, str(refusal))
+    return redirect(_back(visit, task, node))
+
+
+def _back(visit: Visit, task: TaskGraph, node: TaskNode | None = None) -> str:
+    # A reviewer may see a private task only for as long as it waits for a person.
+    if _inbox_request(visit) or not visible_tasks(visit.member).filter(pk=task.pk).exists():
+        return visit.url("inbox")
+    return visit.url("task", task.pk) + (Selection(tab="graph", node=node.key).link() if node else "")
+
+
+def _inbox_request(visit: Visit) -> UUID | None:
+    form = _FromInbox(visit.request.GET)
+    return form.cleaned_data["request"] if form.is_valid() else None

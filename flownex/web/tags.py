@@ -4,16 +4,20 @@ import json
 from datetime import datetime
 
 from django import template
+from django.utils import timezone
 from django.utils.html import format_html
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from agents.breakers import is_open
+from agents.models import Profile
 from audit.models import Event
+from flownex.web.amounts import duration
 from flownex.web.selection import Address, Selection
 from graphs.models import TaskNode
 from graphs.states import NodeStatus, TaskStatus
 
 register = template.Library()
+register.filter(duration)
 
 # Each status has an icon and a colour, beside its word.
 _LOOKS = {
@@ -54,6 +58,10 @@ _EVENTS = {
     "remedy": gettext_lazy("Remedy"),
     "lease_expired": gettext_lazy("Worker lost"),
     "rework": gettext_lazy("Sent back"),
+    "help_requested": gettext_lazy("Help requested"),
+    "admin_alerted": gettext_lazy("Admins alerted"),
+    "breaker_opened": gettext_lazy("Breaker opened"),
+    "breaker_closed": gettext_lazy("Breaker closed"),
 }
 _TROUBLE = {
     "source_unread",
@@ -104,12 +112,7 @@ def when(moment: datetime, show: str) -> str:
 
 @register.simple_tag
 def took(start: datetime, end: datetime) -> str:
-    seconds = (end - start).total_seconds()
-    if seconds < 60:
-        return _("%(seconds).1f s") % {"seconds": seconds}
-    if seconds < 3600:
-        return _("%(minutes)d min %(seconds)d s") % {"minutes": seconds // 60, "seconds": seconds % 60}
-    return _("%(hours)d h %(minutes)d min") % {"hours": seconds // 3600, "minutes": seconds % 3600 // 60}
+    return duration((end - start).total_seconds())
 
 
 @register.simple_tag
@@ -120,6 +123,16 @@ def link(at: Address, **changes: object) -> str:
 @register.simple_tag
 def inspect(at: Selection, **subject: object) -> str:
     return at.inspect(**subject)
+
+
+@register.filter
+def role_name(role: str) -> str:
+    return str(dict(TaskNode.Role.choices).get(role, role))
+
+
+@register.filter
+def resting(profile: Profile) -> bool:
+    return is_open(profile, timezone.now())
 
 
 @register.filter

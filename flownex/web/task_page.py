@@ -8,12 +8,14 @@ from django.db.models import Count
 from django.http import HttpResponse
 
 from flownex.web import tabs
+from flownex.web.amounts import task_meters
 from flownex.web.files import files_tab
 from flownex.web.inspectors import citation_inspector, node_inspector
 from flownex.web.new_task import playbook_title
 from flownex.web.selection import TABS, Selection, read_selection
 from flownex.web.visits import Visit, member_page
 from graphs.models import Claim, TaskGraph, TaskNode
+from graphs.roster import why_unserved
 from graphs.states import NODE_DONE, NodeStatus, TaskStatus
 
 _TAB_CONTEXTS = {
@@ -52,6 +54,8 @@ def task_context(tenant: str, task: TaskGraph, at: Selection) -> dict[str, objec
         "claim_count": verdicts.total(),
         "failed": [node for node in nodes if node.status == NodeStatus.FAILED],
         "retrying": [node for node in nodes if node.status == NodeStatus.READY and node.problem],
+        "unserved": why_unserved(task),
+        "meters": task_meters(task),
         "resumable": task.status in (TaskStatus.PAUSED, TaskStatus.FAILED, TaskStatus.CANCELLED),
         **_TAB_CONTEXTS[at.tab](task, at),
         **_inspector(task, at),

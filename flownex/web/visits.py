@@ -10,16 +10,18 @@ from typing import Any, cast
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpRequest, HttpResponse
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from graphs.access import visible_tasks
+from graphs.inbox import open_requests
 from graphs.models import TaskGraph
 from tenants.members import memberships
-from tenants.models import Member, User
+from tenants.models import Member, Role, User
 from tenants.scope import tenant_scope
 
 
@@ -29,6 +31,11 @@ class Visit:
     member: Member
     memberships: list[Member]
 
+    @property
+    def posted(self) -> QueryDict | None:
+        """What a form is bound to: None unless this is a POST."""
+        return self.request.POST if self.request.method == "POST" else None
+
     def task(self, task_id: UUID) -> TaskGraph:
         return get_object_or_404(visible_tasks(self.member), pk=task_id)
 
@@ -36,7 +43,13 @@ class Visit:
         return reverse(name, args=[self.member.tenant.code, *args])
 
     def render(self, template: str, context: Mapping[str, object], status: int = 200) -> HttpResponse:
-        shell = {"member": self.member, "memberships": self.memberships, "tenant": self.member.tenant.code}
+        shell = {
+            "member": self.member,
+            "memberships": self.memberships,
+            "tenant": self.member.tenant.code,
+            "section": self.request.path_info.split("/")[3] or "tasks",  # what follows /t/TENANT/
+            "inbox_count": open_requests(self.member).count(),
+        }
         return render(self.request, template, {**shell, **context}, status=status)
 
 
@@ -53,6 +66,22 @@ def member_page(*methods: str) -> Callable[[Callable[..., HttpResponse]], Callab
             member = member_of(tenant, members)
             with tenant_scope(member.tenant_id):
                 return view(Visit(request, member, members), **arguments)
+
+        return page
+
+    return decorate
+
+
+def admin_page(*methods: str) -> Callable[[Callable[..., HttpResponse]], Callable[..., HttpResponse]]:
+    """A `member_page` that only the tenant's admins may open."""
+
+    def decorate(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+        @member_page(*methods)
+        @wraps(view)
+        def page(visit: Visit, **arguments: Any) -> HttpResponse:
+            if visit.member.role != Role.ADMIN:
+                raise PermissionDenied
+            return view(visit, **arguments)
 
         return page
 
