@@ -15,7 +15,7 @@ from agents.verifier.numbers import Number, is_in, numbers_in
 from agents.verifier.units import units_clash
 from knowledge.search.words import terms
 
-LONGEST_EDIT = 5  # tokens
+LONGEST_EDIT, LONGEST_SENTENCE = 5, 200  # tokens; aligning takes cubic time at worst
 FEWEST_ANCHORS = 3  # words that stayed the same on either side of an edit
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]+(?:['’]t\b)?|[%$€£¥]")
 _SURNAME = "[王李张刘陈杨赵黄吴徐孙胡朱郭罗郑梁谢宋唐韩冯邓曹彭萧蔡潘袁董周林马]"
@@ -83,7 +83,7 @@ def changes(claim: str, *, quoted: str, setting: str) -> Iterator[Change]:
 
 
 def _align(said: str, source: str) -> Alignment:
-    new, old = list(_TOKEN.finditer(said)), list(_TOKEN.finditer(source))
+    new, old = (list(_TOKEN.finditer(text))[:LONGEST_SENTENCE] for text in (said, source))
     keys = [[_key(token.group()) for token in tokens] for tokens in (new, old)]
     steps = SequenceMatcher(None, keys[0], keys[1], autojunk=False).get_opcodes()
     same = [_weight(new[a:b]) if kind == "equal" else 0 for kind, a, b, _, _ in steps]

@@ -17,12 +17,12 @@ from agents.verifier.verdicts import Case, Ruling
 # `benchmarks/claims.py --fit` gives these, and cross-validates them.
 WEIGHTS = {
     "bias": 0.05,
-    "one_sentence": 1.86,
-    "pairs": 1.51,
+    "one_sentence": 1.77,
+    "pairs": 1.69,
     "longest_gap": -0.93,
-    "new_negation": -0.91,
-    "new_cause": -1.23,
-    "entailment": 0.04,
+    "new_negation": -0.9,
+    "new_cause": -1.13,
+    "entailment": 0.05,
     "contradiction": -0.09,
 }
 THRESHOLD = 0.64

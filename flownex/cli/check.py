@@ -1,6 +1,7 @@
 """`flownex check`: the verifier's verdict on claims that come with their own passages."""
 
 import argparse
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +11,7 @@ from typing import Annotated
 
 from charset_normalizer import from_bytes
 from django.conf import settings
-from pydantic import JsonValue, StringConstraints, ValidationError
+from pydantic import FiniteFloat, JsonValue, StringConstraints, ValidationError
 
 from agents.failures import Failure, Interrupted, ModelDown, Suspended
 from agents.journal import Call, Result
@@ -22,12 +23,12 @@ from audit.log import Entry
 from flownex.cli.terminal import print_json
 from tenants.refusal import Refusal
 
-LONGEST_CLAIM, LONGEST_LINE = 5_000, 1_000_000  # characters
+LONGEST_CLAIM, LONGEST_LINE = 5_000, 200_000  # characters
 RETRIES, LONGEST_WAIT = 2, 60
 
 
 class Line(Message):
-    id: JsonValue
+    id: str | int | FiniteFloat
     claim: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_CLAIM)]
     passages: tuple[str, ...]
 
@@ -107,7 +108,7 @@ def _read(name: str) -> list[Line]:
     text = from_bytes(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()).best()
     if text is None:
         raise Refusal(f"{name} is not a text file.")
-    numbered = enumerate(str(text).split("\n"), start=1)
+    numbered = enumerate(re.split(r"\r\n?|\n", str(text)), start=1)
     lines = [_parse(line, where=f"{name}, line {number}") for number, line in numbered if line.strip()]
     if not lines:
         raise Refusal(f"{name} holds no claims.")

@@ -64,7 +64,7 @@ def test_each_line_gets_a_verdict(product, tmp_path):
         ('{"claim": "x", "passages": []}', "id: Field required"),
         ('{"id": 2, "claim": " ", "passages": []}', "claim: String should have at least"),
         ('{"id": 2, "claim": "x", "passages": "text"}', "passages: Input should be"),
-        pytest.param("x" * 1_000_001, "longer than", id="too long"),
+        pytest.param("x" * 200_001, "longer than", id="too long"),
     ],
 )
 def test_a_bad_line_is_named_before_anything_is_judged(run, server, line, cause):
