@@ -57,6 +57,11 @@ def visible_versions(member: Member) -> QuerySet[DocumentVersion]:
     return DocumentVersion.objects.filter(Q(document__collection__in=open_collections(member)) | Exists(used))
 
 
+def visible_documents(member: Member) -> QuerySet[Document]:
+    versions = visible_versions(member).filter(document=OuterRef("pk"))
+    return Document.objects.filter(Exists(versions)).select_related("collection")
+
+
 def manages_task(member: Member, task: TaskGraph) -> bool:
     return task.creator_id == member.user_id or member.role == Role.ADMIN
 
@@ -74,6 +79,11 @@ def manages_document(member: Member, document: Document) -> bool:
     return member.role == Role.ADMIN or own.exists()
 
 
+def describes_document(member: Member, document: Document) -> bool:
+    """Whether they may set the date and standing of a document that they may see."""
+    return document.collection.in_library or manages_document(member, document)
+
+
 def _open_to_reviewers() -> Q:
     """A task that nobody owns, or that waits for a person. An admin's alert is such a request too.
 
@@ -87,5 +97,5 @@ def _open_to_reviewers() -> Q:
         | Q(status=TaskStatus.AWAITING_REVIEW)
         | Q(pk__in=requests)
         | Q(pk__in=held)
-        | (~Q(review=TaskGraph.Review.NONE) & Exists(unjudged))
+        | (~Q(review=TaskGraph.Review.NONE) & Q(Exists(unjudged)))
     )

@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date, datetime
 from typing import TypeVar
 from uuid import UUID
 
-from django.db.models import Count
+from django.db.models import Count, Q
 from pydantic import BaseModel, Field
 
-from graphs.models import Citation, Claim, Report, Sentence, TaskGraph, Verdict
+from graphs.models import Attempt, Citation, Claim, Report, Sentence, TaskGraph, Verdict
 from graphs.reports.layout import lay_out
 from graphs.reports.markdown import to_markdown
-from graphs.states import NodeStatus, TaskStatus
-from knowledge.models import DocumentVersion
+from graphs.roster import why_unserved
+from graphs.states import NodeStatus, PauseReason, TaskStatus
+from knowledge.models import Audience, Document, DocumentVersion
 
 Value = TypeVar("Value")
 
@@ -24,13 +25,18 @@ class NodeJson(BaseModel, frozen=True):
     title: str
     status: NodeStatus
     depends_on: list[UUID]
-    attempts: int
+    attempts: int = Field(description="Those cut short by a pause or a shutdown do not count.")
     critical: bool
     problem: str = Field(description="Its last failure, or why it was skipped.")
 
 
 class CitationJson(BaseModel, frozen=True):
     document: str
+    document_id: UUID
+    version: int
+    date: date | None
+    standing: Document.Standing | None
+    purged: bool = Field(description="If so, its locator, quote and query are gone.")
     locator: str
     quote: str | None = Field(description="The source's exact words. Null for a computed claim.")
     query: str | None = Field(description="What a computed claim was computed with.")
@@ -62,6 +68,24 @@ class UsageJson(BaseModel, frozen=True):
     model_calls: int
     input_tokens: int
     output_tokens: int
+    cost: float = Field(description="By the tenant's prices. A call to a model with no price costs 0.")
+    seconds: float = Field(description="Inside model and tool calls, added up over parallel nodes.")
+
+
+class LimitsJson(BaseModel, frozen=True):
+    """Null is no cap."""
+
+    max_tokens: int | None
+    max_cost: float | None
+    max_seconds: int | None
+
+
+class EstimateJson(BaseModel, frozen=True):
+    model_calls: int
+    tokens: int
+    verification_tokens: int = Field(description="Included in `tokens`.")
+    cost: float | None = Field(description="Null if the model has no price.")
+    seconds: int
 
 
 class TaskSummaryJson(BaseModel, frozen=True):
@@ -71,15 +95,24 @@ class TaskSummaryJson(BaseModel, frozen=True):
     goal: str
     status: TaskStatus
     problem: str = Field(description="Why it is paused, or why it failed.")
+    pause_reason: PauseReason | None
+    audience: Audience
+    review: TaskGraph.Review
     engine: TaskGraph.Engine
     language: str
     playbook: str
     created_at: datetime
     finished_at: datetime | None
     usage: UsageJson
+    limits: LimitsJson
+    estimate: EstimateJson | None = Field(
+        description="As made before the start. Null on the extractive engine."
+    )
 
 
 class TaskJson(TaskSummaryJson, frozen=True):
+    unserved: str = Field(description="Why no running worker will take it. Empty if one will.")
+    collections: list[UUID] = Field(description="The Library's collections that it draws on.")
     nodes: list[NodeJson]
     claims: list[ClaimJson]
     report: ReportJson | None = Field(description="Null until there is a draft.")
@@ -92,12 +125,17 @@ def summary_json(task: TaskGraph) -> TaskSummaryJson:
         goal=task.goal,
         status=TaskStatus(task.status),
         problem=task.problem,
+        pause_reason=PauseReason(task.pause_reason) if task.pause_reason else None,
+        audience=Audience(task.audience),
+        review=TaskGraph.Review(task.review),
         engine=TaskGraph.Engine(task.engine),
         language=task.language,
         playbook=task.playbook,
         created_at=task.created_at,
         finished_at=task.finished_at,
         usage=UsageJson.model_validate(task, from_attributes=True),
+        limits=LimitsJson.model_validate(task, from_attributes=True),
+        estimate=task.estimate,
     )
 
 
@@ -109,6 +147,8 @@ def task_json(task: TaskGraph) -> TaskJson:
     unread = task.sources.filter(version__status=DocumentVersion.Status.UNREAD).order_by("pk")
     return TaskJson(
         **dict(summary_json(task)),
+        unserved=why_unserved(task),
+        collections=sorted(task.collections.values_list("pk", flat=True)),
         nodes=_nodes(task),
         claims=claims,
         report=ReportJson(markdown=to_markdown(lay_out(report)), version=report.version) if report else None,
@@ -124,7 +164,8 @@ def latest_report(task: TaskGraph) -> Report | None:
 
 
 def _nodes(task: TaskGraph) -> list[NodeJson]:
-    nodes = list(task.nodes.annotate(attempt_count=Count("attempts")).order_by("position"))
+    counted = Count("attempts", filter=~Q(attempts__ending=Attempt.Ending.SUSPENDED))
+    nodes = list(task.nodes.annotate(attempt_count=counted).order_by("position"))
     sources = _group(task.edges.order_by("source__position").values_list("target", "source"))
     return [
         NodeJson(
@@ -170,12 +211,22 @@ def _claims(task: TaskGraph, report: Report | None) -> list[ClaimJson]:
 
 
 def _citations(task: TaskGraph) -> dict[UUID, list[CitationJson]]:
-    rows = Citation.objects.filter(claim__task=task).values_list(
-        "claim", "version__document__name", "locator", "quote", "query"
-    )
-    return _group(
-        (claim, CitationJson(document=name, locator=locator, quote=quote or None, query=query or None))
-        for claim, name, locator, quote, query in rows
+    citations = Citation.objects.filter(claim__task=task).select_related("version__document").defer("result")
+    return _group((citation.claim_id, _citation(citation)) for citation in citations)
+
+
+def _citation(citation: Citation) -> CitationJson:
+    document = citation.version.document
+    return CitationJson(
+        document=document.name,
+        document_id=document.pk,
+        version=citation.version.number,
+        date=document.date,
+        standing=Document.Standing(document.standing) if document.standing else None,
+        purged=document.purged_at is not None,
+        locator=citation.locator,
+        quote=citation.quote or None,
+        query=citation.query or None,
     )
 
 

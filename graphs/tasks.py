@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from datetime import timedelta
-from uuid import UUID
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
@@ -112,11 +111,11 @@ def actor_name(user: User | None) -> str:
     return user.email if user else "operator"
 
 
-def _check_access(creator: User | None, versions: Sequence[DocumentVersion], review: str) -> list[UUID]:
+def _check_access(creator: User | None, versions: Sequence[DocumentVersion], review: str) -> list[Collection]:
     """The Library's collections that the versions stand in, if the creator and a reviewer may open them."""
     homes = {version.document.collection_id for version in versions}
     collections = Collection.objects.filter(pk__in=homes, in_library=True)
-    drawn_on = list(collections.values_list("pk", flat=True))
+    drawn_on = list(collections)
     let_in = who_may_open(Member.objects.filter(user__is_active=True), collections)
     if creator and drawn_on and not let_in.filter(user=creator).exists():
         raise Refusal(_("A task can read only collections that its creator may open."))

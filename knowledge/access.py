@@ -27,7 +27,7 @@ def open_collections(member: Member) -> QuerySet[Collection]:
 def who_may_open(members: QuerySet[Member], collections: QuerySet[Collection]) -> QuerySet[Member]:
     """Those of the members who may open every one of the collections: the same rule, from the other side."""
     chosen = _Chosen.objects.filter(collection=OuterRef("pk"), member=OuterRef(OuterRef("pk")))
-    opens = Q(owner=OuterRef("pk")) | Q(audience=Audience.TENANT) | Exists(chosen)
+    opens = Q(owner=OuterRef("pk")) | Q(audience=Audience.TENANT) | Q(Exists(chosen))
     opens |= Q(Exact(OuterRef("role"), Role.ADMIN.value), owner=None)
     return members.exclude(Exists(collections.filter(in_library=True).exclude(opens)))
 

@@ -26,7 +26,7 @@ from knowledge.search import embed_pending
 from knowledge.search.embedders import EmbeddingFailed, configured_embedder
 from tenants.scope import across_tenants, tenant_scope
 
-LOOK_SECONDS = 1
+LOOK_SECONDS = 2
 MOST_CRASHES = 3
 EMBEDDING_SECONDS = 10  # of one turn, so that a long document does not hold up new uploads
 RETRY_SECONDS = 60

@@ -1,7 +1,8 @@
 """Keep the Library: its collections, and what people say of a document."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import date
 from uuid import UUID
 
@@ -12,10 +13,21 @@ from django.utils.translation import gettext as _
 from audit.log import Entry
 from knowledge.access import check_manages_collection, open_collections
 from knowledge.documents import current_versions, note_change
-from knowledge.models import Collection, Document, DocumentVersion
+from knowledge.models import Collection, Document, DocumentVersion, Table
+from knowledge.tables.parquet import quoted
+from knowledge.tables.queries import Value
+from knowledge.tables.sql import QueryError, catalog, run_queries
 from tenants.events import record
 from tenants.models import Member
 from tenants.refusal import Refusal
+
+FIRST_ROWS = 10
+
+
+@dataclass(frozen=True)
+class FirstRows:
+    rows: tuple[tuple[Value, ...], ...] = ()
+    problem: str = ""
 
 
 def listed_collections(member: Member) -> QuerySet[Collection]:
@@ -28,10 +40,10 @@ def listed_collections(member: Member) -> QuerySet[Collection]:
 def sources_in(
     collections: Iterable[Collection], *, besides: Iterable[DocumentVersion]
 ) -> list[DocumentVersion]:
-    """What a new task gets. It gets equal files once, so that no table or statement counts twice."""
+    """What a new task gets. Of equal files it gets the first, so that no table counts twice."""
     seen = {version.digest for version in besides}
     sources = []
-    for version in current_versions([collection.pk for collection in collections]):
+    for version in current_versions([collection.pk for collection in collections]).order_by("created_at"):
         if not version.digest or version.digest not in seen:
             seen.add(version.digest)
             sources.append(version)
@@ -49,6 +61,16 @@ def duplicates_of(versions: Iterable[DocumentVersion], member: Member) -> dict[U
         version.pk: [other for other in holders[version.digest] if other.pk != version.document_id]
         for version in versions
     }
+
+
+def first_rows(version: DocumentVersion, tables: Sequence[Table]) -> list[tuple[Table, FirstRows]]:
+    """Through SQL, so that they are just what an agent's query would get."""
+    names = {table.pk: name for name, table in catalog([version.pk]).items()}
+    queries = [f"SELECT * FROM {quoted(names[table.pk])} LIMIT {FIRST_ROWS}" for table in tables]
+    return [
+        (table, FirstRows(problem=str(result)) if isinstance(result, QueryError) else FirstRows(result.rows))
+        for table, result in zip(tables, run_queries(queries, versions=[version.pk]), strict=True)
+    ]
 
 
 @transaction.atomic

@@ -76,6 +76,10 @@ class Document(TenantModel):
             )
         ]
 
+    @property
+    def is_pdf(self) -> bool:
+        return self.name.lower().endswith(".pdf")
+
     def dateline(self, language: str) -> str:
         """The date and standing as a citation gives them, in "en" or "zh". Empty if neither is set."""
         pattern, comma, standings = _DATELINES[language]

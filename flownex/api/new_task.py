@@ -1,6 +1,7 @@
-"""Start a task from a goal and uploaded files."""
+"""Start a task from a goal, uploaded files and the Library's collections."""
 
 from typing import Literal, NamedTuple
+from uuid import UUID
 
 from django.conf import settings
 from ninja import Field, File, Form, Header, Schema, UploadedFile
@@ -8,18 +9,21 @@ from ninja.errors import HttpError
 
 from flownex.api.auth import ApiRequest
 from graphs.access import visible_tasks
+from graphs.budgets import Limits
 from graphs.models import TaskGraph
 from graphs.task_json import TaskJson, task_json
 from graphs.tasks import check_goal, create_task
+from knowledge.access import open_collections
 from knowledge.archives import is_archive
 from knowledge.documents import add_upload, create_collection
 from knowledge.models import Collection, DocumentVersion
-from tenants.models import User
+from tenants.models import Member
 from tenants.refusal import Refusal
 
 
-class NewTask(Schema):
+class NewTask(Limits):
     goal: str = Field(description="What the report should answer.")
+    collections: list[UUID] = Field([], description="The task gets the documents that they hold now.")
     playbook: str = Field("", description="By default the Planner picks one.")
     review: Literal["none", "final", "each"] = Field("none", description="Only `none` is available yet.")
     web: bool = Field(False, description="Not available yet.")
@@ -52,15 +56,14 @@ def start_task(
 
     The task starts at once. Follow it through its events, or by reading it again.
     """
-    creator = request.auth.user
-    earlier = visible_tasks(request.auth).filter(creator=creator, idempotency_key=repeat.key)
+    earlier = visible_tasks(request.auth).filter(creator=request.auth.user, idempotency_key=repeat.key)
     if repeat.key and (task := earlier.first()):
         return task_json(task)
     uploads = Uploads(files or [], policies or [], [template] if template else [])
     _check(new, uploads)
     collection = create_collection(name=new.goal)
     try:
-        task = _create(creator, new, uploads, repeat.key, collection)
+        task = _create(request.auth, new, uploads, repeat.key, collection)
     except Refusal:
         collection.delete()
         raise
@@ -80,17 +83,22 @@ def _check(new: NewTask, uploads: Uploads) -> None:
             raise HttpError(413, f"{file.name}: The file is larger than the limit of {limit} MB.")
 
 
-def _create(creator: User, new: NewTask, uploads: Uploads, key: str, collection: Collection) -> TaskGraph:
+def _create(member: Member, new: NewTask, uploads: Uploads, key: str, collection: Collection) -> TaskGraph:
+    chosen = open_collections(member).in_bulk(new.collections)
+    if unknown := set(new.collections) - set(chosen):
+        raise Refusal(f"There is no collection {min(unknown)} that you may open.")
     templates = _add(collection, uploads.template)
     if len(templates) > 1:
         raise Refusal("A template is one file.")
     return create_task(
-        creator=creator,
+        creator=member.user,
         goal=new.goal,
         sources=_add(collection, uploads.files),
+        collections=list(chosen.values()),
         policies=_add(collection, uploads.policies),
         template=templates[0] if templates else None,
         playbook=new.playbook,
+        limits=Limits(**new.model_dump(include=set(Limits.model_fields))),
         idempotency_key=key,
     )
 

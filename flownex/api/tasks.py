@@ -5,13 +5,14 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
-from ninja import Query, Router, Schema
+from ninja import Body, Query, Router, Schema
 
 from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
 from flownex.api.new_task import start_task
 from flownex.api.paging import Paging
-from graphs.access import visible_tasks
+from graphs.access import check_manages_task, visible_tasks
+from graphs.budgets import Limits
 from graphs.control import cancel_task, resume_task
 from graphs.models import TaskGraph
 from graphs.reports.formats import FORMATS
@@ -61,15 +62,19 @@ def export_task(request: ApiRequest, task_id: UUID, format: str = "md") -> HttpR
 
 @router.post("/tasks/{uuid:task_id}/cancel", response=TaskJson)
 def cancel(request: ApiRequest, task_id: UUID) -> TaskJson:
-    """Stop the task. What it has finished is kept."""
+    """Stop the task. What it has finished is kept. For its creator or an admin."""
+    task = load_task(request, task_id)
+    check_manages_task(request.auth, task)
     with refusals_as_conflicts():
-        cancel_task(task=load_task(request, task_id), actor=request.auth.user)
-    return task_json(load_task(request, task_id))
+        return task_json(cancel_task(task=task, actor=request.auth.user))
 
 
 @router.post("/tasks/{uuid:task_id}/resume", response=TaskJson)
-def resume(request: ApiRequest, task_id: UUID) -> TaskJson:
-    """Take up a paused, failed or cancelled task where it stopped."""
+def resume(request: ApiRequest, task_id: UUID, limits: Body[Limits | None] = None) -> TaskJson:
+    """Take up a paused, failed or cancelled task where it stopped.
+
+    A cap in the body replaces the task's, and null lifts it.
+    """
+    task = load_task(request, task_id)
     with refusals_as_conflicts():
-        resume_task(task=load_task(request, task_id), actor=request.auth.user)
-    return task_json(load_task(request, task_id))
+        return task_json(resume_task(task=task, actor=request.auth.user, limits=limits))

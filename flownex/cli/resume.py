@@ -3,6 +3,7 @@
 import argparse
 from uuid import UUID
 
+from flownex.cli.caps import add_cap_arguments, limits_from
 from flownex.cli.files import LOCAL_TENANT
 from flownex.cli.finish import add_output_arguments, check_output, finish
 from graphs.control import resume_task
@@ -16,6 +17,7 @@ from tenants.scope import tenant_scope
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task_id", type=UUID, metavar="TASK_ID")
     parser.add_argument("--tenant", default=LOCAL_TENANT, metavar="CODE", help="default: %(default)s")
+    add_cap_arguments(parser)
     add_output_arguments(parser)
 
 
@@ -29,5 +31,5 @@ def run(arguments: argparse.Namespace) -> None:
         if task is None:
             raise Refusal(f"The tenant “{tenant.code}” has no task {arguments.task_id}.")
         if task.status != TaskStatus.COMPLETED:
-            resume_task(task=task, actor=None, reserved=True)
+            resume_task(task=task, actor=None, limits=limits_from(arguments), reserved=True)
         finish(task, arguments)

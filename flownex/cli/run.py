@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from flownex.cli.caps import add_cap_arguments, limits_from, tell_estimate
 from flownex.cli.files import LOCAL_TENANT, add_paths, add_paths_argument
 from flownex.cli.finish import add_output_arguments, check_output, finish
 from graphs.models import TaskGraph
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="rules that it must not break",
     )
     parser.add_argument("--tenant", default=LOCAL_TENANT, metavar="CODE", help="default: %(default)s")
+    add_cap_arguments(parser)
     add_output_arguments(parser)
 
 
@@ -54,6 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
         except Refusal:
             collection.delete()
             raise
+        tell_estimate(task)
         finish(task, arguments)
 
 
@@ -74,5 +77,6 @@ def _create(arguments: argparse.Namespace, collection: Collection) -> TaskGraph:
         policies=list(dict.fromkeys(policies)),
         template=templates[0] if templates else None,
         playbook=arguments.playbook,
+        limits=limits_from(arguments),
         reserved=True,
     )

@@ -22,6 +22,8 @@ from django.http import Http404
 from flownex import live
 from flownex.web.passes import Pass, still_valid
 from graphs.models import TaskGraph
+from knowledge.models import Collection
+from tenants.models import Tenant
 from tenants.scope import tenant_scope
 
 LOOK_SECONDS = 1
@@ -30,7 +32,7 @@ _REJOIN_SECONDS = 60  # a Redis that restarts forgets its groups
 
 logger = logging.getLogger(__name__)
 
-Subject = tuple[UUID, UUID | None]  # a tenant and one of its tasks, or None for all of them
+Subject = tuple[UUID, UUID | None]  # a tenant and one of its tasks or collections, or None for all its tasks
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class View:
     subject: Subject
     key: Hashable
     render: Callable[[], str] = field(compare=False)
+    # The ids of the members who may see it now. A view that one member has alone checks in `render`.
+    viewers: Callable[[], set[int]] | None = field(default=None, compare=False)
 
 
 class Watcher(Protocol):
@@ -74,21 +78,23 @@ class _Room:
 
     async def _refresh(self) -> None:
         try:
-            html = await database_sync_to_async(self._render)()
+            html, viewers = await database_sync_to_async(self._render)()
         except Http404:
             for watcher in list(self.watchers):
                 await watcher.dismiss()
             return
-        if html != self.html:
-            self.html = html
-            for watcher in list(self.watchers):
+        changed, self.html = html != self.html, html
+        for watcher in list(self.watchers):
+            if viewers is not None and watcher.admitted.member_id not in viewers:
+                await watcher.dismiss()
+            elif changed:
                 await watcher.show(html)
 
-    def _render(self) -> str:
+    def _render(self) -> tuple[str, set[int] | None]:
         # Counted first: a change that the rendering misses is then noticed at the next look.
         self.events = _event_counts({self.view.subject}).get(self.view.subject, 0)
         with tenant_scope(self.view.subject[0]):
-            return self.view.render()
+            return self.view.render(), self.view.viewers() if self.view.viewers else None
 
 
 class Hub:
@@ -166,19 +172,24 @@ class Hub:
 
 
 def _event_counts(subjects: set[Subject]) -> dict[Subject, int]:
-    """At most two queries a tenant, however many pages are open."""
+    """A number that rises when a subject changes. At most four queries a tenant, however many pages are open.
+
+    The tenant's own events count toward each, because they record who may open what.
+    """
     watched = defaultdict(set)
-    for tenant_id, task_id in subjects:
-        watched[tenant_id].add(task_id)
+    for tenant_id, subject_id in subjects:
+        watched[tenant_id].add(subject_id)
     counts: dict[Subject, int] = {}
-    for tenant_id, task_ids in watched.items():
+    for tenant_id, shared in Tenant.objects.filter(pk__in=watched).values_list("pk", "event_count"):
+        ids = watched[tenant_id]
         with tenant_scope(tenant_id):
-            tasks = TaskGraph.objects.filter(pk__in=task_ids - {None}).values_list("pk", "event_count")
-            counts |= {(tenant_id, task_id): count for task_id, count in tasks}
-            if None in task_ids:
-                counts[tenant_id, None] = TaskGraph.objects.aggregate(sum=Sum("event_count", default=0))[
-                    "sum"
-                ]
+            own: dict[UUID | None, int] = dict(
+                TaskGraph.objects.filter(pk__in=ids - {None}).values_list("pk", "event_count")
+            )
+            own.update(Collection.objects.filter(pk__in=ids - {None, *own}).values_list("pk", "revision"))
+            if None in ids:
+                own[None] = TaskGraph.objects.aggregate(sum=Sum("event_count", default=0))["sum"]
+        counts |= {(tenant_id, subject_id): shared + count for subject_id, count in own.items()}
     return counts
 
 

@@ -7,6 +7,7 @@ from django.db.models import Sum
 from agents.protocol import Handoff, Review
 from agfs import spaces
 from audit import log
+from audit.models import Event
 from flownex.web.tabs import current_claims
 from graphs.models import Citation, Claim, Sentence, Step, TaskGraph, TaskNode
 from graphs.states import NODE_DONE, NodeStatus, TaskStatus
@@ -30,7 +31,7 @@ def node_inspector(task: TaskGraph, key: str) -> dict[str, object] | None:
         "handoff": handoff and Handoff.model_validate_json(spaces.read(handoff)),
         "receivers": list(TaskNode.objects.filter(incoming__source=node).only("key", "title")),
         "review": review and Review.model_validate_json(spaces.read(review)),
-        "activity": list(events.reverse()[:LISTED])[::-1],
+        "activity": _with_details(node, list(events.reverse()[:LISTED])[::-1]),
         "claims": list(current_claims(task).filter(node=node)[:LISTED]),
         "files": list(named.items()),
         "tokens": Step.objects.filter(node=node).aggregate(
@@ -62,6 +63,13 @@ def citation_inspector(
         "premises": list(Claim.objects.filter(consequences=claim).order_by("node__position", "position")),
         "others": list(others.exclude(pk=citation.pk).defer("result")[:LISTED]),
     }
+
+
+def _with_details(node: TaskNode, events: list[Event]) -> list[tuple[Event, str]]:
+    """A tool's query is kept with its step and not in the event, so that a purge can remove it."""
+    ids = [event.content["data"].get("step") for event in events]
+    queries = dict(Step.objects.filter(node=node, kind="tool", pk__in=ids).values_list("pk", "summary"))
+    return [(event, queries.get(step, "")) for event, step in zip(events, ids, strict=True)]
 
 
 def _around(quote: str, text: str) -> tuple[str, str, str]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, cast
@@ -11,18 +12,23 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.core import signing
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
 
+from flownex.web.amounts import CapsForm
+from flownex.web.library import upload_limits
 from flownex.web.visits import Visit, member_page
+from graphs.budgets import Limits
 from graphs.models import Source, TaskGraph
 from graphs.playbooks import playbooks
 from graphs.samples import create_sample_task
 from graphs.tasks import check_goal, create_task
 from knowledge.documents import add_upload, create_collection
+from knowledge.library import listed_collections
 from knowledge.models import DocumentVersion
+from tenants.models import Member
 from tenants.refusal import Refusal
 
 Use = Source.Use
@@ -47,6 +53,19 @@ class TaskForm(forms.Form):
     goal = forms.CharField(required=False)
     playbook = forms.ChoiceField(label=gettext_lazy("Playbook"), choices=_playbook_choices, required=False)
     nonce = forms.CharField(widget=forms.HiddenInput, required=False, initial=secrets.token_hex)
+    collections = forms.MultipleChoiceField(
+        required=False,
+        error_messages={"invalid_choice": gettext_lazy("A chosen collection is not open to you.")},
+    )
+    max_tokens, max_cost, max_seconds = (CapsForm.base_fields[name] for name in Limits.model_fields)
+
+    def __init__(self, member: Member, data: QueryDict | None = None, ticked: Sequence[str] = ()) -> None:
+        super().__init__(data, initial={"collections": ticked})
+        self.offered = {str(collection.pk): collection for collection in listed_collections(member)}
+        cast(forms.ChoiceField, self.fields["collections"]).choices = [(pk, pk) for pk in self.offered]
+
+    def caps(self) -> list[forms.BoundField]:
+        return [self[name] for name in Limits.model_fields]
 
     def clean_goal(self) -> str:
         try:
@@ -58,8 +77,8 @@ class TaskForm(forms.Form):
 @member_page("GET", "HEAD", "POST")
 def new_task(visit: Visit) -> HttpResponse:
     if visit.request.method != "POST":
-        return _show(visit, TaskForm(), [])
-    form = TaskForm(visit.request.POST)
+        return _show(visit, TaskForm(visit.member, ticked=visit.request.GET.getlist("collections")), [])
+    form = TaskForm(visit.member, visit.request.POST)
     uploads = _receive(visit, form, _kept(visit))
     if form.is_valid():
         try:
@@ -88,9 +107,8 @@ def _show(visit: Visit, form: TaskForm, uploads: list[Upload]) -> HttpResponse:
             use: [(version, signer.sign(f"{use}/{version.pk}")) for version in _used_as(use, uploads)]
             for use in Use.values
         },
-        "max_mb": settings.FLOWNEX_MAX_FILE_MB,
-        "max_upload_mb": settings.FLOWNEX_MAX_UPLOAD_MB,
-        "max_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+        **upload_limits(),
+        "capped": any(field.value() for field in form.caps()),
         "model": settings.FLOWNEX_MODEL,
     }
     return visit.render("tasks/new.html", context, status=422 if form.errors else 200)
@@ -141,6 +159,8 @@ def _start(visit: Visit, form: TaskForm, uploads: list[Upload]) -> TaskGraph:
         creator=visit.member.user,
         goal=form.cleaned_data["goal"],
         sources=_used_as(Use.SOURCE, uploads),
+        collections=[form.offered[pk] for pk in form.cleaned_data["collections"]],
+        limits=Limits(**{field.name: form.cleaned_data[field.name] for field in form.caps()}),
         policies=_used_as(Use.POLICY, uploads),
         template=templates[0] if templates else None,
         playbook=form.cleaned_data["playbook"],

@@ -1,5 +1,6 @@
 """One read-only socket a page. It sends the page's live part whole, on connecting and after each change."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,13 +16,17 @@ from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.urls import path, re_path
 
+from flownex.web.documents import document_context
 from flownex.web.hub import View, hub
+from flownex.web.library import collection_context, read_shelf
 from flownex.web.passes import Pass
 from flownex.web.selection import read_filter, read_selection
 from flownex.web.task_list import list_context
 from flownex.web.task_page import task_context
 from flownex.web.visits import member_of
-from graphs.access import visible_tasks
+from graphs.access import viewers_of, visible_documents, visible_tasks
+from graphs.models import TaskGraph
+from knowledge.access import open_collections
 from tenants.members import memberships
 from tenants.models import Member, User
 from tenants.scope import tenant_scope
@@ -59,7 +64,7 @@ class PageSocket(AsyncWebsocketConsumer):
     async def dismiss(self) -> None:
         await self.close(_TRY_AGAIN)
 
-    def _admit(self, tenant: str, task_id: UUID | None = None) -> View:
+    def _admit(self, tenant: str, view: Callable[..., View], **subject: UUID) -> View:
         user, session_key = self.scope["user"], self.scope["session"].session_key
         if not (isinstance(user, User) and session_key and _same_origin(dict(self.scope["headers"]))):
             raise Http404
@@ -67,7 +72,7 @@ class PageSocket(AsyncWebsocketConsumer):
         self.admitted = Pass(session_key, member.pk, member.role, user.password)
         query = QueryDict(self.scope["query_string"])
         with tenant_scope(member.tenant_id):
-            return _task_view(member, task_id, query) if task_id else _list_view(member, query)
+            return view(member, query, **subject)
 
 
 def _same_origin(headers: dict[bytes, bytes]) -> bool:
@@ -81,33 +86,58 @@ def _list_view(member: Member, query: QueryDict) -> View:
     chosen = read_filter(query)
     return View(
         subject=(member.tenant_id, None),
-        key=(_audience(member), chosen),
+        key=(member.pk, member.role, chosen),
         render=lambda: render_to_string("tasks/live.html", list_context(member, chosen)),
     )
 
 
-def _task_view(member: Member, task_id: UUID, query: QueryDict) -> View:
+def _task_view(member: Member, query: QueryDict, task_id: UUID) -> View:
+    """A task's page is the same for all who may see it, so they share one rendering."""
     at = read_selection(query)
     get_object_or_404(visible_tasks(member), pk=task_id)
 
     def render() -> str:
-        task = get_object_or_404(visible_tasks(member), pk=task_id)
+        task = get_object_or_404(TaskGraph.objects, pk=task_id)
         return render_to_string("task/live.html", task_context(member.tenant.code, task, at))
 
-    return View(subject=(member.tenant_id, task_id), key=(_audience(member), at), render=render)
+    return View(
+        subject=(member.tenant_id, task_id),
+        key=at,
+        render=render,
+        viewers=lambda: set(viewers_of(task_id).values_list("pk", flat=True)),
+    )
 
 
-def _audience(member: Member) -> object:
-    """Members whose tasks are found by the same query see the same pages, and so share a rendering."""
-    return visible_tasks(member).query.sql_with_params()
+def _collection_view(member: Member, query: QueryDict, collection_id: UUID) -> View:
+    at = read_shelf(query)
+    get_object_or_404(open_collections(member), pk=collection_id)
+
+    def render() -> str:
+        return render_to_string("library/collection_live.html", collection_context(member, collection_id, at))
+
+    return View(subject=(member.tenant_id, collection_id), key=(member.pk, member.role, at), render=render)
+
+
+def _document_view(member: Member, query: QueryDict, document_id: UUID) -> View:
+    at = read_shelf(query)
+    document = get_object_or_404(visible_documents(member), pk=document_id)
+    return View(
+        subject=(member.tenant_id, document.collection_id),
+        key=(member.pk, member.role, at, document_id),
+        render=lambda: render_to_string(
+            "library/document_live.html", document_context(member, document_id, at)
+        ),
+    )
 
 
 # Django's path() is typed for views, though Channels routes consumers with it.
 _page: Any = PageSocket.as_asgi()
 _refuse: Any = WebsocketDenier.as_asgi()
 routes: list[Any] = [
-    path("t/<slug:tenant>/live/", _page),
-    path("t/<slug:tenant>/tasks/<uuid:task_id>/live/", _page),
+    path("t/<slug:tenant>/live/", _page, {"view": _list_view}),
+    path("t/<slug:tenant>/tasks/<uuid:task_id>/live/", _page, {"view": _task_view}),
+    path("t/<slug:tenant>/library/<uuid:collection_id>/live/", _page, {"view": _collection_view}),
+    path("t/<slug:tenant>/library/documents/<uuid:document_id>/live/", _page, {"view": _document_view}),
 ]
 _elsewhere: Any = re_path("", _refuse)
 sockets = AllowedHostsOriginValidator(AuthMiddlewareStack(URLRouter([*routes, _elsewhere])))

@@ -8,7 +8,8 @@ def test_a_finished_task_has_the_published_shape(start, complete, documents):
     task = complete(start().json())
 
     assert (task["status"], task["engine"], task["language"]) == ("completed", "extractive", "en")
-    assert task["usage"] == {"model_calls": 0, "input_tokens": 0, "output_tokens": 0}
+    assert task["usage"].pop("seconds") > 0
+    assert task["usage"] == {"model_calls": 0, "input_tokens": 0, "output_tokens": 0, "cost": 0}
     assert task["unread"] == [{"document": "empty.txt", "reason": "The file is empty."}]
     earlier = set()
     for node in task["nodes"]:
@@ -71,5 +72,5 @@ def test_a_task_is_cancelled_and_resumed_until_it_is_complete(api, start, comple
     path = f"/api/v1/tasks/{start().json()['id']}"
 
     assert api.post(f"{path}/cancel").json()["status"] == "cancelled"
-    assert complete(api.post(f"{path}/resume").json())["status"] == "completed"
-    assert api.post(f"{path}/cancel").status_code == api.post(f"{path}/resume").status_code == 409
+    assert complete(api.generic("POST", f"{path}/resume").json())["status"] == "completed"
+    assert api.post(f"{path}/cancel").status_code == api.generic("POST", f"{path}/resume").status_code == 409

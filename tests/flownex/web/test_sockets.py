@@ -6,6 +6,7 @@ from django.test.signals import template_rendered
 
 from flownex.web import hub
 from graphs.changes import changing
+from graphs.sharing import share_collection, share_task
 from tenants.scope import tenant_scope
 from tests.flownex.web.visiting import signed_in, socket
 
@@ -24,8 +25,10 @@ def unannounced(**_change):
     """As when a command changes a task beside the server."""
 
 
-def test_a_burst_is_rendered_once_for_everyone_who_watches(case, analyst, teammate, monkeypatch):
+def test_a_burst_is_rendered_once_for_everyone_who_watches(case, owner, analyst, teammate, monkeypatch):
     monkeypatch.setattr(hub, "LOOK_SECONDS", 600)
+    with tenant_scope(owner.tenant_id):
+        share_task(task=case.task, audience="tenant", members=[], actor=owner)
     clients, rendered = [analyst, signed_in(teammate)] * 3, []
 
     def count(template, **_details):
@@ -62,6 +65,33 @@ def test_a_page_catches_up_on_a_change_that_nobody_announced(case, analyst, sett
     snapshot, update = async_to_sync(watch)()
     assert "Quietly renamed" in update
     assert "<form" not in snapshot
+
+
+@pytest.mark.parametrize("page", ["task", "collection", "document"])
+def test_whoever_is_shut_out_of_a_collection_is_dismissed_and_the_owner_stays(
+    case, owner, analyst, teammate, monkeypatch, page
+):
+    monkeypatch.setattr(hub, "LOOK_SECONDS", 0.05)
+    document, reviewer = case.shelved.document, signed_in(teammate)
+    paths = {"collection": document.collection_id, "document": f"documents/{document.pk}"}
+    url = (case.url if page == "task" else f"/t/acme/library/{paths[page]}/") + "live/"
+
+    def open_to(audience):
+        with tenant_scope(owner.tenant_id):
+            case.task.collections.add(document.collection)
+            share_task(task=case.task, audience="tenant", members=[], actor=owner)
+            share_collection(collection=document.collection, audience=audience, members=[], actor=owner)
+
+    async def watch():
+        async with socket(analyst, url) as stays, socket(reviewer, url) as goes:
+            for connection in (stays, goes):
+                await connection.receive_from(10)
+            await sync_to_async(open_to)("private")
+            assert (await goes.receive_output(10))["type"] == "websocket.close"
+            assert await stays.receive_nothing(0.2)
+
+    open_to("tenant")
+    async_to_sync(watch)()
 
 
 @pytest.mark.parametrize("loss", ["signs out", "is removed", "gets a new password"])
