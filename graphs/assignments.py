@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import cast
 from uuid import UUID
 
@@ -24,7 +24,7 @@ from tenants import sql
 CLOSING_ROLES = (TaskNode.Role.REVIEWER, TaskNode.Role.SYNTHESIZER)
 
 
-def upstream_of(node: TaskNode) -> list[TaskNode]:
+def upstream_of(node: TaskNode) -> Iterable[TaskNode]:
     if node.role not in CLOSING_ROLES:
         return _inputs(node.pk)
     ancestors = reachable(node.pk, _arrows_back(node.task_id))

@@ -69,28 +69,30 @@ def _attempt(lease: Lease, then: Onward) -> Lease | None:
         outcome = decode(run_assignment(encode(assignment, lease.attempt.protocol_version), journal), Outcome)
         if outcome.work.claims or outcome.work.draft:
             with lease.fenced() as (change, node):
-                _receive(change, node, lease, outcome)
+                _receive(change, node, lease, outcome, to_verify=True)
         inspection = inspect(lease, assignment, outcome, journal)
     findings = ledger.as_findings(lease.node, inspection.claims, inspection.handed)
-    files = stage_outputs(lease.node, outcome, findings)
+    files = stage_outputs(lease, outcome, findings)
     with lease.fenced() as (change, node):
         # With nothing to verify, the outcome is received and committed in one transaction.
         if node.status == NodeStatus.RUNNING:
-            _receive(change, node, lease, outcome)
+            _receive(change, node, lease, outcome, to_verify=False)
         _conclude(change, node, lease, outcome, inspection, files)
         return then(change)
 
 
-def _receive(change: Change, node: TaskNode, lease: Lease, outcome: Outcome) -> None:
+def _receive(change: Change, node: TaskNode, lease: Lease, outcome: Outcome, *, to_verify: bool) -> None:
     if (outcome.assignment_id, outcome.fingerprint) != (
         lease.attempt.pk,
         fingerprint(change.task, node, lease.sources),
     ):
         raise Conflict("The node's inputs changed while it was at work.")
     summary = f"{len(outcome.work.claims)} claims, {len(outcome.files)} files"
-    change.move_node(
-        node, NodeStatus.VERIFYING, event="worker_output", summary=summary, agent=lease.profile.name
-    )
+    agent = lease.profile.name
+    if to_verify:
+        change.move_node(node, NodeStatus.VERIFYING, event="worker_output", summary=summary, agent=agent)
+    else:
+        change.record("worker_output", summary, node=node, agent=agent)
 
 
 def _conclude(

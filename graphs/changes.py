@@ -77,8 +77,8 @@ class Change:
         fields["status"] = status
         if status not in NODE_LEASED:
             fields["lease_until"] = None
-        if not sql.update(TaskNode, fields, id=node.pk, status=node.status, fence=node.fence):
-            raise RuntimeError(f"The node {node.pk} was read outside its task's lock.")
+        # This misses, and so raises, if the node was read outside its task's lock.
+        sql.update(TaskNode, fields, id=node.pk, status=node.status, fence=node.fence)
         for name, value in fields.items():
             setattr(node, name, value)
         if status == NodeStatus.READY:
@@ -166,12 +166,12 @@ class Busy(Exception):
 
 @contextmanager
 def changing(task_id: UUID, *, wait: bool = True) -> Iterator[Change]:
-    with transaction.atomic():
+    with transaction.atomic(), sql.batch():
         asked = time.monotonic()
-        found = _lock(task_id, wait)
-        if not found:
+        task = _lock(task_id, wait).first()
+        if not task:
             raise TaskGraph.DoesNotExist if wait else Busy
-        change = Change(found[0], vars(found[0])["now"], timedelta(seconds=time.monotonic() - asked))
+        change = Change(task, vars(task)["now"], timedelta(seconds=time.monotonic() - asked))
         yield change
         change._save()
 

@@ -79,7 +79,7 @@ class FencedJournal:
         return result
 
     def _keep(self, call: Call, result: Result, key: str, started: datetime, cost: Decimal) -> None:
-        """A reply is paid for, so it waits for a database that is restarting, as long as the lease can last."""
+        """A reply is paid for, so it waits up to one lease for a database that is restarting."""
         give_up = time.monotonic() + settings.FLOWNEX_LEASE_SECONDS
         # A commit whose answer was lost may have gone through.
         stored = Step.objects.filter(attempt=self._lease.attempt, key=key, started_at=started)

@@ -27,6 +27,7 @@ class Lease:
     profile: Profile
     upstream: list[TaskNode]  # the nodes whose outputs it is handed
     sources: dict[UUID, str]  # the document versions that it may read, with their use
+    successors: list[str]  # the keys of the nodes that it hands over to
     renewed: float = field(default_factory=time.monotonic)
     lost: threading.Event = field(default_factory=threading.Event)
     _deadlines: tuple[tuple[float, str], ...] = ()
@@ -57,15 +58,15 @@ class Lease:
     def fenced(self) -> Iterator[tuple[Change, TaskNode]]:
         """A change to the task, and the node as it is now, provided that this is still its attempt."""
         with changing(self.task.pk) as change:
-            mine = _held(self.node.pk, self.attempt.fence)
-            if not mine:
+            node = _held(self.node.pk, self.attempt.fence).first()
+            if node is None:
                 raise Interrupted
-            yield change, mine[0]
+            yield change, node
 
 
 def end_attempt(change: Change, node: TaskNode, ending: Attempt.Ending, problem: str = "") -> None:
     end = {"ending": ending, "problem": problem, "finished_at": change.now}
-    sql.update(Attempt, end, node_id=node.pk, fence=node.fence, ending="")
+    sql.update(Attempt, end, expected=False, node_id=node.pk, fence=node.fence, ending="")
 
 
 @sql.prepared

@@ -1,29 +1,27 @@
 """The files that a node leaves in its folder: its own, its verified claims, its handoff and a manifest."""
 
-import json
 from collections.abc import Sequence
-from uuid import UUID
 
-from django.db.models import QuerySet
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from agents.desk import FINDINGS
 from agents.protocol import Finding, Handoff, Outcome
 from agents.tools.files import CLAIMS_FILE, HANDOFF_FILE, MANIFEST_FILE
 from agfs.spaces import Staged, stage
+from graphs.leases import Lease
 from graphs.models import TaskNode
-from tenants import sql
 
 
-def stage_outputs(node: TaskNode, outcome: Outcome, findings: Sequence[Finding]) -> list[Staged]:
-    work = outcome.work
+def stage_outputs(lease: Lease, outcome: Outcome, findings: Sequence[Finding]) -> list[Staged]:
+    node, work = lease.node, outcome.work
     files = [stage(path, text.encode()) for path, text in outcome.files.items()]
     files.append(stage(f"{node.folder}/{CLAIMS_FILE}", FINDINGS.dump_json(tuple(findings), indent=1)))
     made = {"plan.json": work.plan, "review.json": work.review}
     files += [_stage_message(node, name, message) for name, message in made.items() if message]
     handoff = {
         "from": node.key,
-        "to": [key for (key,) in _successors(node.pk)],
+        "to": lease.successors,
         "reason": node.intent or node.title,
         "input_files": [file["path"] for file in node.input_manifest],
         "output_files": [file.path for file in files],
@@ -32,18 +30,13 @@ def stage_outputs(node: TaskNode, outcome: Outcome, findings: Sequence[Finding])
         _stage_message(node, HANDOFF_FILE, Handoff.model_validate(handoff | work.notes.model_dump()))
     )
     manifest = {"inputs": node.input_manifest, "outputs": manifest_of(files)}
-    return [*files, stage(f"{node.folder}/{MANIFEST_FILE}", json.dumps(manifest, indent=1).encode())]
+    return [*files, stage(f"{node.folder}/{MANIFEST_FILE}", to_json(manifest, indent=1))]
 
 
 def manifest_of(files: Sequence[Staged]) -> list[dict[str, str]]:
     """The manifest does not list itself, so a node's outputs are equal whenever their content is."""
     listed = (file for file in files if not file.path.endswith(f"/{MANIFEST_FILE}"))
     return [{"path": file.path, "digest": file.digest} for file in listed]
-
-
-@sql.prepared
-def _successors(node_id: UUID) -> QuerySet[TaskNode, tuple[str]]:
-    return TaskNode.objects.filter(incoming__source=node_id).values_list("key")
 
 
 def _stage_message(node: TaskNode, name: str, message: BaseModel) -> Staged:

@@ -61,16 +61,19 @@ def claim_next(*, task_id: UUID | None = None, served: UUID | None = None) -> Le
                 tenant_scope(queued.tenant_id),
                 changing(queued.task_id, wait=wait) as change,
             ):
-                if lease := _claim_first(change):
-                    return lease
+                node = _first_due(queued.task_id, tuple(own_roles())).first()
+                if node and change.task.status in TASK_ACTIVE:
+                    return _claim(change, node)
                 break  # another worker was quicker, or the task paused, so the queue is out of date
     return None
 
 
 def claim_within(change: Change, *, task_id: UUID | None = None) -> Lease | None:
     """Go straight on in the transaction that finished a node, unless it is another task's turn."""
+    due = _first_due(change.task.pk, tuple(own_roles()))
     waiting = queue(task_id=task_id, served=change.task.tenant_id)
-    return _claim_first(change) if waiting and waiting[0].task_id == change.task.pk else None
+    node = due.first() if waiting and waiting[0].task_id == change.task.pk else None
+    return node and _claim(change, node)
 
 
 def release(change: Change, *, after: TaskNode | None = None) -> None:
@@ -89,15 +92,12 @@ def release(change: Change, *, after: TaskNode | None = None) -> None:
         release(change)
 
 
-def _claim_first(change: Change) -> Lease | None:
-    due = _first_due(change.task.pk, tuple(own_roles())) if change.task.status in TASK_ACTIVE else []
-    return _claim(change, due[0]) if due else None
-
-
 def _claim(change: Change, node: TaskNode) -> Lease:
     task = change.task
-    upstream, sources = upstream_of(node), sources_of(node)
-    profile, *others = _profiles(node.role)
+    # All four are asked for before any is used, so they take one round trip.
+    inputs, profiles, successors = upstream_of(node), _profiles(node.role), _successors(node.pk)
+    sources = sources_of(node)
+    upstream, (profile, *others) = list(inputs), profiles
     if others:
         profile = choose_profile(node.role, name=node.profile, now=change.now)
     node.input_manifest = input_manifest(upstream)
@@ -127,12 +127,22 @@ def _claim(change: Change, node: TaskNode) -> Lease:
         input_manifest=node.input_manifest,
     )
     node.checkpoint = checkpoint
-    return Lease(task=task, node=node, attempt=attempt, profile=profile, upstream=upstream, sources=sources)
+    return Lease(
+        task=task,
+        node=node,
+        attempt=attempt,
+        profile=profile,
+        upstream=upstream,
+        sources=sources,
+        successors=[key for (key,) in successors],
+    )
 
 
 def _all_done_before(node: TaskNode) -> bool:
     """A closing node reads all its ancestors, and one may be being redone behind a node that was skipped."""
-    return all(other.status in NODE_DONE for other in upstream_of(node))
+    return not _any_skipped(node.task_id).first() or all(
+        other.status in NODE_DONE for other in upstream_of(node)
+    )
 
 
 def _due(roles: tuple[str, ...]) -> Q:
@@ -164,16 +174,28 @@ def _first_due(task_id: UUID, roles: tuple[str, ...]) -> QuerySet[TaskNode]:
 
 
 @sql.prepared
+def _successors(node_id: UUID) -> QuerySet[TaskNode, tuple[str]]:
+    return TaskNode.objects.filter(incoming__source=node_id).values_list("key")
+
+
+@sql.prepared
 def _profiles(role: str) -> QuerySet[Profile]:
     return Profile.objects.filter(role=role)
+
+
+@sql.prepared
+def _any_skipped(task_id: UUID) -> QuerySet[TaskNode, tuple[str]]:
+    return TaskNode.objects.filter(task_id=task_id, status=NodeStatus.SKIPPED).values_list("key")[:1]
 
 
 @sql.prepared
 def _unblocked(task_id: UUID, after_id: UUID | None) -> QuerySet[TaskNode]:
     incoming = TaskEdge.objects.filter(target=OuterRef("pk"))
     skipped = incoming.filter(source__status=NodeStatus.SKIPPED).exclude(kind=TaskEdge.Kind.OPTIONAL)
-    return TaskNode.objects.filter(
+    waiting = TaskNode.objects.filter(
         Q(incoming__source=after_id) if after_id else Q(task_id=task_id),
         ~Exists(incoming.exclude(source__status__in=NODE_DONE)),
         status__in=[*NODE_WAITING, NodeStatus.SKIPPED],
-    ).annotate(orphaned=Exists(skipped))
+    )
+    needed = ("task", "role", "title", "critical", "status", "fence", "ready_at")
+    return waiting.only(*needed).annotate(orphaned=Exists(skipped))

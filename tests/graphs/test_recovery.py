@@ -189,3 +189,23 @@ def test_a_refused_key_pauses_the_task_until_it_is_resumed(model):
     del model.script["*"]
     resume_task(task=task, actor=None)
     assert finish(task).status == "completed"
+
+
+def test_two_nodes_that_are_sent_back_each_get_their_own_remedy(model):
+    task = planned()
+    TaskNode.objects.filter(key="risks").update(failure_policy={"rejection": ["skip"]})
+    rework = [{"subtask": key, "reason": "Name the supplier."} for key in ("facts", "risks")]
+    model.script["reviewer"] = lambda asked: {"rework": rework}
+    assert finish(task).status == "completed"
+    assert remedies(task) == ["roll_back", "skip"]
+
+
+def test_the_reviewer_waits_for_a_node_that_is_redone_behind_a_skipped_one(model):
+    task = planned()
+    TaskNode.objects.filter(key="meaning").update(failure_policy={"rejection": ["skip"]})
+    rework = [{"subtask": key, "reason": "Name the supplier."} for key in ("facts", "meaning")]
+    model.script["reviewer"] = lambda asked: {"rework": rework}
+    while statuses(task)["meaning"] != "skipped":
+        run_attempt(claim_next())
+    assert (statuses(task)["facts"], statuses(task)["review"]) == ("ready", "stale")
+    assert finish(task).status == "completed"

@@ -1,25 +1,30 @@
 import threading
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError, connections
 from django.utils import timezone
 
 from agents.failures import Interrupted
+from agents.journal import Call, Result
 from graphs import threads, worker
 from graphs.attempts import run_attempt
 from graphs.changes import changing
 from graphs.control import cancel_task, resume_task, retry_node
 from graphs.foreground import run_in_foreground
 from graphs.journal import FencedJournal
-from graphs.models import Claim, TaskGraph, TaskNode
+from graphs.models import Attempt, Claim, Step, TaskGraph, TaskNode
 from graphs.scheduler import claim_next
 from graphs.states import IllegalMove
 from graphs.sweeper import sweep
 from tenants.members import ensure_tenant
 from tenants.refusal import Refusal
-from tenants.scope import tenant_scope
+from tenants.scope import across_tenants, tenant_scope
 from tests.support import model_server as plays
 from tests.support.tasks import events, eventually, finish, node, start, statuses
+
+CALL = Call(kind="model", name="planner", summary="", inputs=0)
 
 
 @pytest.fixture
@@ -160,3 +165,52 @@ def test_a_foreground_run_and_other_workers_keep_to_their_own_tasks(model):
     start(reserved=True)
     assert claim_next().task == theirs
     assert claim_next() is None
+
+
+def test_tenants_take_turns_even_on_one_thread(model):
+    for code in ("first", "second", "third"):
+        with tenant_scope(ensure_tenant(code=code).pk):
+            start()
+    worker.Worker().work()
+    turns = list(across_tenants(Attempt).order_by("started_at").values_list("tenant_id", flat=True))
+    assert len(set(turns[:3])) == 3
+    assert turns == turns[:3] * 6
+
+
+def test_no_connection_is_held_across_a_model_call(model):
+    database, held = connections["default"], []
+    model.script["*"] = lambda asked: held.append(database.connection or database.in_atomic_block)
+    assert finish(start()).status == "completed"
+    assert set(held) == {False}
+
+
+def test_a_worker_that_has_lost_its_node_pays_for_no_call(model):
+    start()
+    stale = claim_next()
+    expire_leases()
+    with pytest.raises(Interrupted):
+        FencedJournal(stale).step(CALL, lambda: pytest.fail("The call was made."))
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_reply_outlasts_a_lost_connection_and_is_charged_once(model, monkeypatch, committed):
+    task, store = start(), FencedJournal._store
+
+    def lose_connection(*arguments):
+        monkeypatch.undo()
+        if committed:
+            store(*arguments)
+        raise OperationalError
+
+    monkeypatch.setattr(FencedJournal, "_store", lose_connection)
+    assert FencedJournal(claim_next()).step(CALL, lambda: Result("paid")) == "paid"
+    task.refresh_from_db()
+    assert (task.model_calls, Step.objects.count()) == (1, 1)
+
+
+def test_a_node_that_gets_further_between_crashes_is_not_stopped(model):
+    task = start()
+    for number in range(7):
+        FencedJournal(claim_next()).step(replace(CALL, inputs=number), lambda: Result("paid"))
+        expire_leases()
+    assert finish(task).status == "completed"
