@@ -8,7 +8,7 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 from uuid import UUID
@@ -22,6 +22,7 @@ from django.http import Http404
 from flownex import live
 from flownex.web.passes import Pass, still_valid
 from graphs.models import TaskGraph
+from graphs.roster import live_workers
 from knowledge.models import Collection
 from tenants.models import Tenant
 from tenants.scope import tenant_scope
@@ -55,24 +56,27 @@ class Watcher(Protocol):
 
 
 class _Room:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, list_turn: asyncio.Lock) -> None:
         self.view = view
+        # Each member's task list is rendered apart. They take turns, so a task's page waits for one at most.
+        self._turn = list_turn if view.subject[1] is None else nullcontext()
         self.watchers: set[Watcher] = set()
         self.html = ""
-        self.events: int | None = None  # how many its subject had at the last rendering
+        self.stamp: Hashable = None  # its subject's, at the last rendering
         self.stale = asyncio.Event()
         self.job = asyncio.create_task(self._serve())
 
     async def _serve(self) -> None:
         clock = asyncio.get_running_loop().time
         while await self.stale.wait():
-            self.stale.clear()
             began = clock()
-            try:
-                await self._refresh()
-            except Exception:
-                logger.exception("A live page was not updated.")
-                self.events = None
+            async with self._turn:
+                self.stale.clear()
+                try:
+                    await self._refresh()
+                except Exception:
+                    logger.exception("A live page was not updated.")
+                    self.stamp = None
             # A costly view rests longer, so that it leaves the workers most of the processor.
             await asyncio.sleep(min(max(REST_SECONDS, clock() - began), LOOK_SECONDS))
 
@@ -91,8 +95,8 @@ class _Room:
                 await watcher.show(html)
 
     def _render(self) -> tuple[str, set[int] | None]:
-        # Counted first: a change that the rendering misses is then noticed at the next look.
-        self.events = _event_counts({self.view.subject}).get(self.view.subject, 0)
+        # Taken first: a change that the rendering misses is then noticed at the next look.
+        self.stamp = _stamps({self.view.subject}).get(self.view.subject, 0)
         with tenant_scope(self.view.subject[0]):
             return self.view.render(), self.view.viewers() if self.view.viewers else None
 
@@ -103,13 +107,15 @@ class Hub:
     def __init__(self) -> None:
         self._rooms: dict[View, _Room] = {}
         self._jobs: list[asyncio.Task[None]] = []
+        self._list_turn = asyncio.Lock()
 
     async def join(self, view: View, watcher: Watcher) -> None:
         if not self._rooms:
             live.listen_on(asyncio.get_running_loop())
+            self._list_turn = asyncio.Lock()  # a lock belongs to one loop
             self._jobs = [asyncio.create_task(self._listen()), asyncio.create_task(self._keep_looking())]
         if view not in self._rooms:
-            self._rooms[view] = _Room(view)
+            self._rooms[view] = _Room(view, self._list_turn)
             self._rooms[view].stale.set()
         room = self._rooms[view]
         room.watchers.add(watcher)
@@ -146,8 +152,10 @@ class Hub:
                 await layer.group_discard(live.GROUP, channel)
 
     def _wake(self, tenant_id: UUID, task_id: UUID) -> None:
-        for view, room in self._rooms.items():
-            if view.subject in ((tenant_id, task_id), (tenant_id, None)):
+        # They are rendered in the order of waking: the task's own pages first, the most watched in front.
+        for subject in ((tenant_id, task_id), (tenant_id, None)):
+            rooms = [room for view, room in self._rooms.items() if view.subject == subject]
+            for room in sorted(rooms, key=lambda room: -len(room.watchers)):
                 room.stale.set()
 
     async def _keep_looking(self) -> None:
@@ -165,10 +173,22 @@ class Hub:
         for watcher in watchers:
             if watcher.admitted not in valid:
                 await watcher.dismiss()
-        counts = await database_sync_to_async(_event_counts)({room.view.subject for room in rooms})
+        stamps = await database_sync_to_async(_stamps)({room.view.subject for room in rooms})
         for room in rooms:
-            if room.events != counts.get(room.view.subject, 0):
+            if room.stamp != stamps.get(room.view.subject, 0):
                 room.stale.set()
+
+
+def _stamps(subjects: set[Subject]) -> dict[Subject, Hashable]:
+    """A value that changes when a subject's pages may have.
+
+    Workers come and go with no event, and a task's banner says when none fits. Lists do not show that.
+    """
+    offers = frozenset(
+        (tuple(worker.roles), worker.oldest_protocol, worker.newest_protocol) for worker in live_workers()
+    )
+    counts = _event_counts(subjects)
+    return {subject: (count, offers if subject[1] else None) for subject, count in counts.items()}
 
 
 def _event_counts(subjects: set[Subject]) -> dict[Subject, int]:
