@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -48,8 +49,8 @@ class CapsForm(forms.Form):
         label=gettext_lazy("Working time, in seconds"), required=False, min_value=0, max_value=10**9
     )
 
-    def __init__(self, *args: Any, caps: Limits, **options: Any) -> None:
-        super().__init__(*args, initial=caps.model_dump(), **options)
+    def __init__(self, data: QueryDict | None = None, *, caps: Limits, auto_id: str = "id_%s") -> None:
+        super().__init__(data, initial=caps.model_dump(), auto_id=auto_id)
 
     @property
     def limits(self) -> Limits:

@@ -27,9 +27,8 @@ class PriceForm(forms.Form):
 @admin_page("GET", "HEAD", "POST")
 def price(visit: Visit) -> HttpResponse:
     model = storable(visit.request.GET.get("model", ""))
-    form = PriceForm(
-        visit.posted, initial=Price.objects.filter(model=model).values().first() or {"model": model}
-    )
+    stored = Price.objects.filter(model=model).first() or Price(model=model)
+    form = PriceForm(visit.posted, initial=forms.model_to_dict(stored))
     if not form.is_valid():
         return visit.render("administration/price.html", {"form": form}, status=400 if form.errors else 200)
     typed = form.cleaned_data

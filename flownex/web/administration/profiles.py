@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 
@@ -45,7 +45,7 @@ class ProfileForm(forms.Form):
         max_value=1_000,
         help_text=_("Of a role’s profiles, the highest gets the work."),
     )
-    backup = forms.ModelChoiceField(
+    backup: "forms.ModelChoiceField[Profile]" = forms.ModelChoiceField(
         label=_("Backup"),
         queryset=None,
         required=False,
@@ -53,8 +53,8 @@ class ProfileForm(forms.Form):
         help_text=_("A profile of the same role, which takes over when this one fails."),
     )
 
-    def __init__(self, *args: Any, profile: Profile) -> None:
-        super().__init__(*args, initial=forms.model_to_dict(profile))
+    def __init__(self, data: QueryDict | None, *, profile: Profile) -> None:
+        super().__init__(data, initial=forms.model_to_dict(profile))
         others = Profile.objects.order_by("role", "name")
         if profile.pk:
             # Attempts and nodes refer to it by name, and a role must not lose its last profile.
