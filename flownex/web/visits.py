@@ -19,7 +19,7 @@ from django.views.decorators.http import require_http_methods
 
 from graphs.access import visible_tasks
 from graphs.inbox import open_requests
-from graphs.models import TaskGraph
+from graphs.models import HelpRequest, TaskGraph
 from tenants.members import memberships
 from tenants.models import Member, Role, User
 from tenants.scope import tenant_scope
@@ -48,9 +48,15 @@ class Visit:
             "memberships": self.memberships,
             "tenant": self.member.tenant.code,
             "section": self.request.path_info.split("/")[3] or "tasks",  # what follows /t/TENANT/
-            "inbox_count": open_requests(self.member).count(),
+            "inbox_count": self._inbox_count(),
         }
         return render(self.request, template, {**shell, **context}, status=status)
+
+    def _inbox_count(self) -> int:
+        # Usually nothing waits, and that is much quicker to learn than which tasks the member may see.
+        return (
+            open_requests(self.member).count() if HelpRequest.objects.filter(closed_at=None).exists() else 0
+        )
 
 
 def member_page(*methods: str) -> Callable[[Callable[..., HttpResponse]], Callable[..., HttpResponse]]:
