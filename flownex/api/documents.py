@@ -130,8 +130,9 @@ def describe(request: ApiRequest, document_id: UUID, details: Body[Details]) -> 
     document = _load(request, document_id)
     if not describes_document(request.auth, document):
         raise NotAllowed("Only the task’s creator or an admin can change its uploads.")
-    new = {"date": document.date, "standing": document.standing} | details.model_dump(exclude_unset=True)
-    describe_document(document=document, date=new["date"], standing=new["standing"] or "", actor=request.auth)
+    date = details.date if "date" in details.model_fields_set else document.date
+    standing = details.standing if "standing" in details.model_fields_set else document.standing
+    describe_document(document=document, date=date, standing=standing or "", actor=request.auth)
     return get_document(request, document_id)
 
 
