@@ -44,7 +44,7 @@ def decode(data: bytes) -> str:
 
 
 def normalise(text: str) -> str:
-    return _COLOUR_CODE.sub("", re.sub(r"\r\n?", "\n", text)).removeprefix("\ufeff")
+    return _COLOUR_CODE.sub("", text.replace("\r\n", "\n").replace("\r", "\n")).removeprefix("\ufeff")
 
 
 def paragraphs(text: str) -> Iterator[Paragraph]:

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain, islice
-from typing import Literal
+from typing import Any, Literal, cast
 
 from knowledge.tables.dates import parse_date
 from knowledge.tables.numbers import parse_number
@@ -31,25 +31,25 @@ def tidy_rows(rows: Iterable[Sequence[object]]) -> list[Row]:
     grid: list[Row] = []
     source = iter(rows)
     while batch := list(islice(source, _BATCH_ROWS)):
-        # Equal cells of a batch are tidied once and share one string, which keeps a large table small.
-        distinct = set(chain.from_iterable(batch))
-        texts = [cell for cell in distinct if isinstance(cell, str)]
-        tidied: dict[object, Cell] = dict(
-            zip(texts, texts if _are_tidy(texts) else map(_tidy, texts), strict=True)
-        )
-        if len(tidied) == len(distinct):
-            grid += (tuple(map(tidied.__getitem__, row)) for row in batch)
+        if _are_tidy(batch):
+            grid += map(tuple, cast("list[list[str]]", batch))
         else:
+            # Equal cells are tidied once and share one string, which keeps a large table small.
+            texts = {cell: _tidy(cell) for cell in set(chain.from_iterable(batch)) if isinstance(cell, str)}
             grid += (
-                tuple([tidied[cell] if cell in tidied else _stored(cell) for cell in row]) for row in batch
+                tuple([texts[cell] if isinstance(cell, str) else _stored(cell) for cell in row])
+                for row in batch
             )
     return grid
 
 
-def _are_tidy(texts: list[str]) -> bool:
-    """One look at all the texts together, which is far quicker than tidying each."""
-    whole = " ".join(["^", *filter(None, texts), "$"])
-    untidy = "  " in whole or '="' in whole or not whole.isprintable()
+def _are_tidy(rows: Sequence[Sequence[Any]]) -> bool:
+    """One look at all the cells together, which is far quicker than tidying each."""
+    try:
+        whole = "|".join(["", *map("|".join, rows), ""])
+    except TypeError:  # a workbook's numbers and dates
+        return False
+    untidy = any(sign in whole for sign in ("  ", "| ", " |", '="')) or not whole.isprintable()
     return not untidy and unicodedata.is_normalized("NFC", whole)
 
 

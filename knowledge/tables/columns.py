@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from knowledge.content import Column
 from knowledge.tables.cells import Cell, is_missing, show
@@ -28,6 +28,7 @@ _DATE_HEADING = re.compile(
 _CODE = re.compile(r"'?0\d[\d.]*|\d{16,}|\+\d[\d ]{9,}")
 # A number that DuckDB can take as it stands: not 1.234, which has two readings, nor 12.00, which is whole.
 _READY = re.compile(r"(?!-?[1-9]\d{0,2}\.\d{3}$)-?(?:0|[1-9]\d{0,14})(?:\.0*[1-9]\d*)?", re.ASCII)
+_SHAPE = str.maketrans("23456789", "11111111")
 _EXACT_PLACES = 8
 _SAMPLE = 200
 
@@ -39,6 +40,7 @@ class TypedColumn:
     name: str
     cells: Sequence[Cell]
     values: Sequence[str]
+    distinct: Collection[str]  # of the values, in order of appearance
     type: Literal["text", "integer", "number", "date", "boolean"] = "text"
     sql_type: str = "VARCHAR"
     unit: str = ""
@@ -49,25 +51,27 @@ class TypedColumn:
 
     def describe(self, without: Collection[int]) -> Column:
         kept = (value for place, value in enumerate(self.values) if place not in without)
-        distinct = dict.fromkeys(kept if without else self.values)
-        distinct.pop("", None)
-        examples = tuple(value[:200] for value in islice(distinct, 30))
-        return Column(
-            name=self.name, type=self.type, unit=self.unit, examples=examples, distinct=len(distinct)
-        )
+        distinct = dict.fromkeys(kept) if without else self.distinct
+        examples = tuple(value[:200] for value in islice(filter(None, distinct), 30))
+        count = len(distinct) - ("" in distinct)
+        return Column(name=self.name, type=self.type, unit=self.unit, examples=examples, distinct=count)
 
 
 def type_columns(
     names: Sequence[str],
     columns: Sequence[Sequence[Cell]],
+    counts: Sequence[Counter[Cell]],
     *,
     row_numbers: Sequence[int],
     total_labels: set[Cell],
     decimal_point: bool,
 ) -> list[TypedColumn]:
-    """`decimal_point` says whether to read 1.234 and 1,234 the English way when no other cell settles it."""
+    """`counts` are of each column's filled cells.
+
+    `decimal_point` says whether to read 1.234 and 1,234 the English way when no other cell settles it.
+    """
     surveys = [
-        _Survey(name, cells, row_numbers, total_labels) for name, cells in zip(names, columns, strict=True)
+        _Survey(*column, row_numbers, total_labels) for column in zip(names, columns, counts, strict=True)
     ]
     marks = set().union(*(survey.marks for survey in surveys)) or ({0} if decimal_point else set())
     orders = set().union(*(survey.orders for survey in surveys))
@@ -82,11 +86,15 @@ class _Survey:
     """What a column's distinct cells could be."""
 
     def __init__(
-        self, name: str, cells: Sequence[Cell], row_numbers: Sequence[int], total_labels: set[Cell]
+        self,
+        name: str,
+        cells: Sequence[Cell],
+        counts: Counter[Cell],
+        row_numbers: Sequence[int],
+        total_labels: set[Cell],
     ) -> None:
-        self.name, self.cells, self.row_numbers, self.total_labels = name, cells, row_numbers, total_labels
-        self.counts = Counter(cells)
-        del self.counts[""]
+        self.name, self.cells, self.counts = name, cells, counts
+        self.row_numbers, self.total_labels = row_numbers, total_labels
         self.sample = list(islice(filter(self._is_present, self.counts), _SAMPLE))
         self.ready: list[str] = []
         self.others: list[Cell] = []  # in a column of figures, the cells that are not ready
@@ -134,12 +142,18 @@ class _Survey:
             return {}
         return parsed
 
-    def _values(self, changes: Mapping[Cell, str]) -> list[str]:
-        """Every cell as text. `changes` must cover the cells that are stored numbers."""
-        return list(map(str, map(changes.get, self.cells, self.cells)))
+    def _column(self, read: Mapping[Cell, str]) -> TypedColumn:
+        """A column of text, with some cells `read` anew. Stored numbers must be among them."""
+        changes = {cell: value for cell, value in read.items() if value != cell}
+        values: Any = self.cells
+        distinct: Any = self.counts
+        if changes:
+            values = list(map(changes.get, values, values))
+            distinct = dict.fromkeys(map(changes.get, distinct, distinct))
+        return TypedColumn(self.name, self.cells, values, distinct)
 
-    def _figures(self, read: Mapping[Cell, str]) -> list[str]:
-        return self._values({cell: read.get(cell, "") for cell in self.others})
+    def _figures(self, read: Mapping[Cell, str]) -> TypedColumn:
+        return self._column({cell: read.get(cell, "") for cell in self.others})
 
     def settle(self, marks: set[int], orders: set[int]) -> TypedColumn:
         try:
@@ -149,18 +163,17 @@ class _Survey:
                 return self._as_numbers(self.marks or marks)
         except _Doubt as reason:
             doubt = f'Column "{self.name}" is kept as text: {reason}'
-            return TypedColumn(
-                self.name, self.cells, list(map(show, self.cells)), doubt=doubt, warnings=[doubt]
-            )
+            written = self._column({cell: show(cell) for cell in self.counts})
+            return replace(written, doubt=doubt, warnings=[doubt])
         if self.sample and all(show(cell).lower() in _TRUTH for cell in self.sample):
             truths = {cell: show(cell).lower() if cell in self.sample else "" for cell in self.counts}
-            return TypedColumn(self.name, self.cells, self._values(truths), "boolean", "BOOLEAN")
+            return replace(self._column(truths), type="boolean", sql_type="BOOLEAN")
         return self._as_text()
 
     def _as_text(self) -> TypedColumn:
         stored: dict[Cell, str] = {cell: show(cell) for cell in self.counts if isinstance(cell, float)}
         changes = {} if is_identifier(self.name) else respellings(self.counts)
-        column = TypedColumn(self.name, self.cells, self._values(stored | changes))
+        column = self._column(stored | changes)
         if changes:
             stray, usual = next(iter(changes.items()))
             column.warnings.append(
@@ -172,28 +185,25 @@ class _Survey:
     def _as_dates(self, orders: set[int]) -> TypedColumn:
         values = self._choose(self.dates, orders, "Write the dates year first, as in 2024-01-31.")
         timed = any(len(value) > 10 for value in values.values())
-        column = TypedColumn(
-            self.name, self.cells, self._figures(values), "date", "TIMESTAMP" if timed else "DATE"
-        )
+        column = replace(self._figures(values), type="date", sql_type="TIMESTAMP" if timed else "DATE")
         self._explain(column, values, "date")
         return column
 
     def _as_numbers(self, marks: set[int]) -> TypedColumn:
         fix = "Write the numbers without thousands separators, and with two or four decimals if any."
         values = {cell: _shortest(value) for cell, value in self._choose(self.numbers, marks, fix).items()}
-        numbers = [*values.values(), *self.ready]
-        places = max(len(number.partition(".")[2].rstrip("0")) for number in numbers)
-        digits = max(len(number.partition(".")[0]) for number in numbers)
+        # Very many numbers have only a few shapes, such as 11.10.
+        shapes = set(" ".join([*values.values(), *self.ready]).translate(_SHAPE).split(" "))
+        places = max(len(shape.partition(".")[2].rstrip("0")) for shape in shapes)
+        digits = max(len(shape.partition(".")[0]) for shape in shapes)
         exact = places <= _EXACT_PLACES and digits + places <= 18
         sql_type = "DOUBLE" if not exact else f"DECIMAL(18,{places})" if places else "BIGINT"
-        column = TypedColumn(
-            self.name,
-            self.cells,
+        column = replace(
             self._figures(values),
-            "number" if places else "integer",
-            sql_type,
-            self._unit(),
-            places,
+            type="number" if places else "integer",
+            sql_type=sql_type,
+            unit=self._unit(),
+            places=places,
         )
         self._explain(column, values, "number")
         return column

@@ -1,5 +1,6 @@
 """Turn a grid of cells into typed tables and passages."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from pathlib import Path
@@ -37,7 +38,7 @@ def read_grid(
     width = max(lengths, default=0)
     if not width:
         return Reading()
-    grid = [row + ("",) * (width - len(row)) for row in grid]
+    grid = [row if len(row) == width else row + ("",) * (width - len(row)) for row in grid]
     blocks: list[Block] = []
     tables: list[TableContent] = []
     warnings: list[str] = []
@@ -93,9 +94,12 @@ def _table(
     names = name_columns([rows[index] for index in frame.header], frame.columns)
     records = [rows[index] for index in body]
     cells: list[Sequence[Cell]] = [list(map(itemgetter(column), records)) for column in frame.columns]
-    labels = set().union(*map(total_labels, cells))
+    counts = list(map(Counter, cells))
+    for count in counts:
+        del count[""]
+    labels = set().union(*map(total_labels, counts))
     columns = type_columns(
-        names, cells, row_numbers=row_numbers, total_labels=labels, decimal_point=decimal_point
+        names, cells, counts, row_numbers=row_numbers, total_labels=labels, decimal_point=decimal_point
     )
     for column, place in zip(columns, frame.columns, strict=True):
         if column.type in ("integer", "number"):
@@ -154,4 +158,4 @@ def _section_column(frame: Frame, headings: dict[int, str], name: str) -> TypedC
             current = headings[index]
         else:
             cells.append(current)
-    return TypedColumn(name, cells, cells)
+    return TypedColumn(name, cells, cells, dict.fromkeys(cells))

@@ -1,12 +1,14 @@
 """A table's file: its columns, then one that holds the label of each total row."""
 
-import csv
 import json
 import uuid
 from collections.abc import Mapping, Sequence
+from itertools import islice, repeat
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from knowledge.tables.columns import TypedColumn
+if TYPE_CHECKING:  # the SQL process imports this module, and has no use for the parsers
+    from knowledge.tables.columns import TypedColumn
 
 # Cells are stripped, so no heading can clash with this name.
 TOTAL_COLUMN = " total"
@@ -21,15 +23,17 @@ def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
-def write_parquet(columns: Sequence[TypedColumn], totals: Mapping[int, str], folder: Path) -> Path:
+def write_parquet(columns: Sequence["TypedColumn"], totals: Mapping[int, str], folder: Path) -> Path:
     import duckdb  # the server needs only the names above
 
     target = folder / f"{uuid.uuid4().hex}.parquet"
     staged = target.with_suffix(".csv")
-    labels = map(totals.get, range(len(columns[0].cells)))
+    labels = map(totals.get, range(len(columns[0].cells)), repeat(""))
     with staged.open("w", encoding="utf-8", newline="") as file:
-        values = (column.values for column in columns)
-        csv.writer(file, lineterminator="\n").writerows(zip(*values, labels, strict=True))
+        # A tidy cell holds no tab or line break, so nothing needs quoting.
+        lines = map("\t".join, zip(*(column.values for column in columns), labels, strict=True))
+        while batch := list(islice(lines, 1_000)):
+            file.write("\n".join(batch) + "\n")
     types = {column.name: column.sql_type for column in columns} | {TOTAL_COLUMN: "VARCHAR"}
     declared = ", ".join(f"c{number}: {literal(type_)}" for number, type_ in enumerate(types.values()))
     named = ", ".join(f"c{number} AS {quoted(name)}" for number, name in enumerate(types))
@@ -37,8 +41,7 @@ def write_parquet(columns: Sequence[TypedColumn], totals: Mapping[int, str], fol
     line_size = min(staged.stat().st_size + 1_000, 20_000_000)
     duckdb.execute(
         f"COPY (SELECT {named} FROM read_csv({literal(staged)}, columns = {{{declared}}},"
-        " auto_detect = false,"
-        f""" header = false, delim = ',', quote = '"', escape = '"', parallel = false,"""
+        " auto_detect = false, header = false, delim = '\t', quote = '', escape = '', parallel = false,"
         f" max_line_size = {line_size}, buffer_size = {line_size + 1}))"
         f" TO {literal(target)} (FORMAT parquet, KV_METADATA {{{DOUBTS_KEY}: {literal(doubts)}}})"
     )

@@ -33,7 +33,7 @@ class Totals:
 
 def total_labels(cells: Iterable[Cell]) -> set[Cell]:
     """The cells that read as the label of a total."""
-    texts = [cell for cell in set(cells) if isinstance(cell, str)]
+    texts = [cell for cell in cells if isinstance(cell, str)]
     whole = "\n".join(texts).lower()  # one search spares most large columns the patterns
     if not any(hint in whole for hint in _HINTS):
         return set()
