@@ -18,6 +18,16 @@ from knowledge.content import Unreadable
 _JUNK = frozenset(
     {"__macosx", "__pycache__", "desktop.ini", "node_modules", "site-packages", "thumbs.db", "venv"}
 )
+PROGRAM_SUFFIXES = (
+    *(".py", ".pyi", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".vue", ".java", ".kt", ".scala", ".go"),
+    *(".rs", ".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".swift", ".rb", ".php", ".pl", ".lua", ".r", ".dart"),
+    *(".sh", ".bash", ".ps1", ".sql", ".css", ".scss"),
+)
+_ASSETS = (
+    *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".ico", ".webp", ".avif", ".bmp", ".mp3", ".mp4", ".wav"),
+    *(".webm", ".woff", ".woff2", ".ttf", ".otf", ".eot", ".map", ".lock", ".po", ".pot", ".mo", ".wasm"),
+    *(".so", ".dll", ".dylib", ".exe", ".o", ".class", ".jar"),
+)
 # Text and XML shrink up to a hundredfold. Past this ratio a large member is padding, not content.
 _BOMB_RATIO = 400
 _BOMB_BYTES = 50_000_000
@@ -42,7 +52,7 @@ def expand(source: Path | IO[bytes], *, max_files: int, max_bytes: int) -> Itera
     """The members of a folder, or of a zip given by path or stream, sorted by name.
 
     They can be opened until the block ends. Limits are checked before anything is unpacked. Hidden files,
-    links and tools' leavings are skipped; a zip inside is a member like any other, and is not expanded.
+    links, tools' leavings and a code base's assets are skipped. A zip inside is a member, and stays packed.
     """
     if isinstance(source, Path) and source.is_dir():
         yield _within_limits(_folder_members(source), max_files, max_bytes)
@@ -67,6 +77,20 @@ def check_office_file(path: Path, *, max_bytes: int) -> None:
     _check_size(sum(entry.file_size for entry in entries), max_bytes)
 
 
+def _without_clutter(members: list[Member]) -> list[Member]:
+    """A code base's empty files and assets are not worth a warning. A scan among documents is."""
+    code = {member.name for member in members if _suffix(member) in PROGRAM_SUFFIXES}
+    documents = [member for member in members if _suffix(member) not in _ASSETS]
+    # One script does not make a folder of documents a code base.
+    is_code_base = len(code) * 4 >= len(documents) and bool(code)
+    kept = documents if is_code_base else members
+    return [member for member in kept if member.size or not (is_code_base or member.name in code)]
+
+
+def _suffix(member: Member) -> str:
+    return PurePosixPath(member.name).suffix.lower()
+
+
 def _within_limits(found: Iterator[Member], max_files: int, max_bytes: int) -> list[Member]:
     members: list[Member] = []
     size = 0
@@ -76,7 +100,7 @@ def _within_limits(found: Iterator[Member], max_files: int, max_bytes: int) -> l
         if len(members) > max_files:
             raise Unreadable(f"It holds more than the limit of {max_files:,} files.")
         _check_size(size, max_bytes)
-    if not members:
+    if not (members := _without_clutter(members)):
         raise Unreadable("It is empty: it holds no documents.")
     return sorted(members, key=lambda member: member.name)
 

@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import gc
 import json
 import os
 import pkgutil
@@ -11,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from typing import NoReturn, TypeVar, get_type_hints
@@ -22,7 +24,8 @@ from tenants.refusal import Refusal
 Request = TypeVar("Request", bound=BaseModel)
 Reply = TypeVar("Reply", bound=BaseModel)
 
-_IDLE_SECONDS = 2
+_IDLE_SECONDS = 10  # on a busy machine, a shorter wait has every call start a process
+_CHECK_SECONDS = 0.25
 _INHERITED = ("LANG", "LC_ALL", "LC_CTYPE", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR")
 # The last words of Python, DuckDB, C++, Rust and the C library when an allocation fails.
 _NO_MEMORY = ("memoryerror", "outofmemory", "bad_alloc", "memory allocation", "allocate memory")
@@ -52,16 +55,18 @@ def run_in_child(
     memory_mb: int,
     refusal: type[Refusal] = Refusal,
     reuse: bool = False,
+    check: Callable[[], None] = lambda: None,
 ) -> Reply:
     """Return `function(request)`, worked out in a process that has none of this one's secrets.
 
     The function stands at the top of a module that imports without Django, and is annotated with its two
     pydantic models. A `Refusal` that it raises is raised here as `refusal`. Memory is capped on Linux.
     With `reuse`, the process waits a moment for another such call, which then skips the start-up.
+    `check` is called now and then during the wait; if it raises, the process is killed.
     """
     child = (reuse and _take_idle(memory_mb)) or _Child(memory_mb)
     try:
-        outcome, body = child.call(f"{function.__module__}:{function.__name__}", request, seconds)
+        outcome, body = child.call(f"{function.__module__}:{function.__name__}", request, seconds, check)
     except BaseException:
         child.stop()
         raise
@@ -91,31 +96,33 @@ class _Child:
             env=environment | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
         )
 
-    def call(self, function: str, request: BaseModel, seconds: float) -> tuple[bytes, bytes]:
-        assert self._process.stdin and self._process.stdout
-        late = threading.Event()
-
-        def kill() -> None:
-            late.set()
-            self._process.kill()
-
-        timer = threading.Timer(seconds, kill)
-        timer.daemon = True
-        timer.start()
-        try:
-            with contextlib.suppress(OSError):  # a dead child is diagnosed below
-                self._process.stdin.write(json.dumps([function, request.model_dump_json(), seconds]).encode())
-                self._process.stdin.write(b"\n")
-                self._process.stdin.flush()
-            line = self._process.stdout.readline()
-        finally:
-            timer.cancel()
-        if late.is_set():
-            raise ChildTimedOut(f"no answer within {seconds:g} s")
-        if not line.endswith(b"\n"):
+    def call(
+        self, function: str, request: BaseModel, seconds: float, check: Callable[[], None]
+    ) -> tuple[bytes, bytes]:
+        deadline = time.monotonic() + seconds
+        message = json.dumps([function, request.model_dump_json(), seconds]).encode()
+        lines: list[bytes] = []
+        # Only a thread can wait on a pipe with a time limit on every system. It ends when the child does.
+        exchange = threading.Thread(target=lambda: lines.append(self._exchange(message)), daemon=True)
+        exchange.start()
+        exchange.join(_CHECK_SECONDS)
+        while exchange.is_alive():
+            check()
+            if time.monotonic() > deadline:
+                raise ChildTimedOut(f"no answer within {seconds:g} s")
+            exchange.join(_CHECK_SECONDS)
+        if not lines[0].endswith(b"\n"):
             raise self._cause_of_death()
-        outcome, _, body = line.partition(b" ")
+        outcome, _, body = lines[0].partition(b" ")
         return outcome, body
+
+    def _exchange(self, message: bytes) -> bytes:
+        assert self._process.stdin and self._process.stdout
+        with contextlib.suppress(OSError, ValueError):  # the child has died, or has been stopped
+            self._process.stdin.write(message + b"\n")
+            self._process.stdin.flush()
+            return self._process.stdout.readline()
+        return b""
 
     def _cause_of_death(self) -> ChildFailed:
         status = self._process.wait()
@@ -171,6 +178,7 @@ def serve(memory_mb: int) -> NoReturn:
         # Unlike RLIMIT_AS, this leaves out libraries and address space that is only reserved.
         resource.setrlimit(resource.RLIMIT_DATA, (memory_mb << 20, memory_mb << 20))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    gc.set_threshold(100_000)  # a large file makes millions of objects, and hardly any cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not pass for a reply

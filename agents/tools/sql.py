@@ -1,10 +1,10 @@
 """SQL over the task's whole tables."""
 
-from knowledge.tables.sql import QueryError, QueryResult, run_queries
 from pydantic import Field
 
 from agents.protocol import Message
 from agents.tools.tool import Access, Tool
+from knowledge.tables.sql import QueryError, QueryResult, run_queries
 
 
 class Queries(Message):
@@ -22,7 +22,7 @@ class Answers(Message):
 
 
 def _run(arguments: Queries, access: Access) -> Answers:
-    results = run_queries(arguments.queries, versions=access.grant.sources)
+    results = run_queries(arguments.queries, versions=access.grant.sources, check=access.check)
     return Answers(
         answers=tuple(
             Answered(query=query, error=str(result))

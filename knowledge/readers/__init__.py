@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import Base64Bytes, BaseModel
 
-from knowledge.archives import check_office_file
+from knowledge.archives import PROGRAM_SUFFIXES, check_office_file
 from knowledge.child import ChildCrashed, ChildOutOfMemory, ChildTimedOut, Reply, Request, run_in_child
 from knowledge.content import Limits, Reading, Unreadable
 
@@ -25,11 +25,8 @@ _READERS = {
     "records": ".json .jsonl .ndjson",
     "webpage": ".html .htm .xhtml",
     "mail": ".eml",
-    "source": (
-        ".py .pyi .js .mjs .cjs .jsx .ts .tsx .vue .java .kt .scala .go .rs .c .h .cc .cpp .hpp .cs .swift"
-        " .rb .php .pl .lua .r .dart .sh .bash .ps1 .sql .css .scss .xml .yaml .yml .toml .ini .cfg .conf"
-        " .tf .proto .gradle .log makefile dockerfile"
-    ),
+    "source": " ".join(PROGRAM_SUFFIXES)
+    + " .xml .yaml .yml .toml .ini .cfg .conf .tf .proto .gradle .log makefile dockerfile",
 }
 _READER_OF = {kind: module for module, kinds in _READERS.items() for kind in kinds.split()}
 
@@ -57,11 +54,16 @@ class _Picture(BaseModel, frozen=True):
     png: Base64Bytes
 
 
-def read_file(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
-    """Read the document called `name`, whose bytes are at `path`. Tables' files are written in `folder`."""
+def read_file(
+    path: Path, *, name: str, folder: Path, limits: Limits, check: Callable[[], None] = lambda: None
+) -> Reading:
+    """Read the document called `name`, whose bytes are at `path`. Tables' files are written in `folder`.
+
+    `check` may raise to stop the reader.
+    """
     _check_kind(path, name)
     request = _ReadRequest(path=path.absolute(), name=name, folder=folder.absolute(), limits=limits)
-    return _guarded(_read, request)
+    return _guarded(_read, request, check)
 
 
 def read_unguarded(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
@@ -87,10 +89,18 @@ def _kind(name: str) -> str:
     return path.suffix or path.name
 
 
-def _guarded(function: Callable[[Request], Reply], request: Request) -> Reply:
+def _guarded(
+    function: Callable[[Request], Reply], request: Request, check: Callable[[], None] = lambda: None
+) -> Reply:
     try:
         return run_in_child(
-            function, request, seconds=SECONDS, memory_mb=MEMORY_MB, refusal=Unreadable, reuse=True
+            function,
+            request,
+            seconds=SECONDS,
+            memory_mb=MEMORY_MB,
+            refusal=Unreadable,
+            reuse=True,
+            check=check,
         )
     except ChildTimedOut as error:
         raise Unreadable(f"Reading timed out after {SECONDS} seconds.") from error

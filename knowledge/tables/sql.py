@@ -1,6 +1,6 @@
 """Name the tables of some documents, and run read-only SQL over them in a child process."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from itertools import groupby
 from pathlib import PurePosixPath
@@ -46,9 +46,13 @@ def run_query(sql: str, *, versions: Sequence[UUID], max_rows: int | None = 200)
 
 
 def run_queries(
-    sqls: Sequence[str], *, versions: Sequence[UUID], max_rows: int | None = 200
+    sqls: Sequence[str],
+    *,
+    versions: Sequence[UUID],
+    max_rows: int | None = 200,
+    check: Callable[[], None] = lambda: None,
 ) -> list[QueryResult | QueryError]:
-    """One outcome for each query. A query that fails does not harm the others."""
+    """One outcome for each query. A query that fails does not harm the others. `check` may raise to stop."""
     tables = catalog(versions)
     text = " ".join(sqls).replace('""', '"').lower()
     with ExitStack() as files:
@@ -58,18 +62,20 @@ def run_queries(
             if name.lower() in text  # the others' files need not be fetched
         }
         queries = tuple(sql.encode(errors="replace").decode() for sql in sqls)
-        return _run(Batch(queries=queries, sources=sources, known=tuple(tables), max_rows=max_rows))
+        return _run(Batch(queries=queries, sources=sources, known=tuple(tables), max_rows=max_rows), check)
 
 
-def _run(batch: Batch) -> list[QueryResult | QueryError]:
+def _run(batch: Batch, check: Callable[[], None]) -> list[QueryResult | QueryError]:
     if not batch.queries:
         return []
     try:
-        outcomes = run_in_child(run_batch, batch, seconds=SECONDS, memory_mb=MEMORY_MB, reuse=True)
+        outcomes = run_in_child(
+            run_batch, batch, seconds=SECONDS, memory_mb=MEMORY_MB, reuse=True, check=check
+        )
     except ChildFailed as failure:
         if len(batch.queries) == 1:
             return [QueryError(_cause(failure))]
-        return [_run(batch.model_copy(update={"queries": (sql,)}))[0] for sql in batch.queries]
+        return [_run(batch.model_copy(update={"queries": (sql,)}), check)[0] for sql in batch.queries]
     return [QueryError(outcome) if isinstance(outcome, str) else outcome for outcome in outcomes.each]
 
 

@@ -89,3 +89,13 @@ def encrypted():
 def test_a_bad_archive_is_refused_by_cause(make, limits, cause):
     with pytest.raises(Unreadable, match=cause):
         contents(make(), **limits)
+
+
+def test_a_code_base_loses_its_empty_files_and_assets():
+    clutter = {"src/__init__.py": b"", "src/py.typed": b"", "static/logo.PNG": b"image", "uv.lock": b"pins"}
+    assert contents(make_zip(WANTED | clutter)) == WANTED
+
+
+def test_among_documents_a_scan_or_an_empty_file_stays_to_be_named_as_unread():
+    files = {"a.pdf": b"A", "b.docx": b"B", "c.txt": b"C", "d.txt": b"", "scan.jpg": b"image", "x.sql": b"x"}
+    assert contents(make_zip(files)) == files

@@ -90,3 +90,16 @@ def test_the_child_dies_with_its_parent(tmp_path):
         parent.kill()
     assert started
     assert eventually(lambda: has_ended(started))
+
+
+@linux_only
+def test_a_check_that_raises_stops_the_child(tmp_path):
+    record = tmp_path / "pid"
+
+    def check():
+        if record.exists() and record.read_text():
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        run(functions.hang, str(record), check=check, reuse=True)
+    assert has_ended(record.read_text())

@@ -115,6 +115,15 @@ def test_a_query_that_never_ends_is_stopped_alone(monkeypatch):
     assert quick.rows == ((3,),)
 
 
+def test_a_cancelled_batch_stops_and_is_not_run_again():
+    def check():
+        raise InterruptedError
+
+    endless = "SELECT max(hash(range)) FROM range(1000000000000)"
+    with pytest.raises(InterruptedError):
+        run_queries([endless, endless], versions=[], check=check)
+
+
 def test_another_tenants_table_does_not_exist(outsider):
     versions = Asked(SALES).versions
     with tenant_scope(outsider.tenant_id), pytest.raises(QueryError, match="There is no table"):
