@@ -76,6 +76,7 @@ def main() -> None:
     pack, documents = json.loads((options.pack / "facts.json").read_text("utf-8")), options.pack / "documents"
 
     output, seconds, peak = flownex("run", pack["task"], documents, "--format", "json")
+    used = os.times()
     task = json.loads(output)
     report = task["report"]["markdown"]
     if options.show:
@@ -86,6 +87,7 @@ def main() -> None:
     quotes = quotes_found([claim for claim in task["claims"] if claim["in_report"]], documents)
     results = {
         "seconds": round(seconds, 1),
+        "cpu_seconds": round(used.children_user + used.children_system, 1),
         "peak_mb": round(peak),
         "words": len(report.split()),
         "facts": len(pack["facts"]),

@@ -1,64 +1,57 @@
 """Pick the few sentences that answer a question."""
 
-import re
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 
-from agents.extractive import goals, signals
+from agents.extractive import signals
+from agents.extractive.demands import Demand
 from agents.extractive.excerpts import Excerpt, Rarity, best, statements
-from agents.extractive.text import HAN, YEAR, any_of, length
+from agents.extractive.text import length
 from agents.tools.passages import PassageView
 from knowledge.search.words import terms
 from knowledge.sentences import split_sentences
 
-# A kind of question, and what its answer must add to the question's own words.
-_EXPECTED = (
-    (
-        any_of("when (?:what|which)_(?:year|date|month|day)", "何时 什么时[候间] 哪一?[年天月]"),
-        re.compile(f"{YEAR.pattern}|{signals.DATE.pattern}"),
-    ),
-    (
-        any_of("how_(?:many|much|long|old|large|big)", "多少 多[长大久高] 几"),
-        any_of(
-            r"\d+ one two three four five six seven eight nine ten twelve", "[两二三四五六七八九十百千万]"
-        ),
-    ),
-    (
-        any_of("why", "为什么 为何 原因"),
-        signals.CAUSE,
-    ),
-)
-MIN_COVERAGE = 0.4
+_RISK = frozenset(terms("risk"))
 
 
-def answer(question: str, passages: Sequence[PassageView]) -> list[Excerpt]:
-    """Nothing, unless a sentence and its surroundings cover a good part of the question."""
-    wanted = set(terms(goals.keywords(question)))
-    excerpts = _candidates(passages)
-    if not wanted or not excerpts:
+def answer(question: str, passages: Sequence[PassageView], context: str = "") -> list[Excerpt]:
+    """Nothing, unless a sentence accounts for the question: one that only names its subject does not.
+
+    `context` is what was asked just before, to which an "it" in the question may point.
+    """
+    demand, excerpts = Demand(question), _candidates(passages)
+    if not demand.words or not excerpts:
         return []
     rarity, top = Rarity(excerpts), max(passage.score for passage in passages) or 1
-    around = {p.id: set(terms(f"{p.document} {p.heading} {p.text}")) & wanted for p in passages}
-    # A term that the sources never use counts for less: it may be a synonym, or two Chinese half-words.
-    known = set().union(*around.values())
-
-    def weight(found: Set[str]) -> float:
-        return (len(found) + rarity(found)) / 2
-
-    whole = weight(known) + sum(0.25 if HAN.match(term) else 0.6 for term in wanted - known)
-    expected = next((pattern for kind, pattern in _EXPECTED if kind.search(question)), None)
+    whole, wanted, earlier = demand.met_by(demand.terms), demand.terms, Demand(context).terms
+    titles = {p.id: set(terms(f"{p.document} {p.heading}")) for p in passages}
+    around = {p.id: titles[p.id] | set(terms(p.text)) for p in passages}
+    anywhere = set().union(*around.values())
+    if not demand.names <= anywhere:
+        return []
 
     def score(excerpt: Excerpt) -> float:
-        own, near = weight(excerpt.terms & wanted) / whole, weight(around[excerpt.passage.id]) / whole
-        if not own or (own + near) / 2 < MIN_COVERAGE or excerpt.passage.score < top / 2:
+        text, passage = excerpt.text, excerpt.passage
+        said = excerpt.terms | (_RISK if signals.adversity(text) >= 1 else set())
+        section = set(terms(passage.heading.partition(" > ")[2]))
+        if not demand.met_by(said | section) or not demand.admits(text) or passage.score < top / 2:
             return 0
-        fits = not expected or any(found not in question for found in expected.findall(excerpt.text))
-        style: float = (0.9 if signals.dangles(excerpt.text) else 1) * min(
-            1, 30 / length(excerpt.text)
-        ) ** 0.15
-        return (own + 0.4 * near + 0.4 * excerpt.passage.score / top) * (1 if fits else 0.6) * style
+        titled, own = demand.met_by(titles[passage.id]), demand.met_by(said | titles[passage.id])
+        # A word that stands only elsewhere is half missing, and one of the title is half a sign.
+        missing = (demand.missing_from(said | titles[passage.id]) + demand.missing_from(said | anywhere)) / 2
+        if missing > _excused(own - titled / 2):
+            return 0
+        shared = (demand.met_by(said) + own + rarity(said & wanted)) / 3 + 0.5 * bool(said & earlier)
+        fit = (shared + 0.4 * demand.met_by(around[passage.id])) / whole + 0.4 * passage.score / top
+        style = (0.9 if signals.dangles(text) else 1) * min(1, 30 / length(text)) ** 0.15
+        return float(fit * style * (0.85 if missing else 1))
 
     scores = {excerpt: score(excerpt) for excerpt in excerpts}
     return best(scores, limit=3, floor=0.8 * max(scores.values()))
+
+
+def _excused(shared: float) -> float:
+    """How many of a question's words may be missing. Two that are shared may be only its subject."""
+    return float(0.75 * max(shared - 1, 0) ** 1.5)
 
 
 def _candidates(passages: Sequence[PassageView]) -> list[Excerpt]:

@@ -36,7 +36,8 @@ class Excerpt:
 
     def claim(self) -> DraftClaim:
         return DraftClaim(
-            text=" ".join(self.text.split("\n")), quotes=(Quote(passage=self.passage.id, text=self.text),)
+            text=" ".join(line.strip() for line in self.text.split("\n")),
+            quotes=(Quote(passage=self.passage.id, text=self.text),),
         )
 
 

@@ -1,13 +1,12 @@
 """Compute figures from whole tables, and state each in a sentence that keeps its query."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from agents.desk import Desk
 from agents.extractive.planner import ANSWER
 from agents.extractive.tables.asked import read_question
 from agents.extractive.tables.questions import answer, value_probe
-from agents.extractive.tables.shapes import Shape, shape_of, spaced
+from agents.extractive.tables.shapes import Rows, Shape, shape_of, spaced
 from agents.extractive.tables.survey import survey
 from agents.extractive.tables.wording import Figure, Voice
 from agents.extractive.text import years
@@ -20,8 +19,6 @@ TABLES = 6
 FIGURES = 12
 QUERIES_A_STEP = 40
 
-Rows = Sequence[Sequence[Any]]
-
 
 def compute(desk: Desk) -> Work:
     job, sources, runner = desk.assignment, desk.use(LIST_SOURCES, NoArguments()), _Runner(desk)
@@ -31,7 +28,7 @@ def compute(desk: Desk) -> Work:
     tables = sorted(sources.tables, key=lambda table: -_relevance(table, wanted))[:TABLES]
     shapes = [shape_of(table) for table in tables]
     found = runner.run([query for shape in shapes for query in shape.probes()])
-    shapes = [shape.probed(*rows) for shape, *rows in zip(shapes, found[::2], found[1::2], strict=True)]
+    shapes = [shape.probed(*found[3 * at : 3 * at + 3]) for at, shape in enumerate(shapes)]
     if asking:
         figures = _answer(job.intent, shapes, sources, runner, voice)
     else:

@@ -15,7 +15,7 @@ _CHECKS = any_of(
 )
 _ASKS = re.compile(
     r"^(?:(?:who|whom|whose|what|when|where|which|why|how|tell me|calculate|compute|count)\b"
-    r"|(?:is|are|was|were|did|does|has|have|can)\s)|[?？]$|多少|是谁|什么|哪|是否|吗。?$",
+    r"|(?:is|are|was|were|did|does|has|have|can)\s)|[?？]$|多少|谁|什么|哪|是否|何时|吗。?$",
     re.IGNORECASE,
 )
 _COMMISSIONS = any_of(
@@ -48,6 +48,22 @@ _INSTRUCTION = any_of(
     诊断 代码库 并?给出 进行 这些 这家 这个 资料 材料 文档 文件 主要 内容 情况 关于 以及 包括 为什么 什么
     多少 哪些 哪个 哪里 哪 是否 如何 怎样 是 谁 的 了 吗 和""",
 )
+_NEXT_QUESTION = re.compile(
+    r"(?:,? and|;) (?=(?:who|what|when|where|which|why|how) )|, (?=(?:what|why|how) )|[，；]", re.IGNORECASE
+)
+# Only short nouns are told apart: "research and development costs" is one thing.
+_NOUN = r"(?:the |its |their )?(?:(?:main|key|total|net|gross|operating|average|next|expected) )?[a-z]+"
+_SEVERAL_THINGS = (
+    re.compile(
+        rf"((?:What|Who|How much) (?:is|are|was|were) (?:the )?(?:[\w ]+['’]s? )?)"
+        rf"({_NOUN}(?:, {_NOUN})*,? and {_NOUN})((?: (?:of|for|in|to|at|on|from|during) .+)?\??)",
+        re.IGNORECASE,
+    ),
+    re.compile(
+        r"(.*[的年月]|)((?:[^\W\d的]{2,4}、)*[^\W\d的]{2,4}(?<![参涉普共总饱])[和与及][^\W\d的]{2,3}?)(?:分别|各)?([是有为如怎].+)"
+    ),
+)
+_AND = re.compile(r",? and (?:the )?|, (?:the )?|[、和与及]")
 MAX_PARTS = 8
 
 
@@ -56,8 +72,30 @@ def is_question(text: str) -> bool:
 
 
 def questions(goal: str) -> list[str]:
+    """The goal's questions. One that has several parts gives a question for each."""
     asked = (_BULLET.sub(r"\1", sentence) for sentence in split_sentences(goal))
-    return list(dict.fromkeys(filter(is_question, asked)))[:MAX_PARTS]
+    clauses = (clause for question in filter(is_question, asked) for clause in _clauses(question))
+    return list(dict.fromkeys(part for clause in clauses for part in _each_thing(clause)))[:MAX_PARTS]
+
+
+def _clauses(question: str) -> list[str]:
+    """Two of "Who signed it, and when does it end?", and one of "In 2024, who signed it?"."""
+    clauses = _NEXT_QUESTION.split(question.rstrip("?？。"))
+    if len(clauses) == 1 or not all(is_question(clause) and keywords(clause) for clause in clauses):
+        return [question]
+    return [clause[0].upper() + clause[1:] + ("？" if HAN.search(clause) else "?") for clause in clauses]
+
+
+def _each_thing(question: str) -> list[str]:
+    for pattern in _SEVERAL_THINGS:
+        if match := pattern.fullmatch(question):
+            things = _AND.split(match[2])
+            return [_agreeing(match[1], thing) + thing + match[3] for thing in things]
+    return [question]
+
+
+def _agreeing(opening: str, thing: str) -> str:
+    return opening if thing.endswith("s") else opening.replace(" are ", " is ").replace(" were ", " was ")
 
 
 def commissions_report(goal: str) -> bool:
@@ -67,7 +105,7 @@ def commissions_report(goal: str) -> bool:
 
 def is_broad(goal: str) -> bool:
     """Whether it asks after a whole subject, as "What are the main risks?" does, and not after one fact."""
-    return bool(_BROAD.search(goal)) and length(keywords(goal)) <= 3
+    return bool(_BROAD.search(goal)) and length(keywords(goal)) <= 3 and len(questions(goal)) <= 1
 
 
 def wants_policy_check(goal: str) -> bool:

@@ -9,6 +9,7 @@ from agents.extractive.text import HAN, YEAR, any_of, years
 from knowledge.search.words import terms
 
 _RISKS = any_of(r"risks? threats? concerns? problems? issues challenges? weakness\w*", "风险 问题 隐患 挑战")
+_LIST_OF_RISKS = any_of("^(?:key_|main_)?(?:risks|concerns|problems)$", "^(?:主要|存在的)?(?:风险|问题)$")
 _KIND_OF_RISK = any_of(r"(?!and|key|main|top|major)\w+_risks?$", "(?<!主要)(?<=[^与和及]{2})风险$")
 _FORWARD = any_of("outlook next_steps future forecasts? plans recommendations", "展望 计划 建议 后续 下一步")
 _OVERVIEW = any_of("overview background profile introduction", "概况 背景 简介 基本情况")
@@ -42,7 +43,8 @@ class Relevance:
         fit = min(self._fit(text, heading), 2.5) if self._wanted else 1
         if _RISKS.search(self._title):
             least = 0.15 if _KIND_OF_RISK.search(self._title) else 0.7
-            return signals.adversity(text) * (least + (1 - least) * min(fit, 1.3))
+            listed = bool(_LIST_OF_RISKS.search(heading.rpartition(" > ")[2]))
+            return max(signals.adversity(text), listed) * (least + (1 - least) * min(fit, 1.3))
         if _FORWARD.search(self._title):
             return 0.6 + 0.7 * fit if signals.FUTURE.search(text) else 0.3 * fit
         if _OVERVIEW.search(self._title):

@@ -10,6 +10,7 @@ from agents.desk import Desk
 from agents.extractive import goals, signals
 from agents.extractive.answers import answer
 from agents.extractive.code import are_marks, flagged_lines
+from agents.extractive.demands import Demand
 from agents.extractive.excerpts import Excerpt, Rarity, best, listed_rules, statements
 from agents.extractive.planner import ANSWER, EVIDENCE, RULES, named_as_policy, policies_among
 from agents.extractive.relevance import Freshness, Relevance
@@ -24,6 +25,7 @@ WORDS_A_POLICY = 200
 HITS = 30
 FOLLOW_UPS = 6
 LEAST_SCORE = 0.7
+LAST_RESORT = 0.45
 MANY_DOCUMENTS = 20  # more than anyone picks by hand, so not all are about the goal's subject
 _NOTHING = {"en": "The sources say nothing on: {}", "zh": "资料中没有找到相关内容：{}"}
 
@@ -55,9 +57,12 @@ def _search(desk: Desk, queries: Sequence[str], top: int = HITS) -> list[Passage
 
 def _answer(desk: Desk) -> list[Excerpt]:
     question = desk.assignment.intent
-    passages = _search(desk, [question], top=8)
-    # The question's own wording can crowd out its subject, so a miss is tried again without it.
-    return answer(question, passages) or answer(question, _search(desk, [goals.keywords(question)]))
+    earlier = dict(pairwise(reversed(goals.questions(desk.assignment.goal)))).get(question, "")
+    # The question's own wording can crowd out its subject, so a miss is tried again with plain words.
+    for query, top in ((question, 8), (" ".join(sorted(Demand(question).terms)), HITS)):
+        if found := answer(question, _search(desk, [query], top), earlier):
+            return found
+    return []
 
 
 def _rules(desk: Desk) -> list[Excerpt]:
@@ -116,7 +121,9 @@ def _section(desk: Desk, documents: Sequence[SourceInfo]) -> list[Excerpt]:
     freshness = Freshness(job.goal, job.title, focus)
     scores = {e: relevance(e) * freshness(e) * focus[e.passage.document] * e.directness for e in excerpts}
     leading = nlargest(4, filter(None, scores.values()))
-    return best(scores, limit=SENTENCES, floor=max(LEAST_SCORE, 0.5 * min(leading, default=0)))
+    chosen = best(scores, limit=SENTENCES, floor=max(LEAST_SCORE, 0.5 * min(leading, default=0)))
+    # A plain sentence that is to the point is better than saying that there is none.
+    return chosen or best(scores, limit=2, floor=LAST_RESORT)
 
 
 def _focus(desk: Desk, documents: Sequence[SourceInfo]) -> dict[str, float]:

@@ -42,12 +42,13 @@ _TROUBLE = any_of(
     shortfalls? shortages? short_of breach\w* violat\w+ lawsuits? litigation disputes? penalt\w+
     fined fraud\w* outages? defect\w* recalls? complain\w+ resign\w+ vacan\w+ layoffs? cancel\w+ terminat\w+
     suspend\w+ on_hold unable inability could_not difficult\w+ threaten\w* warn\w+ damage\w* disrupt\w+
-    downturn impair\w+ defaulted overruns? over_budget at_risk advers\w+
+    downturn impair\w+ defaulted overruns? over_budget at_risk advers\w+ late_(?:deliver|pay)\w+
+    (?:main|key|major|biggest|serious)_(?:risk|concern|problem|threat)s?(?=_(?:is|are|was|were|to|for))
     (?:revenues?|sales|income|profits?|margins?|assets|cash|orders|demand)[^,.;]{0,45}(?:fell|dropped|declined)
     (?:costs?|expenses?|liabilities|debts?|receivables|churn)[^,.;]{0,30}(?:rose|increased|doubled)""",
     """故障 事故 冻结 延期 延误 推迟 滞后 逾期 亏损 损失 赤字 缺口 短缺 不足 下滑 违约 违规
     违反 诉讼 纠纷 处罚 罚款 投诉 缺陷 召回 离职 辞职 流失 空缺 裁员 取消 终止 暂停 搁置 停[产运工]
-    无法 困难 隐患 中断 超支 偏紧 紧张 未能 不利
+    无法 困难 隐患 中断 超支 偏紧 紧张 未能 不利 (?:风险|问题|隐患)(?:是|在于)
     (?:收入|销[售量]|利润|毛利|现金|订单|资产)[^。；]{0,30}下降
     (?:成本|费用|负债|应收)[^。；]{0,30}(?:上升|增长)""",
 )

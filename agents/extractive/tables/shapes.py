@@ -48,6 +48,8 @@ _KIND_VALUES = (
 _TEAM = any_of("department team function", "部门")  # where "Sales" is no kind of income
 MOST_VALUES = 200
 
+Rows = Sequence[Sequence[Any]]
+
 
 def name(identifier: str) -> str:
     return '"' + identifier.replace('"', '""') + '"'
@@ -71,6 +73,7 @@ class Shape:
     clock: str = ""  # SQL for a row's period
     stamps: tuple[Stamp, ...] = ()
     kinds: tuple[str, ...] = ()
+    totals: bool = True  # whether it has total rows, which is assumed until it is probed
 
     @property
     def categories(self) -> list[Column]:
@@ -99,28 +102,30 @@ class Shape:
     def relation(self) -> str:
         """Total rows are kept apart. A statement's lines are never added up, so there they can rejoin."""
         table = name(self.table.name)
-        if not (self.across and self.kind and any("total_label" in note for note in self.table.notes)):
+        if not (self.across and self.kind and self.totals):
             return table
         columns = ", ".join(map(name, [self.kind.name, *(stamp.text for stamp in self.stamps)]))
         return f"(SELECT {columns} FROM {table} UNION ALL SELECT {columns} FROM totals.{table})"
 
-    def probes(self) -> tuple[str, str]:
-        """Queries for the periods and for the kinds, of which the schema shows only the first few."""
+    def probes(self) -> tuple[str, str, str]:
+        """Queries for what the schema does not show in full: the periods, the kinds and the total rows."""
         periods = f"SELECT DISTINCT {self.clock} FROM {self.relation} ORDER BY 1 DESC" if self.clock else ""
         if not self.kind:
-            return periods, ""
+            return periods, "", ""
         # A statement may have two lines called "Other", which cannot be told apart.
         single = " HAVING count(*) = 1" if self.across else ""
         largest = f"abs(sum({name(self.measures[0].name)})) DESC, 1"
         return (
             periods,
             f"SELECT {name(self.kind.name)} FROM {self.relation} GROUP BY 1{single} ORDER BY {largest}",
+            f"SELECT total_label FROM totals.{name(self.table.name)} LIMIT 1" if self.across else "",
         )
 
-    def probed(self, periods: Sequence[Sequence[Any]], kinds: Sequence[Sequence[Any]]) -> "Shape":
+    def probed(self, periods: Rows, kinds: Rows, totals: Rows) -> "Shape":
         stamps = self.stamps or sorted(stamp for [text] in periods if (stamp := read_stamp(text or "")))
         stamps = every_month(stamps) if self.clock.startswith("strftime") else stamps
-        return replace(self, stamps=tuple(stamps), kinds=tuple(kind for [kind] in kinds if kind))
+        named = tuple(kind for [kind] in kinds if kind)
+        return replace(self, stamps=tuple(stamps), kinds=named, totals=bool(totals))
 
     def during(self, stamps: Sequence[Stamp]) -> str:
         texts = sorted(stamp.text for stamp in stamps)

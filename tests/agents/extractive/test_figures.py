@@ -5,7 +5,7 @@ import pytest
 from agents.extractive.tables.periods import label, read_stamp
 from graphs.models import Claim
 
-ANALYSIS = "Write a business analysis."
+BRIEFING = "Write a briefing."
 ORDERS = """Order ID,Date,Region,Customer,Unit price,Sales (USD)
 1001,2023-01-10,North,O'Neil Ltd,10,1000
 1002,2023-05-10,South,Birch,20,3000
@@ -32,7 +32,7 @@ CHINESE = "年份,区域,销售额（万元）\n2023,华东,120\n2023,华南,80\
 
 
 def figures(report, table):
-    return " ".join(line for lines in report(ANALYSIS, {"t.csv": table}).values() for line in lines)
+    return " ".join(line for lines in report(BRIEFING, {"t.csv": table}).values() for line in lines)
 
 
 def test_a_part_year_is_set_against_the_same_months_and_prices_are_not_summed(report):

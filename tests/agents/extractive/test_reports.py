@@ -51,7 +51,7 @@ FILES = {"minutes.md": MINUTES, "letter.md": COPY, "gifts-policy.md": POLICY}
 GOAL = "Write a business analysis (finances, staffing, risks, archaeology) and check it against our policy."
 
 
-def test_the_goals_parts_become_sections_of_sentences_that_stand_alone(report):
+def test_a_report_has_the_goals_parts_a_policy_check_and_an_honest_review(report):
     sections = report(GOAL, FILES)
     assert list(sections)[1:5] == ["Finances", "Staffing", "Risks", "Archaeology"]
     assert sum("$840,000" in line for lines in sections.values() for line in lines) == 1
@@ -63,9 +63,6 @@ def test_the_goals_parts_become_sections_of_sentences_that_stand_alone(report):
     assert sections["Archaeology"] == []
     assert "quorum" not in str(sections)
 
-
-def test_a_policy_gives_its_rules_and_other_documents_give_the_evidence(report):
-    sections = report(GOAL, FILES)
     assert sections["Gifts policy: what it requires"] == [
         "Staff must not accept a gift worth more than $50 from a supplier.",
         "Officers must not: Lend the launch to friends or relatives",
@@ -74,9 +71,6 @@ def test_a_policy_gives_its_rules_and_other_documents_give_the_evidence(report):
         "The purser accepted a gift of wine worth $300 from the fuel supplier in June."
     ]
 
-
-def test_the_reviewer_fails_an_empty_section_and_passes_nothing_that_it_cannot_test(report):
-    report(GOAL, FILES)
     stored = spaces.files(TaskGraph.objects.get().space_id).get(path__endswith="/review.json")
     results = {check["item"]: check["result"] for check in json.loads(spaces.read(stored))["checklist"]}
     assert results["Every section has findings"] == "failed"
@@ -84,15 +78,20 @@ def test_the_reviewer_fails_an_empty_section_and_passes_nothing_that_it_cannot_t
     assert results["Forecasts are marked as forecasts"] == "not_checkable"
 
 
-@pytest.mark.parametrize(
-    ("question", "answer"),
-    [
-        ("Who signed the pay agreement?", ["Maria Okafor signed the new pay agreement on 4 May 2024."]),
-        ("Who designed the lighthouse?", []),
-    ],
-)
-def test_a_question_gets_a_short_answer_or_none(report, question, answer):
-    assert report(question, FILES) == {"Answer": answer}
+def test_a_question_gets_a_short_answer(report):
+    assert report("Who signed the pay agreement?", FILES) == {
+        "Answer": ["Maria Okafor signed the new pay agreement on 4 May 2024."]
+    }
+
+
+def test_each_part_of_a_question_is_answered_from_prose_or_a_table_or_is_left_open(report):
+    risk = "The main risk to the harbour project is the late delivery of steel."
+    files = {"note.md": f"# Harbour project\n\n{risk}\n", "costs.csv": "Item,Cost\nCranes,900\nSteel,70\n"}
+    assert report("What are the risks, costs and benefits of the harbour project?", files) == {
+        "What are the risks of the harbour project?": [risk],
+        "What are the costs of the harbour project?": ["Cost came to 970."],
+        "What are the benefits of the harbour project?": [],
+    }
 
 
 def test_a_broad_question_gets_its_playbooks_report(report):
@@ -120,9 +119,15 @@ def test_a_template_sets_the_outline_and_its_summary_repeats_nothing(report):
 
 
 def test_a_diagnosis_quotes_lines_of_code_but_not_marks_inside_strings(report):
-    code = 'def run(command):\n    subprocess.call(command, shell=True)\n    print("never use eval(x)")\n'
+    code = (
+        'try:\n    subprocess.call(command, shell=True)\n    print("never use eval(x)")\n'
+        "except Exception:\n    pass\n"
+    )
     sections = report("Diagnose this code base.", {"tool.py": code})
-    assert [line for lines in sections.values() for line in lines] == ["subprocess.call(command, shell=True)"]
+    assert [line for lines in sections.values() for line in lines] == [
+        "subprocess.call(command, shell=True)",
+        "except Exception: pass",
+    ]
 
 
 def test_a_long_source_is_cut_to_the_word_limit(report):

@@ -1,0 +1,128 @@
+"""What a question demands of its answer: the words to account for, and the kind of thing to add."""
+
+import re
+from collections.abc import Set
+from dataclasses import dataclass
+from itertools import groupby
+
+from agents.extractive import goals, signals
+from agents.extractive.text import HAN, YEAR, any_of, years
+from knowledge.search.words import terms
+
+# A kind of question, and what its answer must add to the question's own words. The first that fits counts.
+_EXPECTED = (
+    (
+        any_of("^why", "为什么 为何 原因"),
+        any_of(rf"{signals.CAUSE.pattern} after since so to_\w+", "为 所以 致使"),
+    ),
+    (
+        any_of("^when (?:what|which)_(?:year|date|month|day)", "何时 什么时[候间] 哪一?[年天月]"),
+        any_of(
+            rf"{YEAR.pattern} {signals.DATE.pattern} spring summer autumn winter \w+days? weeks? months?"
+            r" years? century \d+[:/]\d+",
+            "[年月日周天纪] 时[期代候]",
+        ),
+    ),
+    (
+        any_of("how_(?:many|much|long|old|large|big)", "多少 多[长大久高] 几"),
+        any_of(
+            "one two three four five six seven eight nine ten eleven twelve [a-z]{3,5}(?:teen|ty) half no",
+            r"\d+ [两二三四五六七八九十百千万半] 一[个年次天名位家]",
+        ),
+    ),
+    (any_of("^where"), re.compile(r"\b(?:in|at|on|near|from|to|of) (?:the [a-z]|(?:the )?[A-Z]|\d+ [A-Z])")),
+    (
+        any_of("^whom? ^whose name_of"),
+        re.compile(
+            r"\b(?!(?:The|An?|In|On|It|This)\b)[A-Z]\w+"
+            r"|(?<=[Tt]he )(?:\w{3,}(?:[eo]r|ant|ist|ee)s?|board|chair)\b"
+        ),
+    ),
+)
+# These shape a question, and an answer need not repeat them.
+_LIGHT = any_of(
+    """name[sd]? called happen(?:s|ed)? get got take[sn]? took place big large long old kind type sort period
+    times? amount number level status total currently now last year ever""",
+    """(?:什么)?时[候间] 叫 名[字称] 哪一?[年天月家位些种个] 多[长大久高少] 有没有 分别 目前 现在 去年 今年
+    造成 为何 何时 怎么?样 地方 属于 具?有着? 位于 [被在] 性质 特[点性] 一共 总共 原因""",
+)
+# A question often has one of these where its source has another.
+_ALIKE = [
+    frozenset(terms(group))
+    for group in (
+        "start begin began begun open launch 开始 启动 上线",
+        "end expire finish complete until 结束 到期 效期 完工 完成 截止",
+        "found establish form 成立 创立 创建 建立 始建",
+        "run ran lead led head manage 负责 主管",
+        "staff employ employee work people 员工 职工 人员",
+        "cost price expense spend spent fee 成本 费用 支出 花费",
+        "pay paid payment payable 付款 支付",
+        "risk concern problem threat issue 风险 问题 隐患",
+        "rise rose increase grow grew growth 增长 增加 上升",
+        "fall fell drop decline decrease 下降 减少 下滑 减产",
+        "revenue sales income turnover 收入 营收",
+        "buy bought purchase acquire 购买 采购 购置",
+        "sell sold",
+        "build built",
+        "make made",
+        "win won",
+        "write wrote written",
+        "damage destroy harm",
+        "largest biggest",
+        "customer client",
+        "supplier vendor",
+    )
+]
+
+
+@dataclass(frozen=True)
+class Word:
+    forms: frozenset[str]  # the terms that stand for it
+    weight: float = 1
+
+
+class Demand:
+    def __init__(self, question: str) -> None:
+        # In a question typed in capitals, these are no names.
+        names = [] if question.istitle() or question.isupper() else re.findall(r"(?<= )[A-Z][a-z]+", question)
+        self.names = set(terms(goals.keywords(" ".join(names))))
+        self._years = years(question)
+        kinds = [pair for pair in _EXPECTED if pair[0].search(question)]
+        self._expected = kinds[0][1] if kinds else None
+        self._given = (kinds[0][0].sub(" ", question) if kinds else question).lower()
+        # Chinese has no spaces, so each character counts as half a word, and is met by a pair that holds it.
+        self.words: list[Word] = []
+        for piece in goals.keywords(_LIGHT.sub(" ", question)).split():
+            for run in re.findall(rf"{HAN.pattern}+|[^\u4e00-\u9fff]+", piece):
+                found = terms(run)
+                if not HAN.match(run):
+                    self.words += [Word(_forms(term)) for term in found]
+                elif len(run) > 1:
+                    self.words += [
+                        Word(_forms(*found[max(at - 1, 0) : at + 1]), 0.5) for at in range(len(run))
+                    ]
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return frozenset().union(*(word.forms for word in self.words))
+
+    def met_by(self, found: Set[str]) -> float:
+        """How many of the question's words are among these terms."""
+        return sum(word.weight for word in self.words if not word.forms.isdisjoint(found))
+
+    def missing_from(self, found: Set[str]) -> float:
+        """How many are not. A lone Chinese character is mostly a particle, or what is left of a word."""
+        runs = groupby(self.words, key=lambda word: word.forms.isdisjoint(found))
+        sizes = (sum(word.weight for word in run) for unmet, run in runs if unmet)
+        return sum(size for size in sizes if size >= 1)
+
+    def admits(self, text: str) -> bool:
+        """Whether the text is of the year asked, and adds a date to "When", a number to "How many"..."""
+        if self._years and years(text) and self._years.isdisjoint(years(text)):
+            return False
+        signs = self._expected.findall(text) if self._expected else None
+        return signs is None or any(sign.lower() not in self._given for sign in signs)
+
+
+def _forms(*found: str) -> frozenset[str]:
+    return frozenset(found).union(*(group for group in _ALIKE if not group.isdisjoint(found)))
