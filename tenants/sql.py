@@ -61,7 +61,7 @@ def prepared(build: Callable[Arguments, "models.QuerySet[Any, Row]"]) -> Callabl
 
     @wraps(build)
     def run(*arguments: Any) -> Rows[Row]:
-        shape = tuple(type(value) if type(value) in _FIELDS else value for value in arguments)
+        shape: Any = tuple(type(value) if type(value) in _FIELDS else value for value in arguments)
         query: _Query = compiled(shape)
         return query.run(arguments)
 
@@ -77,7 +77,7 @@ def insert(rows: Sequence[Any]) -> None:
         row.tenant_id, row._state.adding = tenant_id, False
     for start in range(0, len(rows), _ROWS_A_STATEMENT):
         some = rows[start : start + _ROWS_A_STATEMENT]
-        sql, fields = _insertion(type(some[0]), len(some))
+        sql, fields = _insertion(some[0]._meta.model, len(some))
         queue.add(sql, [queue.adapt(field, getattr(row, field.attname)) for row in some for field in fields])
 
 
@@ -187,7 +187,7 @@ class _Query:
         if not self._model:
             return tuple(values)
         # As unpickling does: the constructor would take longer than the query.
-        instance = self._model.__new__(self._model)
+        instance = object.__new__(self._model)
         vars(instance).update(zip(self._names, values, strict=True), _state=ModelState())
         instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
         return instance
