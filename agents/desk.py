@@ -8,9 +8,9 @@ from pydantic import JsonValue, TypeAdapter
 from agents.failures import StepLimit
 from agents.journal import Journal
 from agents.llm.asking import Asker, Reply
-from agents.protocol import Assignment, Finding, Handoff
+from agents.protocol import Assignment, Conflict, Finding, Handoff, Review
 from agents.sandbox.proxy import Sandbox
-from agents.tools.files import CLAIMS_FILE, HANDOFF_FILE, READ_FILE, ReadFiles
+from agents.tools.files import CLAIMS_FILE, HANDOFF_FILE, READ_FILE, REVIEW_FILE, ReadFiles
 from agents.tools.tool import Answer, Arguments, Tool
 
 FINDINGS = TypeAdapter(tuple[Finding, ...])
@@ -40,14 +40,21 @@ class Desk:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        """The verified claims that this node was handed, in the plan's order."""
-        return [finding for text in self._inputs(CLAIMS_FILE) for finding in FINDINGS.validate_json(text)]
+        """The claims that this node was handed, in the plan's order."""
+        return [finding for text in self.inputs(CLAIMS_FILE) for finding in FINDINGS.validate_json(text)]
 
     @cached_property
     def handoffs(self) -> list[Handoff]:
-        return [Handoff.model_validate_json(text) for text in self._inputs(HANDOFF_FILE)]
+        return [Handoff.model_validate_json(text) for text in self.inputs(HANDOFF_FILE)]
 
-    def _inputs(self, name: str) -> list[str]:
+    @cached_property
+    def conflicts(self) -> list[Conflict]:
+        return [
+            each for text in self.inputs(REVIEW_FILE) for each in Review.model_validate_json(text).conflicts
+        ]
+
+    def inputs(self, name: str) -> list[str]:
+        """The text of each input file of that name."""
         paths = tuple(ref.path for ref in self.assignment.inputs if ref.path.endswith(f"/{name}"))
         return list(self.use(READ_FILE, ReadFiles(paths=paths)).files.values()) if paths else []
 

@@ -17,11 +17,19 @@ from tenants.scope import current_tenant_id
 
 # The most that a role may ever be granted. Profiles and nodes can only narrow it.
 ROLE_TOOLS: dict[str, tuple[str, ...]] = {
-    "planner": ("list_sources",),
-    "researcher": ("list_sources", "search", "read_document", "read_file", "write_file"),
+    "planner": ("list_sources", "read_draft"),
+    "researcher": (
+        "list_sources",
+        "search",
+        "search_each",
+        "read_document",
+        "read_draft",
+        "read_file",
+        "write_file",
+    ),
     "executor": ("list_sources", "sql", "read_file", "write_file"),
     "reasoner": ("read_file",),
-    "reviewer": ("list_sources", "search", "read_document", "sql", "read_file"),
+    "reviewer": ("list_sources", "search", "search_each", "read_document", "read_file"),
     "synthesizer": ("read_file",),
 }
 MAX_STEPS = 40

@@ -38,6 +38,7 @@ class Playbook(Message):
     title: dict[Language, str]
     description: str
     cues: tuple[str, ...] = ()  # words of a goal that suggest this playbook
+    needs: Literal["policy", "draft"] | None = None  # beside the sources
     topics: tuple[Topic, ...] = ()
     acceptance: dict[Language, tuple[str, ...]] = {}
 
@@ -60,8 +61,15 @@ class Heading(Message):
     subtasks: tuple[str, ...] = ()  # whose claims it draws on; with none, it sums up the other sections
 
 
+class Rule(Message):
+    """Words that a policy requires in the report, or forbids."""
+
+    kind: Literal["required", "forbidden"]
+    text: str
+
+
 class Plan(Message):
-    """The work to do. The scheduler adds the Reviewer and the Synthesizer after it."""
+    """The work to do. The scheduler adds what a policy or a draft calls for, the review and the writing."""
 
     playbook: str
     title: str
@@ -93,6 +101,7 @@ class DraftClaim(Message):
     """A statement on its way to the verifier. It rests on a query, or on quotes and premises."""
 
     text: str
+    key: str = ""  # the author's own name for it, until the ledger gives it an id
     quotes: tuple[Quote, ...] = ()
     query: str | None = None
     premises: tuple[str, ...] = ()
@@ -101,6 +110,13 @@ class DraftClaim(Message):
     chart: ChartKind | None = None
     # Code wrote `text` from the query's result. No model's reply has this field.
     worded_by_code: bool = False
+
+
+class Doubt(Message):
+    """A weak claim on its way back to its author."""
+
+    claim: DraftClaim
+    reason: str
 
 
 class Ground(Message):
@@ -145,6 +161,7 @@ class Handoff(Notes):
 
 
 class CheckItem(Message):
+    group: Literal["template", "policy", "acceptance"] = "acceptance"
     item: str
     result: Literal["passed", "failed", "not_checkable"]
     note: str = ""
@@ -155,7 +172,29 @@ class Rework(Message):
     reason: str
 
 
+class Conflict(Message):
+    """Claims that cannot simply stand side by side. If one overtakes the others, it comes last."""
+
+    topic: str = ""
+    kind: Literal["disagreement", "overtaken"] = "disagreement"
+    sides: tuple[str, ...]
+
+
+class Assessment(Message):
+    """How the subject stands to one obligation. Only a model's verified claim makes it met or breached."""
+
+    obligation: str  # the claim that quotes it
+    status: Literal["met", "breached", "no_evidence", "over_limit", "unassessed"]
+    evidence: tuple[str, ...] = ()
+    searched: tuple[str, ...] = ()  # beside the obligation's own words
+
+
+class Assessments(Message):
+    assessments: tuple[Assessment, ...]
+
+
 class Review(Message):
+    conflicts: tuple[Conflict, ...] = ()
     checklist: tuple[CheckItem, ...] = ()
     rework: tuple[Rework, ...] = ()
 
@@ -219,7 +258,11 @@ class Assignment(Message):
     inputs: tuple[FileRef, ...] = ()  # earlier nodes' claims.json and handoff.json
     missing: tuple[str, ...] = ()  # titles of earlier nodes that were skipped
     fingerprint: str
+    skills: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()  # if given, the whole job is to mend these
 
+    rules: tuple[Rule, ...] = ()
+    templated: bool = False  # the outline is a template's
     playbooks: tuple[Playbook, ...] = ()  # the Planner's choice
     outline: tuple[Heading, ...] = ()  # the template for the Planner; the plan's outline for the last two
 
@@ -232,6 +275,8 @@ class Work(Message):
     plan: Plan | None = None
     review: Review | None = None
     draft: Draft | None = None
+    assessments: tuple[Assessment, ...] = ()
+    annotated: Draft | None = None  # someone else's draft, each sentence tied to the claim that it makes
 
 
 class Outcome(Message):
@@ -239,4 +284,5 @@ class Outcome(Message):
     assignment_id: UUID
     fingerprint: str
     work: Work
+    steps: int = 0
     files: dict[str, str] = {}  # text written in the node's own folder, by path

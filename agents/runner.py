@@ -6,6 +6,9 @@ from agents import extractive, roles
 from agents.desk import Desk
 from agents.journal import Journal
 from agents.protocol import Assignment, Engine, Outcome, Role, Work
+from agents.roles.second_try import try_again
+from agents.skills import SKILLS
+from agents.skills.draft_check import plan_check
 from agents.versions import Wire, decode, encode
 
 AGENTS: dict[Engine, dict[Role, Callable[[Desk], Work]]] = {
@@ -18,8 +21,21 @@ def run_assignment(message: Wire, journal: Journal) -> Wire:
     """The outcome is in the protocol version that the assignment came in."""
     assignment = decode(message, Assignment)
     desk = Desk(assignment, journal)
-    work = AGENTS[assignment.engine][assignment.receiver](desk)
+    work = _agent(assignment)(desk)
     outcome = Outcome(
-        assignment_id=assignment.id, fingerprint=assignment.fingerprint, work=work, files=desk.sandbox.written
+        assignment_id=assignment.id,
+        fingerprint=assignment.fingerprint,
+        work=work,
+        steps=assignment.profile.max_steps - desk.steps_left,
+        files=desk.sandbox.written,
     )
     return encode(outcome, message["version"])
+
+
+def _agent(assignment: Assignment) -> Callable[[Desk], Work]:
+    if assignment.doubts:
+        return try_again
+    if [playbook.needs for playbook in assignment.playbooks] == ["draft"]:
+        return plan_check
+    skilled = (SKILLS[name] for name in assignment.skills if name in SKILLS)
+    return next(skilled, AGENTS[assignment.engine][assignment.receiver])

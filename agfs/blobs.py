@@ -43,6 +43,10 @@ def open_blob(digest: str) -> IO[bytes]:
     return storages["default"].open(_name(digest), "rb")
 
 
+def delete_blob(digest: str) -> None:
+    storages["default"].delete(_name(digest))
+
+
 @contextmanager
 def blob_path(digest: str) -> Iterator[Path]:
     """The blob as a local file to read, for libraries and child processes that need a path."""

@@ -1,6 +1,6 @@
 """How well the verifier tells supported claims from the rest, with whichever judge is configured.
 
-    python benchmarks/claims.py FOLDER [--sample N] [--fit] [--exact]
+    python benchmarks/claims.py FOLDER [--sample N] [--skip N] [--fit] [--exact]
 
 FOLDER holds claims.jsonl (source, claim, passages, label). "Kept" is the share of supported claims that are
 verified, "let through" the share of the others, and "errors left" the share of verified claims that are bad
@@ -30,6 +30,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sample", type=int, help="about this many rows, seeded, by source and label")
+    parser.add_argument("--skip", type=int, default=0, help="leave out the sample of this size first")
     parser.add_argument("--fit", action="store_true", help="refit the weights, and cross-validate them")
     parser.add_argument("--exact", action="store_true", help="score the exact checks on made-up claims too")
     arguments = parser.parse_args()
@@ -37,6 +38,9 @@ def main() -> None:
     if not path.is_file():
         parser.error(f"{path} is missing")
     rows = [json.loads(line) for line in path.read_text("utf-8").split("\n") if line.strip()]
+    if arguments.skip:
+        skipped = sample(rows, arguments.skip)
+        rows = [row for row in rows if row not in skipped]
     rows = sample(rows, arguments.sample or len(rows))
     with tempfile.TemporaryDirectory(prefix="flownex-benchmark-") as scratch:
         os.environ.update(

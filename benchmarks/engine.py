@@ -77,7 +77,7 @@ def plan_of(graph: Graph) -> Plan:
 def playbook() -> str:
     from graphs.playbooks import playbooks
 
-    return min(playbooks())
+    return next(name for name, playbook in playbooks().items() if not playbook.needs)
 
 
 def time_flownex(shape: Shape) -> float:
@@ -110,7 +110,7 @@ def time_flownex(shape: Shape) -> float:
     wake_workers(ready)
     while tasks.filter(status__in=TASK_ACTIVE).exists():
         time.sleep(0.2)
-    assert nodes.filter(status="completed", fence=1).count() == shape.tasks * (len(shape.graph) + 3)
+    assert nodes.filter(status="completed", fence=1).count() == shape.tasks * (len(shape.graph) + 4)
     return (Event.objects.filter(task_id__in=ids).latest("time").time - started).total_seconds()
 
 
@@ -128,10 +128,10 @@ def sleeper(seconds: float) -> Callable[[State], State]:
 
 
 def time_langgraph(shape: Shape, url: str) -> float:
-    # FlowNex ends every plan with a Reviewer and a Synthesizer, so LangGraph gets those two nodes as well.
+    # FlowNex ends every plan with a review, the writing and a last check, so LangGraph gets those three too.
     needed = {key for _, inputs in shape.graph.values() for key in inputs}
     last = tuple(key for key in shape.graph if key not in needed)
-    graph = shape.graph | {"review": (0, last), "report": (0, ("review",))}
+    graph = shape.graph | {"review": (0, last), "report": (0, ("review",)), "check": (0, ("report",))}
     builder = StateGraph(State)
     for key, (seconds, inputs) in graph.items():
         builder.add_node(key, sleeper(seconds))

@@ -18,6 +18,8 @@ def sleep(desk: Any) -> Work:
 if __name__ == "__main__":
     load_django()
     from agents.runner import AGENTS
+    from agents.skills import SKILLS
 
     AGENTS["extractive"] = dict.fromkeys(AGENTS["extractive"], sleep)
+    SKILLS.clear()
     sys.exit(main())

@@ -7,6 +7,7 @@ from flownex.api import api
 from flownex.web import (
     accounts,
     actions,
+    arbitration,
     documents,
     estimate,
     files,
@@ -19,7 +20,7 @@ from flownex.web import (
     task_page,
     visits,
 )
-from flownex.web.administration import agents, budgets, profiles
+from flownex.web.administration import agents, budgets, checks, profiles
 from flownex.web.administration.health import health as health_page
 
 _task = [
@@ -30,6 +31,7 @@ _task = [
     path("budget/", actions.budget, name="budget"),
     path("nodes/<uuid:node_id>/retry/", actions.retry, name="retry"),
     path("nodes/<uuid:node_id>/skip/", actions.skip, name="skip"),
+    path("claims/<uuid:claim_id>/", arbitration.claim, name="claim"),
     path("file", files.download, name="download"),
     path("report.md", files.download_report, name="download_report"),
 ]
@@ -64,6 +66,8 @@ _tenant: list[URLPattern | URLResolver] = [
     path("sample/", new_task.sample, name="sample"),
     path("tasks/<uuid:task_id>/", include(_task)),
     path("inbox/", inbox.inbox, name="inbox"),
+    path("inbox/claims/", arbitration.queue, name="claims"),
+    path("settings/", checks.settings, name="settings"),
     path("agents/", include(_agents)),
     path("health/", health_page, name="health"),
 ]

@@ -10,6 +10,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from agents.policies import rules_in
 from agents.profiles import ROLE_TOOLS, terms_of
 from agents.protocol import Assignment, Engine, Heading
 from agents.sandbox.tokens import Grant, sign
@@ -17,6 +18,7 @@ from graphs.dag import reachable
 from graphs.leases import Lease
 from graphs.models import Source, TaskEdge, TaskGraph, TaskNode
 from graphs.playbooks import playbooks
+from graphs.procedures import passages_of
 from graphs.states import NodeStatus
 from tenants import sql
 
@@ -59,13 +61,21 @@ def digest_of(value: object) -> str:
 
 
 def readable_sources(lease: Lease) -> list[UUID]:
-    return [version for version, use in lease.sources.items() if use != Source.Use.TEMPLATE]
+    return [
+        version for version, use in lease.sources.items() if use in (Source.Use.SOURCE, Source.Use.POLICY)
+    ]
 
 
 def write_assignment(lease: Lease, *, template: Sequence[Heading] = ()) -> Assignment:
     task, node = lease.task, lease.node
     terms = terms_of(lease.profile, engine=cast(Engine, task.engine), context_share=node.context_share)
-    offered = [book for name, book in playbooks().items() if task.playbook in ("", name)]
+    uses, closing = set(lease.sources.values()), node.role in CLOSING_ROLES
+    offered = [
+        book
+        for name, book in playbooks().items()
+        if task.playbook in ("", name) and book.needs in {None, *uses}
+    ]
+    policies = passages_of(_used_as(lease, Source.Use.POLICY)) if closing else []
     return Assignment.model_validate(
         {
             "id": lease.attempt.pk,
@@ -87,9 +97,16 @@ def write_assignment(lease: Lease, *, template: Sequence[Heading] = ()) -> Assig
             "missing": [other.title for other in lease.upstream if other.status == NodeStatus.SKIPPED],
             "fingerprint": lease.attempt.fingerprint,
             "playbooks": offered if node.role == TaskNode.Role.PLANNER else (),
-            "outline": task.outline if node.role in CLOSING_ROLES else template,
+            "skills": node.skills,
+            "rules": rules_in(passage.text for passage in policies),
+            "templated": Source.Use.TEMPLATE in uses,
+            "outline": task.outline if closing else template,
         }
     )
+
+
+def _used_as(lease: Lease, wanted: Source.Use) -> tuple[UUID, ...]:
+    return tuple(version for version, use in lease.sources.items() if use == wanted)
 
 
 def _grant(lease: Lease, *, seconds: float) -> Grant:
@@ -104,7 +121,8 @@ def _grant(lease: Lease, *, seconds: float) -> Grant:
         expires=time.time() + seconds,
         tools=tuple(tool for tool in ROLE_TOOLS[node.role] if tool in granted),
         sources=tuple(readable_sources(lease)),
-        policies=tuple(version for version, use in lease.sources.items() if use == Source.Use.POLICY),
+        policies=_used_as(lease, Source.Use.POLICY),
+        drafts=_used_as(lease, Source.Use.DRAFT),
         space_id=lease.task.space_id,
         revision=node.checkpoint.revision,
         readable=tuple(other.folder for other in lease.upstream if other.status == NodeStatus.COMPLETED),

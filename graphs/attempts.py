@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from django.db import InterfaceError, OperationalError
 
-from agents.failures import Conflict, Failure, Interrupted, Suspended, TooLittleEvidence
+from agents.failures import Conflict, Failure, Interrupted, Suspended
 from agents.protocol import Outcome
 from agents.runner import run_assignment
 from agents.versions import decode, encode
@@ -15,6 +15,7 @@ from agfs.disk import NO_ROOM, DiskFull
 from graphs import ledger, recovery
 from graphs.assignments import fingerprint, write_assignment
 from graphs.changes import Change
+from graphs.delivery import deliver
 from graphs.gate import Inspection, inspect
 from graphs.intake import read_sources
 from graphs.journal import FencedJournal
@@ -22,10 +23,6 @@ from graphs.leases import Lease, end_attempt
 from graphs.models import Attempt, TaskNode
 from graphs.outputs import manifest_of, stage_outputs
 from graphs.pauses import suspend
-from graphs.planning import install_plan
-from graphs.reports.assembly import store_report
-from graphs.reports.layout import lay_out
-from graphs.reports.markdown import to_markdown
 from graphs.scheduler import release
 from graphs.states import NodeStatus
 
@@ -71,13 +68,14 @@ def _attempt(lease: Lease, then: Onward) -> Lease | None:
             with lease.fenced() as (change, node):
                 _receive(change, node, lease, outcome, to_verify=True)
         inspection = inspect(lease, assignment, outcome, journal)
-    findings = ledger.as_findings(lease.node, inspection.claims, inspection.handed)
-    files = stage_outputs(lease, outcome, findings)
+    findings = ledger.as_findings(lease.task, lease.node, inspection.claims, inspection.handed)
+    files = stage_outputs(lease, outcome.model_copy(update={"work": inspection.work}), findings)
     with lease.fenced() as (change, node):
         # With nothing to verify, the outcome is received and committed in one transaction.
         if node.status == NodeStatus.RUNNING:
             _receive(change, node, lease, outcome, to_verify=False)
-        _conclude(change, node, lease, outcome, inspection, files)
+        if (added := deliver(change, node, lease, inspection)) is not None:
+            _commit(change, node, lease, inspection, [*files, *added])
         return then(change)
 
 
@@ -95,35 +93,6 @@ def _receive(change: Change, node: TaskNode, lease: Lease, outcome: Outcome, *, 
         change.record("worker_output", summary, node=node, agent=agent)
 
 
-def _conclude(
-    change: Change,
-    node: TaskNode,
-    lease: Lease,
-    outcome: Outcome,
-    inspection: Inspection,
-    files: list[spaces.Staged],
-) -> None:
-    work, claims = outcome.work, inspection.claims
-    if work.review and recovery.send_back(change, work.review.rework, among=lease.upstream):
-        return  # the Reviewer depends on what it sent back, so it is redone too
-    if claims:
-        ledger.enter_claims(change, lease.attempt, claims, upstream=lease.upstream)
-    if claims and not work.review and not any(checked.verified for checked in claims):
-        reasons = " ".join(dict.fromkeys(checked.ruling.reason for checked in claims[:5]))
-        recovery.recover(
-            change, node, TooLittleEvidence(f"None of its claims passed the verifier. {reasons}")
-        )
-        return
-    if work.plan:
-        install_plan(change, node, work.plan)
-    if inspection.sections is not None:
-        report = store_report(change, inspection.sections, upstream=lease.upstream)
-        files = [*files, spaces.stage(f"{node.folder}/report.md", to_markdown(lay_out(report)).encode())]
-        data = {"report": report.pk, "version": report.version}
-        change.record("report_written", report.title, node=node, agent=lease.profile.name, data=data)
-    _commit(change, node, lease, inspection, files)
-
-
 def _commit(
     change: Change, node: TaskNode, lease: Lease, inspection: Inspection, files: Sequence[spaces.Staged]
 ) -> None:
@@ -134,7 +103,8 @@ def _commit(
         raise Conflict(str(conflict)) from None
     verdicts = Counter(checked.ruling.verdict for checked in inspection.claims)
     end_attempt(change, node, Attempt.Ending.COMMITTED)
-    recovery.score(change, node, lease.profile, passed=2 * verdicts["verified"] >= verdicts.total())
+    if not inspection.work.annotated:  # the faults of someone else's draft are not the profile's
+        recovery.score(change, node, lease.profile, passed=2 * verdicts["verified"] >= verdicts.total())
     change.move_node(
         node,
         NodeStatus.COMPLETED,

@@ -1,37 +1,122 @@
 """The gate: put an outcome through the verifier, outside any transaction, before anything reads it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
-from agents.failures import Rejected
-from agents.protocol import Assignment, DraftClaim, Finding, Outcome
-from agents.verifier import Checked, choose_judge, verify
+from django.conf import settings
+
+from agents.failures import Failure, Rejected
+from agents.protocol import Assignment, Doubt, DraftClaim, Finding, Outcome, Work
+from agents.runner import run_assignment
+from agents.skills import DRAFT_CHECK
+from agents.verifier import Checked, Judge, Ruling, choose_judge, verify
+from agents.versions import decode, encode
+from audit.log import Entry
 from graphs import ledger
 from graphs.assignments import readable_sources
 from graphs.journal import FencedJournal
 from graphs.leases import Lease
 from graphs.planning import plan_problems
+from graphs.references import resolve_references
+from graphs.reports.appendices import complete_report
 from graphs.reports.wording import CheckedSection, check_draft
+from graphs.screening import screen
+
+STEPS_FOR_A_SECOND_TRY = 5
+NO_EVIDENCE = Ruling("weak", "exact", "Nothing in the sources bears on it.", 0.1)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Inspection:
+    work: Work  # with its author's keys turned into claim ids, and dangling ones dropped
     claims: Sequence[Checked]
     handed: Mapping[str, Finding]  # the claims that the node could rest on
     sections: Sequence[CheckedSection] | None
+    arbitrated: Mapping[int, Ruling] = field(default_factory=dict)  # first rulings, by place in `claims`
 
 
 def inspect(lease: Lease, assignment: Assignment, outcome: Outcome, journal: FencedJournal) -> Inspection:
     work = outcome.work
     if work.plan and (problems := plan_problems(work.plan, assignment)):
         raise Rejected(f"The plan was invalid. {' '.join(problems[:20])}")
-    builds_on_claims = work.draft or any(claim.premises for claim in work.claims)
-    handed = ledger.findings_of(lease.upstream) if builds_on_claims else {}
-    judge = choose_judge(assignment.profile, journal)
+    if work.plan and assignment.outline:
+        # The template's own guidance binds the writer, not the Planner's account of it.
+        pairs = zip(work.plan.outline, assignment.outline, strict=False)
+        outline = tuple(own.model_copy(update={"intent": given.intent or own.intent}) for own, given in pairs)
+        work = work.model_copy(update={"plan": work.plan.model_copy(update={"outline": outline})})
+    if not (work.claims or work.draft or (work.review and work.review.conflicts)):
+        return Inspection(work=work, claims=(), handed={}, sections=None)
 
-    def check(claims: Sequence[DraftClaim]) -> list[Checked]:
-        return verify(claims, sources=readable_sources(lease), findings=handed, judge=judge) if claims else []
+    gate = _Gate(lease, assignment, journal, ledger.findings_of(lease.upstream, task=lease.task))
+    screened = screen(work.claims, gate.handed)
+    if screened.duplicates:
+        journal.emit(Entry(type="claims_refused", summary=f"{screened.duplicates} duplicates"))
+    claims = gate.second_try(gate.check(screened.claims), steps_used=outcome.steps)
+    claims, arbitrated = gate.arbitrate(claims)
+    sections = None
+    if work.draft:
+        body = check_draft(work.draft, gate.handed, gate.check, judge=gate.judge, rules=assignment.rules)
+        sections = complete_report(lease.task, body, upstream=lease.upstream)
+    work = resolve_references(work, lease.node, screened, claims, gate.handed)
+    return Inspection(work=work, claims=claims, handed=gate.handed, sections=sections, arbitrated=arbitrated)
 
-    distinct = dict.fromkeys(claim for claim in work.claims if claim.text.strip())
-    sections = check_draft(work.draft, handed, check) if work.draft else None
-    return Inspection(check(list(distinct)), handed, sections)
+
+class _Gate:
+    def __init__(
+        self, lease: Lease, assignment: Assignment, journal: FencedJournal, handed: Mapping[str, Finding]
+    ) -> None:
+        self._lease, self._assignment, self._journal = lease, assignment, journal
+        self.handed = handed
+        self.judge = choose_judge(assignment.profile, journal)
+
+    def check(self, claims: Sequence[DraftClaim], judge: Judge | None = None) -> list[Checked]:
+        if not claims:
+            return []
+        checked = verify(
+            claims, sources=readable_sources(self._lease), findings=self.handed, judge=judge or self.judge
+        )
+        if DRAFT_CHECK in self._assignment.skills:
+            # The draft's author cited nothing, so finding nothing is no false citation.
+            return [each if each.claim.quotes else replace(each, ruling=NO_EVIDENCE) for each in checked]
+        return checked
+
+    def second_try(self, claims: list[Checked], *, steps_used: int) -> list[Checked]:
+        """Send the weak claims back to their author, once. One that comes back verified takes their place."""
+        job = self._assignment
+        weak = {str(place): each for place, each in enumerate(claims) if each.ruling.verdict == "weak"}
+        steps = job.profile.max_steps - steps_used
+        if not weak or job.engine != "model" or job.skills or steps < STEPS_FOR_A_SECOND_TRY:
+            return claims
+        self._journal.emit(Entry(type="claims_returned", summary=f"{len(weak)} weak claims"))
+        doubts = tuple(
+            Doubt(claim=each.claim.model_copy(update={"key": key}), reason=each.ruling.reason)
+            for key, each in weak.items()
+        )
+        again = job.model_copy(
+            update={"doubts": doubts, "profile": job.profile.model_copy(update={"max_steps": steps})}
+        )
+        try:
+            answer = run_assignment(encode(again, self._lease.attempt.protocol_version), self._journal)
+        except Failure:
+            self._journal.check()
+            return claims  # the node's verified claims are worth more than another try at its weak ones
+        offered = {claim.key: claim for claim in decode(answer, Outcome).work.claims if claim.key in weak}
+        mended = {int(each.claim.key): each for each in self.check(list(offered.values())) if each.verified}
+        return [mended.get(place, each) for place, each in enumerate(claims)]
+
+    def arbitrate(self, claims: list[Checked]) -> tuple[list[Checked], dict[int, Ruling]]:
+        """Put to the stronger model what a judge rejected or left open. No model overrules an exact check."""
+        contested = {
+            place: each
+            for place, each in enumerate(claims)
+            if each.ruling.verdict in ("rejected", "pending") and each.ruling.method != "exact"
+        }
+        if not (contested and settings.FLOWNEX_ARBITER_MODEL):
+            return claims, {}
+        arbiter = choose_judge(self._assignment.profile, self._journal, model=settings.FLOWNEX_ARBITER_MODEL)
+        rulings = zip(
+            contested, self.check([each.claim for each in contested.values()], arbiter), strict=True
+        )
+        decided = {place: each for place, each in rulings if each.ruling.verdict != "pending"}
+        first = {place: contested[place].ruling for place in decided}
+        return [decided.get(place, each) for place, each in enumerate(claims)], first

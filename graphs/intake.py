@@ -37,6 +37,9 @@ def read_sources(lease: Lease, journal: FencedJournal) -> list[Heading]:
             journal.emit(Entry(type=kind, summary=_describe(version), inputs=[str(version_id)]))
         if use == Source.Use.TEMPLATE:
             outline = _template_outline(version)
+        elif use == Source.Use.DRAFT:
+            if not Passage.objects.filter(version=version).exists():
+                raise NothingToRead(f"The draft cannot be read. {_describe(version)}")
         else:
             sources.append(version)
     if all(version.problem for version in sources):

@@ -1,19 +1,25 @@
-"""Enter checked claims in the ledger, and read the verified ones back as findings."""
+"""Enter checked claims in the ledger, and read back as findings those that passed the gate."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 
+from django.conf import settings
 from django.db.models import QuerySet
 
 from agents.protocol import Finding
-from agents.verifier import Checked, Evidence
+from agents.verifier import Checked, Evidence, Ruling
 from graphs.changes import Change
-from graphs.models import Attempt, Citation, Claim, TaskNode, Verdict
+from graphs.models import Attempt, Citation, Claim, Decision, TaskGraph, TaskNode, Verdict
+from graphs.models.claims import Method
 
 
-def findings_of(nodes: Iterable[TaskNode]) -> dict[str, Finding]:
+def claim_ref(node: TaskNode, place: int) -> str:
+    return f"{node.key}.{place + 1}"
+
+
+def findings_of(nodes: Iterable[TaskNode], *, task: TaskGraph) -> dict[str, Finding]:
     claims = (
-        _verified(nodes).select_related("node").prefetch_related("citations__version__document", "premises")
+        _current(nodes).select_related("node").prefetch_related("citations__version__document", "premises")
     )
     return {
         claim.ref: Finding.model_validate(
@@ -22,27 +28,32 @@ def findings_of(nodes: Iterable[TaskNode]) -> dict[str, Finding]:
                 "node": claim.node.key,
                 "text": claim.text,
                 "kind": claim.kind,
+                "verdict": claim.verdict,
                 "chart": claim.chart or None,
                 "grounds": [_evidence(citation).ground() for citation in claim.citations.all()],
                 "premises": [premise.ref for premise in claim.premises.all()],
             }
         )
-        for claim in claims
+        for claim in claims.order_by("node__position", "position")
+        if _goes_on(claim.verdict, claim.method, task)
     }
 
 
-def as_findings(node: TaskNode, claims: Sequence[Checked], handed: Mapping[str, Finding]) -> list[Finding]:
-    """What the node passes on: its verified claims, under the ids that the ledger will give them."""
+def as_findings(
+    task: TaskGraph, node: TaskNode, claims: Sequence[Checked], handed: Mapping[str, Finding]
+) -> list[Finding]:
+    """What the node passes on, under the ids that the ledger will give them."""
     findings = []
-    for position, checked in enumerate(claims, start=1):
-        if checked.verified:
+    for place, checked in enumerate(claims):
+        if _goes_on(checked.ruling.verdict, checked.ruling.method, task):
             own = [evidence.ground() for evidence in checked.evidence]
             carried = [ground for ref in checked.claim.premises for ground in handed[ref].grounds]
             finding = Finding(
-                id=f"{node.key}.{position}",
+                id=claim_ref(node, place),
                 node=node.key,
                 text=checked.claim.text.strip(),
                 kind=checked.kind,
+                verdict="verified" if checked.verified else "weak",
                 grounds=tuple(dict.fromkeys(own + carried)),
                 premises=checked.claim.premises,
                 chart=checked.chart,
@@ -52,18 +63,23 @@ def as_findings(node: TaskNode, claims: Sequence[Checked], handed: Mapping[str, 
 
 
 def enter_claims(
-    change: Change, attempt: Attempt, claims: Sequence[Checked], *, upstream: Iterable[TaskNode]
+    change: Change,
+    attempt: Attempt,
+    claims: Sequence[Checked],
+    *,
+    upstream: Iterable[TaskNode],
+    arbitrated: Mapping[int, Ruling],
 ) -> None:
     node = attempt.node
     handed = claims_by_ref(upstream, {ref for checked in claims for ref in checked.claim.premises})
     rows, citations, links = [], [], []
-    for position, checked in enumerate(claims, start=1):
+    for place, checked in enumerate(claims):
         claim = Claim(
             task=change.task,
             node=node,
             attempt=attempt,
-            position=position,
-            ref=f"{node.key}.{position}",
+            position=place + 1,
+            ref=claim_ref(node, place),
             text=checked.claim.text.strip(),
             kind=checked.kind,
             chart=checked.chart or "",
@@ -83,10 +99,20 @@ def enter_claims(
     Claim.objects.bulk_create(rows)
     Citation.objects.bulk_create(citations)
     Claim.premises.through.objects.bulk_create(links)
+    Decision.objects.bulk_create(
+        Decision(
+            claim=rows[place],
+            model=settings.FLOWNEX_ARBITER_MODEL,
+            method_before=first.method,
+            verdict_before=first.verdict,
+            verdict=rows[place].verdict,
+        )
+        for place, first in arbitrated.items()
+    )
 
 
 def claims_by_ref(nodes: Iterable[TaskNode], refs: set[str]) -> dict[str, Claim]:
-    claims = _verified(nodes).filter(ref__in=refs).prefetch_related("citations__version__document")
+    claims = _current(nodes).filter(ref__in=refs).prefetch_related("citations__version__document")
     return {claim.ref: claim for claim in claims} if refs else {}
 
 
@@ -94,8 +120,14 @@ def withdraw_claims(node: TaskNode) -> None:
     Claim.objects.filter(node=node, current=True).update(current=False)
 
 
-def _verified(nodes: Iterable[TaskNode]) -> QuerySet[Claim]:
-    return Claim.objects.filter(node__in=nodes, current=True, verdict=Verdict.VERIFIED)
+def _goes_on(verdict: str, method: str, task: TaskGraph) -> bool:
+    """A weak claim does only where it will be marked in place, and never one that an exact check caught."""
+    marked = task.weak_claims == TaskGraph.WeakClaims.IN_PLACE and method != Method.EXACT
+    return verdict == Verdict.VERIFIED or (verdict == Verdict.WEAK and marked)
+
+
+def _current(nodes: Iterable[TaskNode]) -> QuerySet[Claim]:
+    return Claim.objects.filter(node__in=nodes, current=True)
 
 
 def _evidence(citation: Citation) -> Evidence:

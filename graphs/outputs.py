@@ -6,8 +6,16 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from agents.desk import FINDINGS
-from agents.protocol import Finding, Handoff, Outcome
-from agents.tools.files import CLAIMS_FILE, HANDOFF_FILE, MANIFEST_FILE
+from agents.protocol import Assessments, Finding, Handoff, Outcome
+from agents.tools.files import (
+    ANNOTATED_FILE,
+    ASSESSMENTS_FILE,
+    CLAIMS_FILE,
+    HANDOFF_FILE,
+    MANIFEST_FILE,
+    PLAN_FILE,
+    REVIEW_FILE,
+)
 from agfs.spaces import Staged, stage
 from graphs.leases import Lease
 from graphs.models import TaskNode
@@ -17,7 +25,12 @@ def stage_outputs(lease: Lease, outcome: Outcome, findings: Sequence[Finding]) -
     node, work = lease.node, outcome.work
     files = [stage(path, text.encode()) for path, text in outcome.files.items()]
     files.append(stage(f"{node.folder}/{CLAIMS_FILE}", FINDINGS.dump_json(tuple(findings), indent=1)))
-    made = {"plan.json": work.plan, "review.json": work.review}
+    made = {
+        PLAN_FILE: work.plan,
+        REVIEW_FILE: work.review,
+        ASSESSMENTS_FILE: Assessments(assessments=work.assessments) if work.assessments else None,
+        ANNOTATED_FILE: work.annotated,
+    }
     files += [_stage_message(node, name, message) for name, message in made.items() if message]
     handoff = {
         "from": node.key,

@@ -7,21 +7,31 @@ from collections.abc import Mapping, Sequence
 from django.conf import settings
 
 from agents.protocol import Assignment, Plan
+from agents.skills import FINAL_CHECK
 from graphs.changes import Change
 from graphs.dag import dag_problems, in_order
+from graphs.intake import NothingToRead
 from graphs.models import TaskEdge, TaskNode
+from graphs.procedures import procedure_nodes
 from graphs.states import TaskStatus
 
-PLANNER, REVIEWER, SYNTHESIZER = "plan", "review", "report"
+PLANNER, REVIEWER, SYNTHESIZER, CHECKER = "plan", "review", "report", "final-check"
 TITLES = {
-    "en": {PLANNER: "Read and plan", REVIEWER: "Review the findings", SYNTHESIZER: "Write the report"},
-    "zh": {PLANNER: "阅读并规划", REVIEWER: "审查结论", SYNTHESIZER: "撰写报告"},
+    "en": {
+        PLANNER: "Read and plan",
+        REVIEWER: "Review the findings",
+        SYNTHESIZER: "Write the report",
+        CHECKER: "Check the report",
+    },
+    "zh": {PLANNER: "阅读并规划", REVIEWER: "审查结论", SYNTHESIZER: "撰写报告", CHECKER: "核对报告"},
 }
 MOST_SECTIONS = 30
 
 
 def plan_problems(plan: Plan, assignment: Assignment) -> list[str]:
     """What is wrong with a plan, in words for the Planner."""
+    if [playbook.needs for playbook in assignment.playbooks] == ["draft"]:
+        return []  # code wrote it, and all of its nodes come from the draft
     keys = Counter(subtask.key for subtask in plan.subtasks)
     problems = []
     if plan.playbook not in (offered := [playbook.name for playbook in assignment.playbooks]):
@@ -59,18 +69,27 @@ def _outline_problems(plan: Plan, assignment: Assignment) -> list[str]:
 
 
 def install_plan(change: Change, planner: TaskNode, plan: Plan) -> None:
-    """Add the plan's sub-tasks after the Planner, and the Reviewer and Synthesizer after them."""
-    titles = TITLES[change.task.language]
-    nodes = [
-        TaskNode(parent=planner, **subtask.model_dump(mode="json", exclude={"depends_on"}))
-        for subtask in plan.subtasks
-    ]
+    """Add the plan's sub-tasks and the procedures' nodes after the Planner, and the closing nodes last."""
+    titles, procedures = TITLES[change.task.language], procedure_nodes(change.task)
+    nodes = [TaskNode(**subtask.model_dump(mode="json", exclude={"depends_on"})) for subtask in plan.subtasks]
     depends_on = {subtask.key: subtask.depends_on or (PLANNER,) for subtask in plan.subtasks}
+    depends_on |= {node.key: (PLANNER,) for node in procedures}
+    nodes += procedures
+    for node in nodes:
+        node.parent = planner
+    closing = [
+        TaskNode(key=REVIEWER, role="reviewer", title=titles[REVIEWER]),
+        TaskNode(key=SYNTHESIZER, role="synthesizer", title=titles[SYNTHESIZER]),
+        TaskNode(key=CHECKER, role="reviewer", title=titles[CHECKER], skills=[FINAL_CHECK], critical=False),
+    ]
     needed = {key for keys in depends_on.values() for key in keys}
-    depends_on[REVIEWER] = tuple(key for key in depends_on if key not in needed)
-    depends_on[SYNTHESIZER] = (REVIEWER,)
-    nodes.append(TaskNode(key=REVIEWER, role="reviewer", title=titles[REVIEWER]))
-    nodes.append(TaskNode(key=SYNTHESIZER, role="synthesizer", title=titles[SYNTHESIZER]))
+    before = tuple(key for key in depends_on if key not in needed)
+    # A draft that is only checked has no findings to review, and no writing of ours to appraise.
+    for node in closing if plan.subtasks else closing[1:2]:
+        nodes.append(node)
+        depends_on[node.key], before = before, (node.key,)
+    if problems := dag_problems({PLANNER: (), **depends_on}, most_nodes=settings.FLOWNEX_MAX_NODES):
+        raise NothingToRead(problems[0])
     add_nodes(change, nodes, depends_on, after=planner)
     change.set(
         playbook=plan.playbook,

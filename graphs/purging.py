@@ -21,7 +21,18 @@ from audit.log import Entry
 from graphs.access import manages_document, visible_tasks
 from graphs.changes import Change, changing
 from graphs.leases import end_attempt
-from graphs.models import Attempt, Citation, HelpRequest, Sentence, Source, Step, TaskGraph, Verdict
+from graphs.models import (
+    Appraisal,
+    Attempt,
+    Citation,
+    Decision,
+    HelpRequest,
+    Sentence,
+    Source,
+    Step,
+    TaskGraph,
+    Verdict,
+)
 from graphs.models.claims import Method
 from graphs.states import NODE_LEASED, NodeStatus, PauseReason
 from knowledge import erasing
@@ -120,14 +131,18 @@ def _erase_claims(task: TaskGraph, versions: Several[UUID]) -> None:
     sentences = Sentence.objects.filter(section__report__task=task)
     # The writer's own judgement could rest on any claim that it was shown.
     judgement = Q(claims=None) if resting.exists() else Q(pk__in=[])
-    sentences.filter(Q(claims__in=erased) | judgement).update(text=mark, method="", reason="")
+    sentences.filter(Q(claims__in=erased) | judgement).update(text=mark, method="", reason="", note="")
+    sentences.filter(flag=Sentence.Flag.TOPIC).update(text=mark)
+    sentences.filter(flag=Sentence.Flag.NO_EVIDENCE).update(note=mark)
+    Decision.objects.filter(claim__task=task).update(reason="")
+    Appraisal.objects.filter(report__task=task).update(checklist=[])
     # A formula or a join puts this document's figures into the other documents' citations.
     citations.filter(claim__in=resting).update(query="", result=None)
     purged.update(passage=None, quote="", locator="")
     erased.update(text=mark, reason=mark, chart="")
-    resting.filter(verdict=Verdict.VERIFIED).update(
-        verdict=Verdict.WEAK, method=Method.UNJUDGED, confidence=0
-    )
+    # As after a failed exact check, no later report lists them, not even as unconfirmed.
+    gone = erased.filter(verdict__in=[Verdict.VERIFIED, Verdict.WEAK])
+    gone.update(verdict=Verdict.WEAK, method=Method.EXACT, confidence=0)
 
 
 def _erase_working_notes(change: Change) -> None:

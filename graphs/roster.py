@@ -7,9 +7,11 @@ from datetime import timedelta
 from django.conf import settings
 from django.db.models import QuerySet
 from django.db.models.functions import Now
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agents.versions import common_version, spoken
+from agfs.disk import DiskFull, has_room
 from graphs.models import TaskGraph, TaskNode, WorkerProcess
 from graphs.states import TASK_ACTIVE, NodeStatus
 
@@ -43,8 +45,10 @@ def live_workers() -> QuerySet[WorkerProcess]:
 
 def why_unserved(task: TaskGraph) -> str:
     """Why no worker will take the task's ready nodes, or nothing if one will."""
-    if task.status not in TASK_ACTIVE or task.reserved_until:
+    if task.status not in TASK_ACTIVE or (task.reserved_until and task.reserved_until > timezone.now()):
         return ""
+    if not has_room():
+        return str(DiskFull())  # with no byte left, not even the pause can be stored
     roles = set(task.nodes.filter(status=NodeStatus.READY).values_list("role", flat=True))
     workers = list(live_workers())
     if roles and not workers:

@@ -36,7 +36,7 @@ class PauseReason(models.TextChoices):
     MODEL = "model", _("The model needs attention")
     BUDGET = "budget", _("The task's budget is used up")
     MONTH_BUDGET = "month_budget", _("The month's budget is used up")
-    DISK = "disk", _("The disk is full")
+    DISK = "disk", _("The storage is full or out of reach")
     PERSON = "person", _("Waiting for a person")
 
 

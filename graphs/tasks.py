@@ -19,6 +19,7 @@ from graphs.estimates import estimate_task
 from graphs.models import Budget, Conversation, Source, TaskGraph, TaskNode
 from graphs.planning import PLANNER, TITLES
 from graphs.playbooks import playbooks
+from graphs.preferences import weak_claims_setting
 from graphs.states import NodeStatus
 from knowledge.access import who_may_open
 from knowledge.library import sources_in
@@ -55,6 +56,7 @@ def create_task(
     collections: Sequence[Collection] = (),
     policies: Sequence[DocumentVersion] = (),
     template: DocumentVersion | None = None,
+    draft: DocumentVersion | None = None,
     playbook: str = "",
     review: str = TaskGraph.Review.NONE,
     idempotency_key: str = "",
@@ -67,18 +69,17 @@ def create_task(
     default for tasks.
     """
     goal = check_goal(goal)
-    if playbook and playbook not in playbooks():
-        names = {"name": playbook, "names": ", ".join(playbooks())}
-        raise Refusal(_("There is no playbook “%(name)s”. Choose from: %(names)s.") % names)
+    playbook = _check_playbook(playbook, policy=bool(policies), draft=bool(draft))
     if len(idempotency_key) > KEY_LENGTH:
         raise Refusal(_("An idempotency key has at most 200 characters."))
-    rules = [*policies, *filter(None, [template])]
+    rules = [*policies, *filter(None, [template, draft])]
     sources = [*sources, *sources_in(collections, besides=[*sources, *rules])]
     drawn_on = _check_access(creator, [*sources, *rules], TaskGraph.Review(review))
     uses = {version.pk: Source.Use.SOURCE for version in sources}
     uses |= {version.pk: Source.Use.POLICY for version in policies}
     uses |= {template.pk: Source.Use.TEMPLATE} if template else {}
-    if set(uses.values()) <= {Source.Use.TEMPLATE}:
+    uses |= {draft.pk: Source.Use.DRAFT} if draft else {}
+    if set(uses.values()) <= {Source.Use.TEMPLATE, Source.Use.DRAFT}:
         raise Refusal(_("Add at least one document: a report rests only on its sources."))
     try:
         with transaction.atomic():
@@ -111,6 +112,21 @@ def actor_name(user: User | None) -> str:
     return user.email if user else "operator"
 
 
+def _check_playbook(name: str, *, policy: bool, draft: bool) -> str:
+    """A draft chooses the playbook that checks it."""
+    if name and name not in playbooks():
+        names = {"name": name, "names": ", ".join(playbooks())}
+        raise Refusal(_("There is no playbook “%(name)s”. Choose from: %(names)s.") % names)
+    needs = playbooks()[name].needs if name else None
+    if needs == "policy" and not policy:
+        raise Refusal(_("This playbook applies a policy. Add one as a policy, not as a source."))
+    if needs == "draft" and not draft:
+        raise Refusal(_("This playbook checks a draft. Add one as the draft, not as a source."))
+    if draft and name and needs != "draft":
+        raise Refusal(_("A draft is checked by its own playbook. Leave the playbook out, or the draft."))
+    return next(book.name for book in playbooks().values() if book.needs == "draft") if draft else name
+
+
 def _check_access(creator: User | None, versions: Sequence[DocumentVersion], review: str) -> list[Collection]:
     """The Library's collections that the versions stand in, if the creator and a reviewer may open them."""
     homes = {version.document.collection_id for version in versions}
@@ -136,6 +152,7 @@ def _store(creator: User | None, goal: str, *, playbook: str, review: str, idemp
         engine=TaskGraph.Engine.MODEL if settings.FLOWNEX_MODEL else TaskGraph.Engine.EXTRACTIVE,
         playbook=playbook,
         review=review,
+        weak_claims=weak_claims_setting(),
         oldest_protocol=spoken()[0],
         newest_protocol=spoken()[1],
         space_id=root.space_id,

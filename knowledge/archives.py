@@ -36,6 +36,10 @@ _UTF8_NAME = 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 
 
+class OverLimit(Unreadable):
+    """The archive is sound, but too much to take."""
+
+
 @dataclass(frozen=True)
 class Member:
     name: str  # the path inside the folder or zip, with forward slashes
@@ -98,7 +102,7 @@ def _within_limits(found: Iterator[Member], max_files: int, max_bytes: int) -> l
         members.append(member)
         size += member.size
         if len(members) > max_files:
-            raise Unreadable(f"It holds more than the limit of {max_files:,} files.")
+            raise OverLimit(f"It holds more than the limit of {max_files:,} files.")
         _check_size(size, max_bytes)
     if not (members := _without_clutter(members)):
         raise Unreadable("It is empty: it holds no documents.")
@@ -107,7 +111,7 @@ def _within_limits(found: Iterator[Member], max_files: int, max_bytes: int) -> l
 
 def _check_size(size: int, max_bytes: int) -> None:
     if size > max_bytes:
-        raise Unreadable(f"Unpacked, it is larger than the limit of {max_bytes / 1e6:,g} MB.")
+        raise OverLimit(f"Unpacked, it is larger than the limit of {max_bytes / 1e6:,g} MB.")
 
 
 def _check_entry(entry: zipfile.ZipInfo) -> None:
@@ -115,7 +119,7 @@ def _check_entry(entry: zipfile.ZipInfo) -> None:
     if entry.flag_bits & _ENCRYPTED:
         raise Unreadable("The file is password-protected. Save a copy without the password.")
     if entry.file_size > max(_BOMB_BYTES, entry.compress_size * _BOMB_RATIO):
-        raise Unreadable(f"The file looks like a zip bomb: a part grows more than {_BOMB_RATIO}-fold.")
+        raise OverLimit(f"The file looks like a zip bomb: a part grows more than {_BOMB_RATIO}-fold.")
 
 
 def _is_junk(name: str) -> bool:

@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -16,7 +17,7 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
 from agfs.blobs import store_blob
-from knowledge.archives import Member, expand, is_archive
+from knowledge.archives import Member, OverLimit, expand, is_archive
 from knowledge.content import Unreadable
 from knowledge.models import Collection, Document, DocumentVersion
 from knowledge.storable import storable
@@ -71,8 +72,7 @@ def add_path(*, collection: Collection, path: Path) -> list[DocumentVersion]:
         if path.is_dir() or (path.is_file() and is_archive(path.name)):
             files = _store_archive(name, path)
         elif path.is_file():
-            with path.open("rb") as stream:
-                files = [_store_file(_clean_name(path.name), stream)]
+            files = [_store_member(Member(path.name, partial(path.open, "rb"), path.stat().st_size))]
         else:
             raise Refusal(_("%(name)s: There is no such file or folder.") % {"name": name})
     except OSError as error:
@@ -104,8 +104,10 @@ def _store_archive(name: str, source: Path | IO[bytes]) -> list[_File]:
     try:
         with expand(source, max_files=max_files, max_bytes=max_bytes) as members:
             return [_store_member(member) for member in members]
-    except Unreadable as problem:
+    except OverLimit as problem:
         raise Refusal(f"{name}: {problem}") from problem
+    except Unreadable as problem:
+        return [_File(PurePosixPath(name).name or name, 0, problem=str(problem))]
 
 
 def _store_member(member: Member) -> _File:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from django.core.files.storage import storages
 from django.db import transaction
 from django.db.models.functions import Now
 
-from agfs.blobs import _name
+from agfs.blobs import delete_blob
 from agfs.models import FileVersion
 from knowledge.documents import note_change
 from knowledge.models import Document, DocumentVersion, Passage, Segment, Table
@@ -62,4 +61,4 @@ def drop_blobs(digests: Iterable[str]) -> None:
             FileVersion.objects.filter(digest=digest, inline=None),
         )
         if not any(rows.exists() for rows in users):
-            storages["default"].delete(_name(digest))
+            delete_blob(digest)

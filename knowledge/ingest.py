@@ -37,7 +37,7 @@ def read_version(version_id: UUID, *, check: Callable[[], None] = lambda: None) 
         note_change(version.document.collection_id)
         try:
             with tempfile.TemporaryDirectory(prefix="flownex-") as folder:
-                reading = _read(version, Path(folder))
+                reading = _read(version, Path(folder), check)
                 tables = [_table(version, *numbered) for numbered in enumerate(reading.tables)]
         except Unreadable as problem:
             give_up(version, str(problem))
@@ -58,14 +58,14 @@ def give_up(version: DocumentVersion, problem: str) -> None:
         version.save(update_fields=["status", "problem"])
 
 
-def _read(version: DocumentVersion, folder: Path) -> Reading:
+def _read(version: DocumentVersion, folder: Path, check: Callable[[], None]) -> Reading:
     limits = Limits(
         pages=settings.FLOWNEX_MAX_PAGES,
         table_rows=settings.FLOWNEX_MAX_TABLE_ROWS,
         unpacked_bytes=settings.FLOWNEX_MAX_ARCHIVE_MB * 1_000_000,
     )
     with blob_path(version.digest) as path:
-        return read_file(path, name=version.document.name, folder=folder, limits=limits)
+        return read_file(path, name=version.document.name, folder=folder, limits=limits, check=check)
 
 
 def _store(

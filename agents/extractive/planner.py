@@ -53,7 +53,7 @@ def plan(desk: Desk) -> Work:
     else:
         outline, acceptance = builder.answers(), (builder.words["answered"],)
         outline += builder.policy_check() if goals.wants_policy_check(job.goal) else []
-        title = " ".join(goals.questions(job.goal))[:200]
+        title = " ".join(job.goal.split())[:200]
     made = Plan(
         playbook=playbook.name,
         title=title,
@@ -156,7 +156,8 @@ class _Builder:
         )
 
     def _policies(self) -> list[SourceInfo]:
-        return policies_among(self.sources, self.goal)
+        # Those that were given as policies are assessed by nodes that the scheduler adds.
+        return [policy for policy in policies_among(self.sources, self.goal) if not policy.policy]
 
     def _closest(self, title: str, guidance: str = "", *, titles: bool = False) -> Topic | None:
         named, described = set(terms(goals.keywords(title))), set(terms(goals.keywords(guidance)))

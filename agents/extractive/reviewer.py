@@ -1,62 +1,63 @@
-"""Check what code can check, and say which criteria need a reader."""
+"""Search the other documents for a different amount given for the same thing in the same year."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator
 
 from agents.desk import Desk
-from agents.protocol import CheckItem, Finding, Heading, Language, Review, Work
+from agents.extractive import signals
+from agents.extractive.excerpts import Excerpt, statements
+from agents.extractive.text import overlap, years
+from agents.protocol import Conflict, DraftClaim, Finding, Review, Work
+from agents.tools.passages import SEARCH_EACH, SearchEach
+from agents.verifier.numbers import Number, numbers_in
 
-_WORDS: dict[Language, dict[str, str]] = {
-    "en": {
-        "section": "The section “{}” has findings",
-        "found": "Findings: {}. Documents: {}.",
-        "empty": "Nothing was found for: {}",
-        "skipped": "No part of the plan was skipped",
-        "reader": "This takes a reader's judgement, and no model is in use.",
-    },
-    "zh": {
-        "section": "“{}”一节有依据",
-        "found": "发现{}条，来自{}份资料。",
-        "empty": "以下部分没有找到依据：{}",
-        "skipped": "计划中没有被跳过的部分",
-        "reader": "此项需要人工判断，当前未使用模型。",
-    },
-}
-# The criteria that can be tested, as the playbooks word them. Any other is not checkable.
-_COVERED = ("Every section has findings", "每一节都有依据")
-_SPREAD = ("The findings draw on more than one document", "结论依据不止一份资料")
+MOST_CONFLICTS = 4
+SAME_SUBJECT = 0.5  # of the shorter sentence's terms
+SAME_MEASURE = 0.15  # amounts further apart than this are more likely two things than two accounts of one
 
 
 def review(desk: Desk) -> Work:
     """It asks for no rework: the same search of the same documents would find the same sentences."""
-    job, words = desk.assignment, _WORDS[desk.assignment.language]
-    sections = [heading for heading in job.outline if heading.subtasks]
-    empty = [heading.title for heading in sections if not _findings_of(heading, desk.findings)]
-
-    def criterion(item: str) -> CheckItem:
-        if item in _COVERED:
-            return _check(item, not empty, words["empty"].format(", ".join(empty)) if empty else "")
-        if item in _SPREAD:
-            return _check(item, len(_documents(desk.findings)) > 1, count(desk.findings))
-        return CheckItem(item=item, result="not_checkable", note=words["reader"])
-
-    def count(findings: Sequence[Finding]) -> str:
-        return words["found"].format(len(findings), len(_documents(findings)))
-
-    checklist = [criterion(item) for item in job.acceptance]
-    for heading in sections:
-        found = _findings_of(heading, desk.findings)
-        checklist.append(_check(words["section"].format(heading.title), bool(found), count(found)))
-    checklist.append(_check(words["skipped"], not job.missing, ", ".join(job.missing)))
-    return Work(review=Review(checklist=tuple(checklist)))
+    dated = [f for f in desk.findings if f.kind != "inferred" and years(f.text) and _amounts(f.text)]
+    if not dated:
+        return Work(review=Review())
+    found = desk.use(SEARCH_EACH, SearchEach(queries=tuple(finding.text for finding in dated))).each
+    claims: dict[frozenset[float], DraftClaim] = {}
+    conflicts = []
+    for finding, hits in zip(dated, found, strict=True):
+        for other, amounts in _rivals(finding, statements(hits.passages)):
+            if amounts not in claims and len(claims) < MOST_CONFLICTS:
+                claims[amounts] = other.claim().model_copy(update={"key": str(len(claims))})
+                conflicts.append(Conflict(sides=(finding.id, claims[amounts].key)))
+    return Work(claims=tuple(claims.values()), review=Review(conflicts=tuple(conflicts)))
 
 
-def _check(item: str, passed: bool, note: str) -> CheckItem:
-    return CheckItem(item=item, result="passed" if passed else "failed", note=note)
+def _rivals(finding: Finding, others: list[Excerpt]) -> Iterator[tuple[Excerpt, frozenset[float]]]:
+    ours = _amounts(finding.text)
+    for other in others:
+        theirs = _amounts(other.text)
+        if (
+            other.passage.document != finding.grounds[0].document
+            and years(other.text)
+            and years(other.text) <= years(finding.text)
+            and bool(signals.FUTURE.search(other.text)) == bool(signals.FUTURE.search(finding.text))
+            and overlap(_words(finding.text), _words(other.text)) >= SAME_SUBJECT
+            and not any(a.states(b.value) or b.states(a.value) for a in ours for b in theirs)
+        ):
+            close = (
+                {a.value, b.value}
+                for a in ours
+                for b in theirs
+                if abs(a.value - b.value) < SAME_MEASURE * a.value
+            )
+            if pair := next(close, None):
+                yield other, frozenset(pair)
 
 
-def _findings_of(heading: Heading, findings: Sequence[Finding]) -> list[Finding]:
-    return [finding for finding in findings if finding.node in heading.subtasks]
+def _words(text: str) -> str:
+    return re.sub(r"[\d,.]+", " ", text)
 
 
-def _documents(findings: Sequence[Finding]) -> set[str]:
-    return {ground.document for finding in findings for ground in finding.grounds}
+def _amounts(text: str) -> list[Number]:
+    figures = [number for number in numbers_in(text) if number.is_figure and not number.percent]
+    return figures if signals.MONEY.search(text) else []

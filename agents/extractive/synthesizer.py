@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from agents.desk import Desk
-from agents.extractive import signals
+from agents.extractive import bounds, signals
 from agents.extractive.planner import ANSWER, EVIDENCE, RULES
 from agents.extractive.text import length, overlap, repeats
-from agents.protocol import Draft, DraftParagraph, DraftSection, DraftSentence, Finding, Heading, Work
+from agents.protocol import DraftParagraph, DraftSection, DraftSentence, Finding, Heading, Work
 
 BODY_WORDS = 1_350
 SENTENCES_A_PARAGRAPH = 4
@@ -17,13 +17,18 @@ GENERAL_REMARKS = 8
 
 
 def write(desk: Desk) -> Work:
-    outline = desk.assignment.outline
-    dealt = _deal([node for heading in outline for node in heading.subtasks], desk.findings)
+    outline, rules = desk.assignment.outline, desk.assignment.rules
+    findings = bounds.allowed(desk.findings, rules)
+    dealt = _deal([node for heading in outline for node in heading.subtasks], findings)
     bodies = [_without_padding([f for node in heading.subtasks for f in dealt[node]]) for heading in outline]
+    for heading, body in zip(outline, bodies, strict=True):
+        if not body and (own := [finding for finding in findings if finding.node in heading.subtasks]):
+            body.append(_reclaim(own[0], bodies))
     for heading, body in zip(outline, bodies, strict=True):
         if not heading.subtasks:
             body += _lift_summary([other for at, other in zip(outline, bodies, strict=True) if at.subtasks])
-    return Work(draft=Draft(sections=tuple(map(_section, outline, bodies))))
+    sections = [_section(h, bounds.within_length(h, body)) for h, body in zip(outline, bodies, strict=True)]
+    return Work(draft=bounds.with_notices(sections, rules))
 
 
 def _deal(nodes: Sequence[str], findings: Sequence[Finding]) -> dict[str, list[Finding]]:
@@ -51,6 +56,13 @@ def _deal(nodes: Sequence[str], findings: Sequence[Finding]) -> dict[str, list[F
     return dealt
 
 
+def _reclaim(finding: Finding, bodies: Sequence[list[Finding]]) -> Finding:
+    """A section that found something must not claim silence. Another gives it back, if it can spare it."""
+    for body in bodies:
+        body[:] = [f for f in body if f.node.startswith(ANSWER) or not _same(finding, f)] or body
+    return finding
+
+
 def _turn(finding: Finding, rank: int) -> float:
     if finding.node.startswith((ANSWER, EVIDENCE)):
         return -3
@@ -66,6 +78,8 @@ def _is_figure(finding: Finding) -> bool:
 
 def _same(one: Finding, other: Finding) -> bool:
     """Figures are worded alike, and so are a rule and its evidence, without being repeats."""
+    if one.node.startswith(ANSWER) and other.node.startswith(ANSWER):
+        return False  # one sentence may answer two questions
     exempt = any(finding.chart or finding.node.startswith(RULES) for finding in (one, other))
     if exempt or (_is_figure(one) and _is_figure(other)):
         return one.text == other.text

@@ -23,7 +23,8 @@ def subtask(desk: Desk) -> dict[str, str]:
 
 def show_finding(finding: Finding) -> dict[str, Any]:
     documents = sorted({ground.document for ground in finding.grounds})
-    return {
+    doubt = {"unconfirmed": True} if finding.verdict == "weak" else {}
+    return doubt | {
         "claim": finding.id,
         "text": finding.text,
         "kind": "chart" if finding.chart else finding.kind,

@@ -1,6 +1,6 @@
 """The loop of the roles that use tools: show the evidence, take the claims, run the next calls."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, TypeVar
 
@@ -12,8 +12,8 @@ from agents.tools import TOOLS
 MOST_TURNS = 4
 CALLS_A_TURN = 8
 ROWS_SHOWN = 60
-# The role has already used these on the model's behalf.
-UNOFFERED = ("list_sources", "read_file")
+# The role uses these on the model's behalf.
+UNOFFERED = ("list_sources", "read_file", "read_draft", "search_each")
 
 
 class ToolCall(Message):
@@ -22,6 +22,7 @@ class ToolCall(Message):
 
 
 class Statement(Message):
+    key: str = ""
     text: str
     quotes: tuple[Quote, ...] = ()
     result: str = ""  # the id of a query's result, such as "q2"
@@ -41,12 +42,13 @@ AnyTurn = TypeVar("AnyTurn", bound=Turn)
 class Inquiry:
     """Claims add up over the turns, so a passage is shown once and no prompt grows with the history."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, *, turns: int = MOST_TURNS, seen: Iterable[str] = ()) -> None:
         self._desk = desk
+        self._turns = turns
         self._claims: list[DraftClaim] = []
         self._made: list[dict[str, Any]] = []
         self._unseen: list[dict[str, Any]] = []
-        self._seen: set[str] = set()
+        self._seen = set(seen)
         self._results: list[dict[str, Any]] = []
         self._errors: list[str] = []
 
@@ -60,7 +62,7 @@ class Inquiry:
         standing: Sequence[object] = (),
     ) -> AnyTurn:
         """Make the opening calls, converse, and return the last reply. Every turn shows `standing`."""
-        turns_left = MOST_TURNS
+        turns_left = self._turns
         while True:
             self._call(calls[: max(0, min(CALLS_A_TURN, self._desk.steps_left - 1))])
             turns_left -= 1
@@ -69,7 +71,9 @@ class Inquiry:
                 "tools": tools,
                 "calls_made": self._made,
                 "errors": self._errors,
-                "your_claims_so_far": [claim.text for claim in self._claims],
+                "your_claims_so_far": [
+                    claim.model_dump(include={"key", "text"}, exclude_defaults=True) for claim in self._claims
+                ],
             }
             kept = [*standing, *reversed(self._results)]
             turn, shown = self._desk.ask(prompt, reply, {**brief, **state}, [*kept, *self._unseen])
@@ -83,19 +87,25 @@ class Inquiry:
         notes = Notes(conclusions=last.conclusions, open_questions=last.open_questions, risks=last.risks)
         return Work(claims=tuple(self._claims), notes=notes)
 
+    def searches(self) -> tuple[str, ...]:
+        asked = (call["arguments"].get("query") for call in self._made if call["tool"] == "search")
+        return tuple(query for query in asked if isinstance(query, str))
+
     def _call(self, calls: Sequence[ToolCall]) -> None:
         self._errors = []
         found: list[list[dict[str, Any]]] = []
         for call in calls:
             self._made.append(
-                {"tool": call.tool} if call.tool in ("sql", "write_file") else call.model_dump()
+                {"tool": call.tool}
+                if call.tool in ("sql", "write_file", "search_each")
+                else call.model_dump()
             )
             try:
                 answer: Any = self._desk.call(call.tool, call.arguments)
             except ToolError as error:
                 self._errors.append(str(error))
                 continue
-            found.append(answer.get("passages", []))
+            found += [hits.get("passages", []) for hits in answer.get("each", [answer])]
             for answered in answer.get("answers", []):
                 self._keep(answered)
         # Each call's best passage comes before any call's second best, in case not all fit.

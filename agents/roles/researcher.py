@@ -12,7 +12,7 @@ OPENING_HITS = 10
 
 def research(desk: Desk) -> Work:
     documents = desk.use(LIST_SOURCES, NoArguments()).documents
-    named = [document.model_dump(exclude={"headings"}) for document in documents[:DOCUMENTS_NAMED]]
+    named = [document.model_dump(include={"name", "passages"}) for document in documents[:DOCUMENTS_NAMED]]
     queries = desk.assignment.queries or (desk.assignment.title,)
     inquiry = Inquiry(desk)
     last = inquiry.run(

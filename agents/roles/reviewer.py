@@ -1,33 +1,46 @@
-"""The Reviewer: try to refute the findings, look for omissions, and send work back."""
+"""The Reviewer: search for what would overturn the findings, name conflicts, and send work back."""
+
+from itertools import groupby
 
 from agents.desk import Desk
-from agents.protocol import CheckItem, Review, Rework, Work
+from agents.protocol import Conflict, Review, Rework, Work
 from agents.roles.briefs import brief, show_documents, show_finding, show_notes
-from agents.roles.inquiry import Inquiry, Turn
+from agents.roles.inquiry import Inquiry, ToolCall, Turn
 from agents.tools.sources import LIST_SOURCES, NoArguments
 
 DOCUMENTS_NAMED = 30
+KEY_CLAIMS = 3  # of each node; an author puts its main ones first
 
 
 class ReviewTurn(Turn):
-    checklist: tuple[CheckItem, ...] = ()
+    conflicts: tuple[Conflict, ...] = ()
     rework: tuple[Rework, ...] = ()
 
 
 def review(desk: Desk) -> Work:
-    assignment = desk.assignment
+    assignment, findings = desk.assignment, desk.findings
+    if not findings:
+        return Work(review=Review())
     documents = desk.use(LIST_SOURCES, NoArguments()).documents
     asked = brief(
         desk,
         acceptance=assignment.acceptance,
-        outline=[heading.model_dump() for heading in assignment.outline],
         skipped=assignment.missing,
         notes=show_notes(desk),
         documents=show_documents(documents[:DOCUMENTS_NAMED]),
     )
-    inquiry = Inquiry(desk)
+    key_claims = [
+        found.text for _, own in groupby(findings, lambda f: f.node) for found in list(own)[:KEY_CLAIMS]
+    ]
+    cited = {ground.passage for finding in findings for ground in finding.grounds if ground.passage}
+    inquiry = Inquiry(desk, seen=cited)
     last = inquiry.run(
-        "reviewer", ReviewTurn, asked, standing=[show_finding(found) for found in desk.findings]
+        "reviewer",
+        ReviewTurn,
+        asked,
+        calls=[ToolCall(tool="search_each", arguments={"queries": key_claims, "top": 3})],
+        standing=[show_finding(finding) for finding in findings],
     )
-    verdict = Review(checklist=last.checklist, rework=last.rework)
-    return inquiry.work(last).model_copy(update={"review": verdict})
+    return inquiry.work(last).model_copy(
+        update={"review": Review(conflicts=last.conflicts, rework=last.rework)}
+    )

@@ -1,6 +1,7 @@
 """The Synthesizer: write the report from approved claims, one section a step."""
 
 from agents.desk import Desk
+from agents.policies import length_limit
 from agents.protocol import Draft, DraftParagraph, DraftSection, Finding, Heading, Message, Work
 from agents.roles.briefs import brief, show_finding
 
@@ -14,7 +15,8 @@ class Written(Message):
 def synthesize(desk: Desk) -> Work:
     outline = desk.assignment.outline
     planned = {key for heading in outline for key in heading.subtasks}
-    # What the Reviewer added belongs to no section: each is offered it until one takes it.
+    # What the Reviewer or a policy's assessment added belongs to no section,
+    # so each section is offered it until one takes it.
     spare = {finding.id for finding in desk.findings if finding.node not in planned}
     used: set[str] = set()
     sections: dict[int, DraftSection] = {}
@@ -34,13 +36,29 @@ def synthesize(desk: Desk) -> Work:
 def _write(desk: Desk, heading: Heading, findings: list[Finding], *, used: set[str]) -> DraftSection:
     if not findings:
         return DraftSection(title=heading.title)
-    outline = desk.assignment.outline
+    outline, rules = desk.assignment.outline, desk.assignment.rules
+    conflicts = [conflict.sides for conflict in desk.conflicts]
+    # A side of a conflict comes with the other sides, from whichever sub-task.
+    ids = {finding.id for finding in findings}
+    rivals = {ref for sides in conflicts if ids.intersection(sides) for ref in sides} - ids
+    findings = findings + [finding for finding in desk.findings if finding.id in rivals]
+    fed = {finding.node for finding in desk.findings}
+    last = next((other for other in reversed(outline) if fed.intersection(other.subtasks)), heading)
     asked = brief(
         desk,
         all_sections=[other.title for other in outline],
         section={"title": heading.title, "intent": heading.intent, "is_summary": not heading.subtasks},
-        most_words=min(400, REPORT_WORDS // len(outline)),
+        most_words=length_limit(heading.intent) or _share_of_words(desk, heading),
+        conflicts=[sides for sides in conflicts if any(finding.id in sides for finding in findings)],
+        forbidden=[rule.text for rule in rules if rule.kind == "forbidden"],
+        required=[rule.text for rule in rules if rule.kind == "required" and heading is last],
         already_used=[finding.id for finding in findings if finding.id in used],
     )
     reply, _shown = desk.ask("synthesizer", Written, asked, [show_finding(finding) for finding in findings])
     return DraftSection(title=heading.title, paragraphs=reply.paragraphs)
+
+
+def _share_of_words(desk: Desk, heading: Heading) -> int:
+    """A section that more sub-tasks feed has more to say."""
+    weights = [1 + len(other.subtasks) for other in desk.assignment.outline]
+    return min(400, REPORT_WORDS * (1 + len(heading.subtasks)) // sum(weights))

@@ -45,7 +45,7 @@ class Sandbox:
             summary=tool.summary(args),
             inputs=[
                 args.model_dump(mode="json"),
-                grant.model_dump(mode="json", include={"sources", "policies"}),
+                grant.model_dump(mode="json", include={"sources", "policies", "drafts"}),
             ],
             replay=tool.replay,
             timeout=tool.timeout,

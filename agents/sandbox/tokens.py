@@ -20,6 +20,7 @@ class Grant(Message):
     tools: tuple[str, ...]
     sources: tuple[UUID, ...]  # document versions
     policies: tuple[UUID, ...] = ()  # those of the sources that were given as policies
+    drafts: tuple[UUID, ...] = ()  # to be checked; they are not among the sources
     space_id: UUID
     revision: int  # of the node's checkpoint, at which it sees the space
     readable: tuple[str, ...]  # folders, beside its own

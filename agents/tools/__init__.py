@@ -3,7 +3,7 @@
 from typing import Any
 
 from agents.tools.files import READ_FILE, WRITE_FILE
-from agents.tools.passages import READ_DOCUMENT, SEARCH
+from agents.tools.passages import READ_DOCUMENT, READ_DRAFT, SEARCH, SEARCH_EACH
 from agents.tools.sources import LIST_SOURCES
 from agents.tools.sql import SQL
 from agents.tools.tool import Tool
@@ -11,7 +11,9 @@ from agents.tools.tool import Tool
 _ALL: tuple[Tool[Any, Any], ...] = (
     LIST_SOURCES,
     SEARCH,
+    SEARCH_EACH,
     READ_DOCUMENT,
+    READ_DRAFT,
     SQL,
     READ_FILE,
     WRITE_FILE,

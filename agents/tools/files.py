@@ -15,6 +15,21 @@ from agfs.paths import BadPath, clean_path
 CLAIMS_FILE = "claims.json"
 HANDOFF_FILE = "handoff.json"
 MANIFEST_FILE = "manifest.json"
+PLAN_FILE = "plan.json"
+REVIEW_FILE = "review.json"
+ASSESSMENTS_FILE = "assessments.json"
+ANNOTATED_FILE = "annotated.json"
+SECTIONS_FILE = "sections.json"
+RESERVED = (
+    CLAIMS_FILE,
+    HANDOFF_FILE,
+    MANIFEST_FILE,
+    PLAN_FILE,
+    REVIEW_FILE,
+    ASSESSMENTS_FILE,
+    ANNOTATED_FILE,
+    SECTIONS_FILE,
+)
 
 
 class ReadFiles(Message):
@@ -52,7 +67,7 @@ def _read(arguments: ReadFiles, access: Access) -> Files:
 
 def _permit_writing(arguments: WriteFile, grant: Grant) -> None:
     _clean([f"{grant.folder}/{arguments.name}"])
-    if arguments.name.rpartition("/")[2].lower() in (CLAIMS_FILE, HANDOFF_FILE, MANIFEST_FILE):
+    if arguments.name.rpartition("/")[2].lower() in RESERVED:
         raise Denied(f"The name {arguments.name} is reserved.")
 
 

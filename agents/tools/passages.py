@@ -34,10 +34,22 @@ class Search(Message):
     document: str | None = Field(default=None, description="search this document only")
 
 
-class ReadDocument(Message):
-    document: str
+class SearchEach(Message):
+    queries: tuple[str, ...] = Field(min_length=1, max_length=1_000)
+    top: int = Field(default=5, ge=1, le=20)
+
+
+class PassagesEach(Message):
+    each: tuple[Passages, ...]
+
+
+class ReadDraft(Message):
     start: int = Field(default=0, ge=0, le=10**9, description="the position of the first passage")
     count: int = Field(default=6, ge=1, le=200)
+
+
+class ReadDocument(ReadDraft):
+    document: str
 
 
 def passage_id(passage: Passage) -> str:
@@ -50,10 +62,18 @@ def _search(arguments: Search, access: Access) -> Passages:
     return Passages(passages=tuple(_view(hit.passage, hit.score) for hit in hits))
 
 
-def _read(arguments: ReadDocument, access: Access) -> Passages:
-    passages = Passage.objects.filter(
-        version__in=_versions(arguments.document, access.grant), position__gte=arguments.start
-    )
+def _search_each(arguments: SearchEach, access: Access) -> PassagesEach:
+    versions = [version for version in access.grant.sources if version not in access.grant.policies]
+    found = []
+    for query in arguments.queries:
+        access.check()
+        hits = search(query[:1_000], versions=versions, top=arguments.top)
+        found.append(Passages(passages=tuple(_view(hit.passage, hit.score) for hit in hits)))
+    return PassagesEach(each=tuple(found))
+
+
+def _read(versions: Sequence[UUID], arguments: ReadDraft) -> Passages:
+    passages = Passage.objects.filter(version__in=versions, position__gte=arguments.start)
     ordered = passages.select_related("version__document").order_by("position", "pk")
     return Passages(passages=tuple(_view(passage) for passage in ordered[: arguments.count]))
 
@@ -93,6 +113,23 @@ READ_DOCUMENT = Tool(
     description="Read a document's passages in order, for instance those around a search hit.",
     arguments=ReadDocument,
     answer=Passages,
-    run=_read,
+    run=lambda arguments, access: _read(_versions(arguments.document, access.grant), arguments),
     summary=lambda arguments: f"{arguments.document}, from passage {arguments.start}",
+)
+SEARCH_EACH = Tool(
+    name="search_each",
+    description="Search once for each of several statements, leaving out the policies.",
+    arguments=SearchEach,
+    answer=PassagesEach,
+    run=_search_each,
+    summary=lambda arguments: f"{len(arguments.queries)} statements",
+    timeout=600,
+)
+READ_DRAFT = Tool(
+    name="read_draft",
+    description="Read the draft that is to be checked. It is no source, and cannot be cited.",
+    arguments=ReadDraft,
+    answer=Passages,
+    run=lambda arguments, access: _read(access.grant.drafts, arguments),
+    summary=lambda arguments: f"from passage {arguments.start}",
 )

@@ -4,12 +4,12 @@ from collections import defaultdict
 from uuid import UUID
 
 from django.db.models import Count, Min
-from knowledge.tables.sql import catalog
 
 from agents.protocol import Message
 from agents.tools.tool import Access, Tool
 from knowledge.content import Column
 from knowledge.models import DocumentVersion, Passage
+from knowledge.tables.sql import catalog
 
 HEADINGS_SHOWN = 40
 

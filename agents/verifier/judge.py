@@ -25,6 +25,7 @@ _NOTHING = ("", "none", "n/a", "nothing", "null", "-", "无", "没有")
 
 class Answer(Message):
     id: int
+    parts: tuple[str, ...] = ()  # written first, so that the verdict follows from them
     unsupported_part: str = ""
     verdict: Annotated[
         Literal["supported", "indirect", "unsupported", "contradicted"],

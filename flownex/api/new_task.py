@@ -33,6 +33,7 @@ class Uploads(NamedTuple):
     files: list[UploadedFile]
     policies: list[UploadedFile]
     template: list[UploadedFile]
+    draft: list[UploadedFile]
 
 
 class Repeat(Schema):
@@ -51,15 +52,17 @@ def start_task(
     files: File[list[UploadedFile] | None] = None,
     policies: File[list[UploadedFile] | None] = None,
     template: File[UploadedFile | None] = None,
+    draft: File[UploadedFile | None] = None,
 ) -> TaskJson:
     """`files` are documents or zips of them, `policies` rules to keep, and `template` the report's outline.
 
+    A `draft` is a report written elsewhere, whose sentences are checked against the documents.
     The task starts at once. Follow it through its events, or by reading it again.
     """
     earlier = visible_tasks(request.auth).filter(creator=request.auth.user, idempotency_key=repeat.key)
     if repeat.key and (task := earlier.first()):
         return task_json(task)
-    uploads = Uploads(files or [], policies or [], [template] if template else [])
+    uploads = Uploads(files or [], policies or [], [template] if template else [], [draft] if draft else [])
     _check(new, uploads)
     collection = create_collection(name=new.goal)
     try:
@@ -78,7 +81,7 @@ def _check(new: NewTask, uploads: Uploads) -> None:
         raise Refusal("Web search is not available in this version. Leave out web, and send files.")
     check_goal(new.goal)
     limit = settings.FLOWNEX_MAX_FILE_MB
-    for file in (*uploads.files, *uploads.policies, *uploads.template):
+    for file in (*uploads.files, *uploads.policies, *uploads.template, *uploads.draft):
         if not is_archive(file.name or "") and (file.size or 0) > limit * 1_000_000:
             raise HttpError(413, f"{file.name}: The file is larger than the limit of {limit} MB.")
 
@@ -87,9 +90,9 @@ def _create(member: Member, new: NewTask, uploads: Uploads, key: str, collection
     chosen = open_collections(member).in_bulk(new.collections)
     if unknown := set(new.collections) - set(chosen):
         raise Refusal(f"There is no collection {min(unknown)} that you may open.")
-    templates = _add(collection, uploads.template)
-    if len(templates) > 1:
-        raise Refusal("A template is one file.")
+    templates, drafts = _add(collection, uploads.template), _add(collection, uploads.draft)
+    if len(templates) > 1 or len(drafts) > 1:
+        raise Refusal("A template is one file, and so is a draft.")
     return create_task(
         creator=member.user,
         goal=new.goal,
@@ -97,6 +100,7 @@ def _create(member: Member, new: NewTask, uploads: Uploads, key: str, collection
         collections=list(chosen.values()),
         policies=_add(collection, uploads.policies),
         template=templates[0] if templates else None,
+        draft=drafts[0] if drafts else None,
         playbook=new.playbook,
         limits=Limits(**new.model_dump(include=set(Limits.model_fields))),
         idempotency_key=key,

@@ -2,6 +2,7 @@
 
 import errno
 import json
+from http import HTTPStatus
 from typing import Any
 
 from daphne.http_protocol import HTTPFactory, WebRequest
@@ -9,9 +10,12 @@ from daphne.server import Server, reactor
 from django.conf import settings
 from twisted.internet.error import CannotListenError
 
+from agfs.disk import DiskFull, has_temporary_room
 from tenants.refusal import Refusal
 
 _MB = 1_000_000
+_KEPT_IN_MEMORY = 100_000  # by Twisted
+_TEMPORARY_COPIES = 3  # of a body: Twisted's, Django's, and the files parsed from it
 
 
 class HttpServer(Server):  # type: ignore[misc]
@@ -62,12 +66,21 @@ class _Request(WebRequest):  # type: ignore[misc]
         return self.channel.loseConnection() if self._refused else super().process()
 
     def _check_size(self, size: int) -> None:
+        if self._refused:
+            return
         limit = settings.FLOWNEX_MAX_UPLOAD_MB
-        if size > limit * _MB and not self._refused:
-            self._refused = True
-            self.requestHeaders.removeHeader(b"Expect")
-            body = json.dumps({"detail": f"The upload is larger than the limit of {limit} MB."})
-            self.channel.write(
-                "HTTP/1.1 413 Content Too Large\r\nConnection: close\r\nContent-Type: application/json\r\n"
-                f"Content-Length: {len(body)}\r\n\r\n{body}".encode()
-            )
+        if size > limit * _MB:
+            self._refuse(413, f"The upload is larger than the limit of {limit} MB.")
+        elif size >= _KEPT_IN_MEMORY and not has_temporary_room(
+            _TEMPORARY_COPIES * size - self.content.tell()
+        ):
+            self._refuse(507, str(DiskFull()))
+
+    def _refuse(self, status: int, detail: str) -> None:
+        self._refused = True
+        self.requestHeaders.removeHeader(b"Expect")
+        body = json.dumps({"detail": detail})
+        self.channel.write(
+            f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\nConnection: close\r\n"
+            f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+        )

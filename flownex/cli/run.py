@@ -10,7 +10,7 @@ from graphs.models import TaskGraph
 from graphs.playbooks import playbooks
 from graphs.tasks import check_goal, create_task
 from knowledge.documents import add_path, create_collection
-from knowledge.models import Collection
+from knowledge.models import Collection, DocumentVersion
 from tenants.members import ensure_tenant
 from tenants.refusal import Refusal
 from tenants.scope import tenant_scope
@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="rules that it must not break",
     )
+    parser.add_argument("--draft", type=Path, metavar="FILE", help="a report written elsewhere, to check")
     parser.add_argument("--tenant", default=LOCAL_TENANT, metavar="CODE", help="default: %(default)s")
     add_cap_arguments(parser)
     add_output_arguments(parser)
@@ -61,22 +62,29 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _create(arguments: argparse.Namespace, collection: Collection) -> TaskGraph:
-    templates = add_path(collection=collection, path=arguments.template) if arguments.template else []
-    if len(templates) > 1:
-        raise Refusal(f"{arguments.template}: A template is one file.")
+    template = _add_one(collection, arguments.template, "A template is one file.")
+    draft = _add_one(collection, arguments.draft, "A draft is one file.")
     policies = [
         version for path in arguments.policy for version in add_path(collection=collection, path=path)
     ]
-    # The folder of sources often holds the template and the policies as well.
-    rules = {version.digest for version in (*templates, *policies) if version.digest}
+    # The folder of sources often holds the template, the draft and the policies as well.
+    rules = {version.digest for version in (template, draft, *policies) if version and version.digest}
     sources = [version for version in add_paths(collection, arguments.paths) if version.digest not in rules]
     return create_task(
         creator=None,
         goal=arguments.goal,
         sources=sources,
         policies=list(dict.fromkeys(policies)),
-        template=templates[0] if templates else None,
+        template=template,
+        draft=draft,
         playbook=arguments.playbook,
         limits=limits_from(arguments),
         reserved=True,
     )
+
+
+def _add_one(collection: Collection, path: Path | None, complaint: str) -> DocumentVersion | None:
+    versions = add_path(collection=collection, path=path) if path else []
+    if len(versions) > 1:
+        raise Refusal(f"{path}: {complaint}")
+    return next(iter(versions), None)

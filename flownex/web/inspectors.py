@@ -9,8 +9,8 @@ from agfs import spaces
 from audit import log
 from audit.models import Event
 from flownex.web.tabs import current_claims
+from graphs import control
 from graphs.models import Citation, Claim, Sentence, Step, TaskGraph, TaskNode
-from graphs.states import NODE_DONE, NodeStatus, TaskStatus
 
 LISTED = 50
 _ACTIVITY = ("tool_call", "tool_denied", "model_call", "step_replayed", "node_failure", "remedy", "rework")
@@ -24,7 +24,6 @@ def node_inspector(task: TaskGraph, key: str) -> dict[str, object] | None:
     named = {file.path.removeprefix(f"{node.folder}/"): file for file in files}
     handoff, review = named.get("handoff.json"), named.get("review.json")
     events = log.read(tenant_id=task.tenant_id, task_id=task.pk).filter(node_id=node.pk, type__in=_ACTIVITY)
-    settled = task.status == TaskStatus.CANCELLED or (node.role == TaskNode.Role.PLANNER and task.planned)
     return {
         "node": node,
         "attempts": list(node.attempts.all()),
@@ -37,8 +36,8 @@ def node_inspector(task: TaskGraph, key: str) -> dict[str, object] | None:
         "tokens": Step.objects.filter(node=node).aggregate(
             read=Sum("input_tokens"), written=Sum("output_tokens")
         ),
-        "can_retry": node.status in (NodeStatus.FAILED, *NODE_DONE) and not settled,
-        "can_skip": node.status == NodeStatus.FAILED and not node.critical,
+        "can_retry": control.can_retry(task, node),
+        "can_skip": control.can_skip(task, node),
     }
 
 

@@ -150,9 +150,9 @@ def _receive(visit: Visit, form: TaskForm, kept: list[Upload]) -> list[Upload]:
 
 
 def _start(visit: Visit, form: TaskForm, uploads: list[Upload]) -> TaskGraph:
-    templates = _used_as(Use.TEMPLATE, uploads)
-    if len(templates) > 1:
-        raise Refusal(_("A task takes one template. Untick the others."))
+    templates, drafts = _used_as(Use.TEMPLATE, uploads), _used_as(Use.DRAFT, uploads)
+    if len(templates) > 1 or len(drafts) > 1:
+        raise Refusal(_("A task takes one template, and one draft. Untick the others."))
     # A double click makes one task. The same form sent again with other content makes another.
     content = [form.cleaned_data, [(upload.use, upload.version.digest) for upload in uploads]]
     return create_task(
@@ -163,6 +163,7 @@ def _start(visit: Visit, form: TaskForm, uploads: list[Upload]) -> TaskGraph:
         limits=Limits(**{field.name: form.cleaned_data[field.name] for field in form.caps()}),
         policies=_used_as(Use.POLICY, uploads),
         template=templates[0] if templates else None,
+        draft=drafts[0] if drafts else None,
         playbook=form.cleaned_data["playbook"],
         idempotency_key=hashlib.sha256(repr(content).encode()).hexdigest(),
     )

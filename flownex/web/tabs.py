@@ -33,12 +33,15 @@ def report_tab(task: TaskGraph, at: Selection) -> dict[str, object]:
     body = to_html(
         layout, lambda marker: at.inspect(citation=marker.citation_id, sentence=marker.sentence_id)
     )
+    parts = layout.appraisal.parts if layout.appraisal else []
+    left_out = current_claims(task).exclude(sentences__section__report=report)
     return {
         "report": report,
         "layout": layout,
         "body": mark_safe(body),  # sanitised by to_html
-        "weak": list(current_claims(task).filter(verdict=Verdict.WEAK)[:SET_APART]),
-        "rejected": list(current_claims(task).filter(verdict=Verdict.REJECTED)[:SET_APART]),
+        "score_parts": [(part, layout.phrases.labels[part["name"]]) for part in parts],
+        "weak": list(left_out.filter(verdict=Verdict.WEAK)[:SET_APART]),
+        "rejected": list(left_out.filter(verdict=Verdict.REJECTED)[:SET_APART]),
     }
 
 

@@ -18,8 +18,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from graphs.access import visible_tasks
+from graphs.arbitration import waiting_claims
 from graphs.inbox import open_requests
-from graphs.models import HelpRequest, TaskGraph
+from graphs.models import Claim, HelpRequest, TaskGraph
+from graphs.models.claims import CONTESTED
 from tenants.members import memberships
 from tenants.models import Member, Role, User
 from tenants.scope import tenant_scope
@@ -43,12 +45,14 @@ class Visit:
         return reverse(name, args=[self.member.tenant.code, *args])
 
     def render(self, template: str, context: Mapping[str, object], status: int = 200) -> HttpResponse:
+        waiting = waiting_claims(self.member).count() if Claim.objects.filter(CONTESTED).exists() else 0
         shell = {
             "member": self.member,
             "memberships": self.memberships,
             "tenant": self.member.tenant.code,
             "section": self.request.path_info.split("/")[3] or "tasks",  # what follows /t/TENANT/
-            "inbox_count": self._inbox_count(),
+            "claims_waiting": waiting,
+            "inbox_count": self._inbox_count() + waiting,
         }
         return render(self.request, template, {**shell, **context}, status=status)
 

@@ -3,12 +3,13 @@
 import uuid
 
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from graphs.models.attempts import Attempt
 from graphs.models.tasks import TaskGraph, TaskNode
 from knowledge.models import DocumentVersion, Passage
-from tenants.models import TenantModel
+from tenants.models import TenantModel, User
 
 
 class Verdict(models.TextChoices):
@@ -26,7 +27,11 @@ class Method(models.TextChoices):
     RECOMPUTED = "recomputed", _("Recomputed from the table")
     JUDGE = "judge", _("Model judge")
     ENTAILMENT = "entailment", _("Local entailment model")
+    PERSON = "person", _("A reviewer's decision")
     UNJUDGED = "unjudged", _("No judge available")
+
+
+CONTESTED = models.Q(current=True, verdict__in=[Verdict.REJECTED, Verdict.PENDING])
 
 
 class Claim(TenantModel):
@@ -51,6 +56,9 @@ class Claim(TenantModel):
     confidence = models.FloatField()
     current = models.BooleanField(default=True)  # false once its node has been sent back
 
+    class Meta:
+        indexes = [models.Index(fields=["tenant"], condition=CONTESTED, name="contested_claims")]
+
 
 class Citation(TenantModel):
     """A quote in a passage, or a query with its result. An inferred claim carries its premises' own.
@@ -70,3 +78,16 @@ class Citation(TenantModel):
 
     class Meta:
         ordering = ["position"]
+
+
+class Decision(TenantModel):
+    """A second ruling on a claim, by a person or by the stronger model, with the one that it reviewed."""
+
+    claim = models.ForeignKey(Claim, on_delete=models.CASCADE, related_name="decisions")
+    person = models.ForeignKey(User, null=True, on_delete=models.SET_NULL, related_name="+")
+    model = models.CharField(max_length=200, blank=True)  # empty if a person decided
+    method_before = models.CharField(max_length=20, choices=Method)
+    verdict_before = models.CharField(max_length=20, choices=Verdict)
+    verdict = models.CharField(max_length=20, choices=Verdict)
+    reason = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)

@@ -24,12 +24,29 @@ class Report(TenantModel):
         constraints = [models.UniqueConstraint(fields=["task", "version"], name="one_report_per_version")]
 
 
+class Appraisal(TenantModel):
+    """The Reviewer's checklist over one version, and its quality score."""
+
+    report = models.OneToOneField(Report, on_delete=models.CASCADE, related_name="appraisal")
+    checklist = models.JSONField()  # [{"group", "item", "result", "note"}]
+    score = models.PositiveIntegerField()  # of 100: the mean of its parts
+    parts = models.JSONField()  # [{"name", "good", "of"}]
+
+
 class Section(TenantModel):
     """With no sentences, it stands for "the sources do not say"."""
+
+    class Kind(models.TextChoices):
+        BODY = "body"  # the Synthesizer's; code writes the others
+        CONFLICTS = "conflicts"
+        OBLIGATIONS = "obligations"
+        UNCONFIRMED = "unconfirmed"
+        CHECKED_DRAFT = "checked_draft"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     report = models.ForeignKey(Report, on_delete=models.CASCADE, related_name="sections")
     position = models.PositiveIntegerField()
+    kind = models.CharField(max_length=20, choices=Kind, default=Kind.BODY)
     title = models.TextField()
 
     class Meta:
@@ -37,6 +54,24 @@ class Section(TenantModel):
 
 
 class Sentence(TenantModel):
+    class Flag(models.TextChoices):
+        UNCONFIRMED = "unconfirmed"
+        DISPUTED = "disputed"
+        OVERTAKEN = "overtaken"
+        NOTICE = "notice"  # words that a policy requires
+        TOPIC = "topic"  # of a conflict
+        # An obligation's status.
+        MET = "met"
+        BREACHED = "breached"
+        NO_EVIDENCE = "no_evidence"
+        OVER_LIMIT = "over_limit"
+        UNASSESSED = "unassessed"
+        # The verdict on a sentence of a checked draft.
+        VERIFIED = "verified"
+        WEAK = "weak"
+        REJECTED = "rejected"
+        PENDING = "pending"
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     section = models.ForeignKey(Section, on_delete=models.CASCADE, related_name="sentences")
     position = models.PositiveIntegerField()
@@ -44,6 +79,8 @@ class Sentence(TenantModel):
     bullet = models.BooleanField(default=False)
     text = models.TextField()
     claims = models.ManyToManyField(Claim, related_name="sentences")  # none for the writer's judgement
+    flag = models.CharField(max_length=20, choices=Flag, blank=True)
+    note = models.TextField(blank=True)  # shown after it: its basis, what was searched, or why it failed
     # What accepted the wording, where it is not a claim's own.
     method = models.CharField(max_length=20, choices=Method, blank=True)
     reason = models.TextField(blank=True)

@@ -43,6 +43,11 @@ class TaskGraph(TenantModel, Chain, Caps, Shared):
         FINAL = "final", _("Review the report")
         EACH = "each", _("Review each node")
 
+    class WeakClaims(models.TextChoices):
+        APART = "apart", _("List them apart, as unconfirmed")
+        IN_PLACE = "in_place", _("Mark them in place")
+        LEFT_OUT = "left_out", _("Leave them out")
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     conversation = models.ForeignKey(Conversation, on_delete=models.CASCADE, related_name="tasks")
     creator = models.ForeignKey(User, null=True, on_delete=models.SET_NULL, related_name="+")
@@ -55,6 +60,7 @@ class TaskGraph(TenantModel, Chain, Caps, Shared):
     # The versions of the agent protocol that the process which accepted it speaks.
     oldest_protocol = models.PositiveIntegerField(default=1)
     newest_protocol = models.PositiveIntegerField(default=1)
+    weak_claims = models.CharField(max_length=20, choices=WeakClaims, default=WeakClaims.APART)
     space = models.ForeignKey(Space, on_delete=models.RESTRICT, related_name="+")
     root_checkpoint = models.ForeignKey(Checkpoint, on_delete=models.RESTRICT, related_name="+")
 
@@ -102,6 +108,13 @@ class TaskGraph(TenantModel, Chain, Caps, Shared):
         return self.status in TASK_ENDED
 
 
+class Preferences(TenantModel):
+    weak_claims = models.CharField(max_length=20, choices=TaskGraph.WeakClaims)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant"], name="one_set_of_preferences")]
+
+
 class Source(TenantModel):
     """A document version that the task may read."""
 
@@ -109,6 +122,7 @@ class Source(TenantModel):
         SOURCE = "source", _("Source")
         POLICY = "policy", _("Policy")
         TEMPLATE = "template", _("Template")
+        DRAFT = "draft", _("Draft to check")
 
     task = models.ForeignKey(TaskGraph, on_delete=models.CASCADE, related_name="sources", db_index=False)
     version = models.ForeignKey(DocumentVersion, on_delete=models.RESTRICT, related_name="+")

@@ -25,7 +25,7 @@ def store_report(
     )
     rows, sentences, links = [], [], []
     for place, section in enumerate(sections):
-        rows.append(Section(report=report, position=place, title=section.title))
+        rows.append(Section(report=report, position=place, kind=section.kind, title=section.title))
         for position, line in enumerate(section.sentences):
             sentence = Sentence(
                 section=rows[-1],
@@ -33,6 +33,8 @@ def store_report(
                 paragraph=line.paragraph,
                 bullet=line.bullet,
                 text=line.text,
+                flag=line.flag,
+                note=line.note,
                 method=line.ruling.method if line.ruling else "",
                 reason=line.ruling.reason if line.ruling else "",
             )

@@ -37,6 +37,7 @@ def charts_of(report: Report) -> dict[UUID, Chart]:
     )
     drawn: dict[UUID, tuple[UUID, Chart]] = {}
     for claim, sentence, _text, kind, caption, result in sorted(rows, key=lambda row: row[2] != row[4]):
+        assert result
         (axis, *names), (labels, *columns) = result["columns"], zip(*result["rows"], strict=True)
         series = tuple(map(Series, names, columns))
         chart = Chart(

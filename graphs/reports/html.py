@@ -11,7 +11,7 @@ from graphs.reports.layout import Layout, Marker
 from graphs.reports.markdown import sections
 from graphs.reports.svg import to_svg
 
-_TAGS = {"h2", "p", "ul", "li", "em", "a"}
+_TAGS = {"h2", "p", "ul", "li", "em", "strong", "a"}
 
 
 def to_html(layout: Layout, link: Callable[[Marker], str]) -> str:

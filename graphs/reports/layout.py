@@ -1,13 +1,13 @@
 """A stored report as the plain structure that every format is rendered from, with its citations numbered."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from uuid import UUID
 
 from django.db.models import F
 
-from graphs.models import Citation, Report, Sentence, Source, TaskGraph
+from graphs.models import Appraisal, Citation, Report, Section, Sentence, Source, TaskGraph
 from graphs.reports.charts import Chart, charts_of
 from graphs.reports.phrases import PHRASES, Phrases
 from knowledge.models import DocumentVersion
@@ -27,6 +27,8 @@ class Statement:
     text: str
     markers: tuple[Marker, ...]
     judgement: bool
+    flag: str = ""
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Part:
 
     title: str
     paragraphs: tuple[Paragraph, ...]
+    kind: str = Section.Kind.BODY
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class Reference:
     locator: str
     computed: bool
     citation_id: UUID  # the first one of this place
+    dateline: str = ""  # the document's date and standing
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,8 @@ class Layout:
     missing: tuple[Gap, ...]
     unread: tuple[Gap, ...]
     uncited: tuple[str, ...]
+    appraisal: Appraisal | None = None
+    governed: bool = False  # by a template or a policy; then the checklist is part of the report itself
 
     @property
     def phrases(self) -> Phrases:
@@ -100,7 +106,13 @@ def lay_out(report: Report) -> Layout:
     for (section_id, _, bullet), run in groupby(sentences, lambda s: (s.section_id, s.paragraph, s.bullet)):
         own = list(run)
         statements = (
-            Statement(s.text, _markers(s, grounds[s.pk], references), judgement=s.pk not in with_claims)
+            Statement(
+                s.text,
+                _markers(s, grounds[s.pk], references),
+                not (s.pk in with_claims or s.flag),
+                s.flag,
+                s.note,
+            )
             for s in own
         )
         chart = next((charts[s.pk] for s in own if s.pk in charts), None)
@@ -108,19 +120,26 @@ def lay_out(report: Report) -> Layout:
 
     sources = Source.objects.filter(task_id=report.task_id).select_related("version__document")
     versions = [(source.version, source.use) for source in sources.order_by("version__document__name")]
+    datelines = {version.pk: version.document.dateline(report.task.language) for version, _use in versions}
     cited = {version_id for version_id, _locator in references}
     return Layout(
         title=report.title,
         language=report.task.language,
         extractive=report.task.engine == TaskGraph.Engine.EXTRACTIVE,
-        sections=tuple(Part(part.title, tuple(paragraphs[part.pk])) for part in report.sections.all()),
-        references=tuple(references.values()),
+        sections=tuple(
+            Part(part.title, tuple(paragraphs[part.pk]), part.kind) for part in report.sections.all()
+        ),
+        references=tuple(
+            replace(each, dateline=datelines.get(version, "")) for (version, _), each in references.items()
+        ),
         missing=tuple(Gap(gap["title"], gap["reason"]) for gap in report.missing),
         unread=tuple(
             Gap(version.document.name, version.problem)
             for version, _use in versions
             if version.status == DocumentVersion.Status.UNREAD
         ),
+        appraisal=Appraisal.objects.filter(report=report).first(),
+        governed=any(use in (Source.Use.TEMPLATE, Source.Use.POLICY) for _version, use in versions),
         uncited=tuple(
             version.document.name
             for version, use in versions

@@ -3,11 +3,16 @@
 import re
 from collections.abc import Callable, Iterator
 
+from graphs.models import Section, Sentence
 from graphs.reports.charts import Chart, figure
-from graphs.reports.layout import Gap, Layout, Marker, Paragraph, Reference
+from graphs.reports.layout import Gap, Layout, Marker, Paragraph, Part, Reference, Statement
 from graphs.reports.phrases import Phrases
 
 BAR_LENGTH = 12
+# In these, a paragraph's first statement is a heading for the others.
+NESTED = (Section.Kind.CONFLICTS, Section.Kind.OBLIGATIONS)
+# These flags follow their sentence; the others are verdicts, and lead it.
+REMARKS = (Sentence.Flag.UNCONFIRMED, Sentence.Flag.DISPUTED, Sentence.Flag.OVERTAKEN, Sentence.Flag.NOTICE)
 
 # An underscore between two letters or digits is never emphasis, which keeps file names readable.
 _INLINE = re.compile(r"[\\`*\[\]]|(?<![^\W_])_|_(?![^\W_])")
@@ -25,6 +30,7 @@ def to_markdown(layout: Layout) -> str:
         blocks.append(f"*{phrases.extractive}*")
     blocks.append(sections(layout, lambda marker: f"[{marker.number}]", _bars))
     for title, lines in (
+        (phrases.checklist, _checklist(layout)),
         (phrases.missing, [_gap(gap, phrases) for gap in layout.missing]),
         (phrases.unread, [_gap(gap, phrases) for gap in layout.unread]),
         (phrases.references, [_reference(reference, phrases) for reference in layout.references]),
@@ -54,7 +60,7 @@ def _blocks(layout: Layout, cite: Callable[[Marker], str], draw: Callable[[Chart
         in_list = False
         for paragraph in section.paragraphs:
             yield "\n" if in_list and paragraph.bullet else "\n\n"
-            yield _paragraph(paragraph, layout.phrases, cite)
+            yield _paragraph(paragraph, section, layout.phrases, cite)
             if paragraph.chart:
                 yield "\n\n" + draw(paragraph.chart)
             in_list = paragraph.bullet
@@ -77,13 +83,43 @@ def _bars(chart: Chart) -> str:
     return "\n".join("|" + "|".join(text.replace("|", "\\|") for text in line) + "|" for line in lines)
 
 
-def _paragraph(paragraph: Paragraph, phrases: Phrases, cite: Callable[[Marker], str]) -> str:
-    words = ["-"] if paragraph.bullet else []
-    for statement in paragraph.statements:
-        mark = f"*{phrases.judgement}*" if statement.judgement else "".join(map(cite, statement.markers))
-        words += [escape(statement.text), mark]
+def _paragraph(paragraph: Paragraph, part: Part, phrases: Phrases, cite: Callable[[Marker], str]) -> str:
+    lines = [_statement(statement, phrases, cite) for statement in paragraph.statements]
+    if part.kind in NESTED:
+        return "- " + "\n    - ".join(lines)
+    return " ".join(["-", *lines] if paragraph.bullet else lines)
+
+
+def _statement(statement: Statement, phrases: Phrases, cite: Callable[[Marker], str]) -> str:
+    text, flag = escape(statement.text), statement.flag
+    if flag == Sentence.Flag.TOPIC:
+        return f"**{text}**"
+    label = phrases.labels.get(flag, "")
+    remarks = [label] if flag in REMARKS else []
+    remarks += [escape(statement.note.rstrip(".。"))] if statement.note else []
+    if label and flag not in REMARKS:
+        # Behind a label the text cannot open a list, so its own numbering needs no escape.
+        text = f"**{label}**{phrases.colon}" + escape(f"x {statement.text}")[2:]
+    words = [
+        text,
+        f"*{phrases.judgement}*" if statement.judgement else "".join(map(cite, statement.markers)),
+        f"*{phrases.brackets.format(phrases.colon.join(remarks))}*" if remarks else "",
+    ]
     # Spaces even in Chinese: a marker that touched a following "(" would become a link.
     return " ".join(filter(None, words))
+
+
+def _checklist(layout: Layout) -> list[str]:
+    phrases, appraisal = layout.phrases, layout.appraisal
+    if not (appraisal and layout.governed):
+        return []
+    lines = [
+        f"- **{phrases.labels[item['result']]}**{phrases.colon}{escape(item['item'])}"
+        + (f" *{phrases.brackets.format(escape(item['note']))}*" if item["note"].strip() else "")
+        for item in appraisal.checklist
+    ]
+    parts = phrases.comma.join(f"{p['good']}/{p['of']} {phrases.labels[p['name']]}" for p in appraisal.parts)
+    return [*lines, f"\n{phrases.score}{phrases.colon}{appraisal.score}/100 {phrases.brackets.format(parts)}"]
 
 
 def _heading(level: int, title: str) -> str:
@@ -96,5 +132,10 @@ def _gap(gap: Gap, phrases: Phrases) -> str:
 
 
 def _reference(reference: Reference, phrases: Phrases) -> str:
-    parts = (reference.document, reference.locator, phrases.computed if reference.computed else "")
+    parts = (
+        reference.document,
+        reference.dateline,
+        reference.locator,
+        phrases.computed if reference.computed else "",
+    )
     return f"- [{reference.number}] " + escape(phrases.comma.join(filter(None, parts)))

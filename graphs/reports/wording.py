@@ -1,12 +1,12 @@
 """Check a draft's wording: a sentence may say no more than the claims that it names."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agents.failures import FailedMerge
-from agents.protocol import Draft, DraftClaim, DraftSection, Finding
-from agents.verifier import Checked, Ruling
-from agents.verifier.numbers import numbers_in
+from agents.protocol import Draft, DraftClaim, DraftParagraph, DraftSection, DraftSentence, Finding, Rule
+from agents.verifier import Checked, Judge, Ruling, check_opinions
+from graphs.models import Section, Sentence
 
 Verify = Callable[[Sequence[DraftClaim]], list[Checked]]
 
@@ -16,35 +16,59 @@ class CheckedSentence:
     paragraph: int
     bullet: bool
     text: str
-    claims: tuple[str, ...]  # none for the writer's judgement
+    claims: tuple[str, ...]
     ruling: Ruling | None = None
+    flag: str = ""
+    note: str = ""
 
 
 @dataclass(frozen=True)
 class CheckedSection:
     title: str
     sentences: Sequence[CheckedSentence]
+    kind: str = Section.Kind.BODY
 
 
-def check_draft(draft: Draft, findings: Mapping[str, Finding], verify: Verify) -> list[CheckedSection]:
+def check_draft(
+    draft: Draft,
+    findings: Mapping[str, Finding],
+    verify: Verify,
+    *,
+    judge: Judge | None,
+    rules: Sequence[Rule],
+) -> list[CheckedSection]:
+    notices = {rule.text for rule in rules if rule.kind == "required"}
     sections = []
     for section in draft.sections:
         distinct: dict[str, CheckedSentence] = {}
-        for sentence in _sentences(section, findings, verify):
-            distinct.setdefault(sentence.text, sentence)
-        # Judgement with no grounds beside it would hide that the sources say nothing.
-        grounded = any(sentence.claims for sentence in distinct.values())
-        sections.append(CheckedSection(section.title, list(distinct.values()) if grounded else []))
-    wrote = any(paragraph.sentences for section in draft.sections for paragraph in section.paragraphs)
-    if wrote and not any(section.sentences for section in sections):
+        for line in _cited(_lines(section, notices), findings, verify):
+            distinct.setdefault(line.text, line)
+        kept = _without_false_opinions(list(distinct.values()), findings, judge)
+        sections.append(CheckedSection(section.title, kept))
+    wrote = any(line.text not in notices for section in draft.sections for line in _lines(section, notices))
+    if wrote and not any(line.claims for section in sections for line in section.sentences):
         raise FailedMerge("No sentence of the draft names a claim that it was given.")
     return sections
 
 
-def _sentences(
-    section: DraftSection, findings: Mapping[str, Finding], verify: Verify
-) -> Iterator[CheckedSentence]:
-    drafted = [
+def as_draft(sections: Sequence[CheckedSection]) -> Draft:
+    """The writer's own sections as they passed the gate, for the Reviewer's last look."""
+
+    def paragraph(line: CheckedSentence) -> DraftParagraph:
+        return DraftParagraph(
+            sentences=(DraftSentence(text=line.text, claims=line.claims),), bullet=line.bullet
+        )
+
+    body = (section for section in sections if section.kind == Section.Kind.BODY)
+    return Draft(
+        sections=tuple(
+            DraftSection(title=s.title, paragraphs=tuple(map(paragraph, s.sentences))) for s in body
+        )
+    )
+
+
+def _lines(section: DraftSection, notices: set[str]) -> list[CheckedSentence]:
+    lines = [
         CheckedSentence(
             number, paragraph.bullet, sentence.text.strip(), tuple(dict.fromkeys(sentence.claims))
         )
@@ -52,16 +76,37 @@ def _sentences(
         for sentence in paragraph.sentences
         if sentence.text.strip()
     ]
+    return [
+        replace(line, claims=(), flag=Sentence.Flag.NOTICE) if line.text in notices else line
+        for line in lines
+    ]
+
+
+def _cited(
+    lines: list[CheckedSentence], findings: Mapping[str, Finding], verify: Verify
+) -> Iterator[CheckedSentence]:
     checked = iter(
-        verify([DraftClaim(text=line.text, premises=line.claims) for line in drafted if line.claims])
+        verify([DraftClaim(text=line.text, premises=line.claims) for line in lines if line.claims])
     )
-    for line in drafted:
+    for line in lines:
         if not line.claims:
-            if not any(number.is_figure for number in numbers_in(line.text)):
-                yield line
+            yield line
         elif (result := next(checked)).verified:
-            yield CheckedSentence(line.paragraph, line.bullet, line.text, line.claims, result.ruling)
+            yield replace(line, ruling=result.ruling)
         else:
-            # The wording failed, not the claims: they stand in its place, as they were verified.
+            # The wording failed, or a claim is weak. Each claim stands in its place, as it is.
             for ref in filter(findings.__contains__, line.claims):
-                yield CheckedSentence(line.paragraph, line.bullet, findings[ref].text, (ref,))
+                flag = Sentence.Flag.UNCONFIRMED if findings[ref].verdict == "weak" else ""
+                yield replace(line, text=findings[ref].text, claims=(ref,), flag=flag)
+
+
+def _without_false_opinions(
+    lines: list[CheckedSentence], findings: Mapping[str, Finding], judge: Judge | None
+) -> list[CheckedSentence]:
+    beside = [findings[ref] for ref in dict.fromkeys(ref for line in lines for ref in line.claims)]
+    opinions = [line for line in lines if not line.claims and not line.flag]
+    # Judgement with no grounds beside it would hide that the sources say nothing.
+    texts = [line.text for line in opinions]
+    sound = check_opinions(texts, beside=beside, judge=judge) if beside and texts else [False] * len(texts)
+    dropped = [line for line, ok in zip(opinions, sound, strict=True) if not ok]
+    return [line for line in lines if line not in dropped]

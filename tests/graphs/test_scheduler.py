@@ -135,7 +135,7 @@ def test_a_retry_redoes_only_what_rests_on_the_node(model):
     retry_node(node=node(task, "risks"), actor=None, reason="Look at the supplier.")
     assert finish(task).status == "completed"
     assert {each.key: each.fence for each in task.nodes.all()} == {
-        "plan": 1, "facts": 1, "risks": 2, "meaning": 2, "review": 2, "report": 2,
+        "plan": 1, "facts": 1, "risks": 2, "meaning": 2, "review": 2, "report": 2, "final-check": 2,
     }  # fmt: skip
     assert model.asked("researcher")[-1].brief["feedback"] == ["Look at the supplier."]
     assert task.reports.count() == 2
@@ -174,7 +174,7 @@ def test_tenants_take_turns_even_on_one_thread(model):
     worker.Worker().work()
     turns = list(across_tenants(Attempt).order_by("started_at").values_list("tenant_id", flat=True))
     assert len(set(turns[:3])) == 3
-    assert turns == turns[:3] * 6
+    assert turns == turns[:3] * 7
 
 
 def test_no_connection_is_held_across_a_model_call(model):

@@ -142,7 +142,7 @@ def check_files(task):
     assert stored == outputs(nodes)
     for node in nodes.values():
         direct = [source for target, source in arrows if target == node.pk]
-        handed = reachable(node.pk, arrows) if node.key in ("review", "report") else direct
+        handed = reachable(node.pk, arrows) if node.key in ("review", "report", "final-check") else direct
         assert {(file["path"], file["digest"]) for file in node.input_manifest} == outputs(handed)
 
 

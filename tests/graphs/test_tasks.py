@@ -8,6 +8,7 @@ from agents.models import Profile
 from agfs import spaces
 from audit import log
 from graphs.models import Claim, Sentence, TaskGraph
+from graphs.reports.layout import lay_out
 from graphs.tasks import create_task, language_of
 from tenants.refusal import Refusal
 from tests.support import model_server as plays
@@ -91,7 +92,7 @@ def test_the_writers_additions_fall_back_to_the_claims_own_words(model):
 def test_a_claim_that_the_judge_passes_over_is_not_verified(model):
     model.script["judge"] = lambda asked: {"rulings": []}
     finish(start())
-    assert set(Claim.objects.values_list("verdict", flat=True)) == {"weak"}
+    assert set(Claim.objects.values_list("verdict", flat=True)) == {"pending"}
 
 
 def test_when_nothing_is_found_the_sections_stay_empty(model):
@@ -148,9 +149,10 @@ def test_the_profile_caps_the_steps_of_an_attempt(model):
 
 
 def test_one_unreadable_file_does_not_fail_a_task(model):
-    task = finish(start(files={"notes.md": NOTES, "broken.pdf": b"%PDF-1.7 nothing"}))
+    task = finish(start(files={"notes.md": NOTES, "broken.pdf": b"%PDF-1.7 nothing", "torn.zip": b"PK"}))
     assert task.status == "completed"
     assert events(task, "source_unread")[0]["summary"].startswith("broken.pdf: ")
+    assert [gap.name for gap in lay_out(task.reports.get()).unread] == ["broken.pdf", "torn.zip"]
 
 
 def test_with_no_readable_file_the_task_fails_by_cause(model):

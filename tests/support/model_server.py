@@ -9,7 +9,17 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from agents.verifier.trial import FALSE_CASES
 
-ROLES = ("Planner", "Researcher", "Executor", "Reasoner", "Reviewer", "Synthesizer")
+ROLES = (
+    "Planner",
+    "Researcher",
+    "Executor",
+    "Reasoner",
+    "Reviewer",
+    "Synthesizer",
+    "Author",
+    "Assessor",
+    "Proofreader",
+)
 
 
 @dataclass
@@ -31,7 +41,7 @@ class Text:
 
 @dataclass
 class Asked:
-    role: str  # one of the six in lower case, or "judge"
+    role: str  # one of ROLES in lower case, or "judge"
     brief: dict
     body: dict
 
@@ -96,7 +106,7 @@ def reason(asked):
     return {"claims": [{"text": f"It follows that: {first['text']}", "premises": [first["claim"]]}]}
 
 
-def review(asked):
+def proofread(asked):
     return {"checklist": [{"item": item, "result": "passed"} for item in asked.brief.get("acceptance", [])]}
 
 
@@ -124,7 +134,10 @@ PLAYS = {
     "researcher": research,
     "executor": execute,
     "reasoner": reason,
-    "reviewer": review,
+    "reviewer": lambda asked: {"conflicts": []},
+    "author": lambda asked: {"claims": []},
+    "assessor": lambda asked: {"assessments": []},
+    "proofreader": proofread,
     "synthesizer": synthesize,
     "judge": judge,
 }

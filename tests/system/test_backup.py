@@ -94,7 +94,7 @@ def test_a_live_embedded_install_moves_into_a_cluster_and_its_work_goes_on(produ
 
 def test_an_upgrade_backs_up_first_and_that_old_backup_restores_into_this_release(tmp_path):
     with Product(tmp_path / "old") as old, Product(tmp_path / "new") as new:
-        manage(old, "migrate", "graphs", "0001")
+        manage(old, "migrate", "knowledge")  # as if the control plane had come in a later release
         with closing(sqlite3.connect(old.home / "flownex.sqlite3")) as database, database:
             database.execute(
                 "INSERT INTO tenants_tenant (id, code, name, created_at, event_count, event_head) "

@@ -62,6 +62,8 @@ def test_a_full_disk_refuses_uploads_and_holds_work_until_there_is_room(product,
             server.wait_until(lambda: len(model.requests) > asked, "the task to go on")
 
             fill(disk, leaving=0)
+            large = api.request("POST", "/tasks", files={"files": ("large.txt", bytes(8_000_000))})
+            assert (large.status_code, CAUSE in large.text) == (507, True)
             assert_uploads_are_refused()
             browser.get(f"/t/acme/tasks/{task['id']}/").raise_for_status()
             assert "No space left" in product.run("backup", disk / "saved.zip").stderr

@@ -10,6 +10,8 @@ def body(method, pattern):
     """One that is valid, so that only access decides the answer."""
     if (method, pattern) == ("POST", "/collections/{collection_id}/documents"):
         return {"files": {"files": ("a.md", b"Some notes.")}}
+    if pattern.endswith("/decision"):
+        return {"json": {"decision": "approve"}}
     return BODIES.get(method, {})
 
 

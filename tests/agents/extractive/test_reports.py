@@ -10,7 +10,7 @@ from agfs import spaces
 from graphs.models import TaskGraph
 from graphs.reports.layout import lay_out
 from graphs.samples import create_sample_task
-from tests.support.tasks import finish, upload
+from tests.support.tasks import finish, start, upload
 
 MINUTES = """# Ferry board
 
@@ -184,3 +184,10 @@ def test_the_sample_report_has_its_total_and_sets_the_breach_beside_its_rule(
 )
 def test_the_parts_that_a_goal_lists_are_found(goal, parts):
     assert goals.parts(goal) == parts
+
+
+def test_a_section_that_found_something_does_not_claim_silence(working):
+    notes = "# Harbour project\n\nThe main risk to the harbour project is the late delivery of steel.\n"
+    report = finish(start("Summarise the harbour project.", {"notes.md": notes})).reports.get()
+    [risks] = [section for section in report.sections.all() if "risk" in section.title.lower()]
+    assert "late delivery of steel" in risks.sentences.get().text

@@ -27,7 +27,7 @@ def patterns(entries, prefix=""):
 
 PAGES = [route for route in patterns(get_resolver().url_patterns) if not route.startswith(OPEN)]
 TENANT_PAGES = [route for route in PAGES if "tenant" in route]
-ADMIN_PAGES = [route for route in TENANT_PAGES if re.search(r"tenant>/(agents|health)/", route)]
+ADMIN_PAGES = [route for route in TENANT_PAGES if re.search(r"tenant>/(agents|health|settings)/", route)]
 SOCKETS = list(patterns(routes))
 PRIVATE = re.compile("task_id|collection_id|document_id|version_id")
 
@@ -35,6 +35,7 @@ PRIVATE = re.compile("task_id|collection_id|document_id|version_id")
 def address(route, case, **changes):
     values = {"tenant": "acme", "task_id": case.task.pk, "node_id": case.failed.pk, **changes}
     values.setdefault("profile_id", case.profile.pk)
+    values["claim_id"] = case.quote.claim_id
     values |= {"version_id": case.shelved.pk, "document_id": case.shelved.document_id, "page": 1}
     values["collection_id"] = case.shelved.document.collection_id
     return "/" + re.sub(r"<\w+:(\w+)>", lambda name: str(values[name[1]]), route) + QUERY

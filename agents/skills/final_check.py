@@ -1,0 +1,108 @@
+"""The Reviewer's last look: the written report against its template, policy rules and acceptance criteria."""
+
+from collections.abc import Iterator
+
+from agents.desk import Desk
+from agents.extractive.criteria import check_criteria
+from agents.policies import keeps, length_limit, word_count
+from agents.protocol import (
+    Assignment,
+    CheckItem,
+    Draft,
+    DraftSection,
+    Language,
+    Message,
+    Review,
+    Rework,
+    Work,
+)
+from agents.roles.briefs import brief
+from agents.tools.files import SECTIONS_FILE
+
+_WORDS: dict[Language, dict[str, str]] = {
+    "en": {
+        "order": "The template's sections, in order",
+        "filled": "“{}” has content",
+        "length": "“{}” has at most {} words",
+        "required": "The report says “{}”",
+        "forbidden": "The report does not say “{}”",
+        "words": "{} words",
+        "found": "Found in: {}",
+        "absent": "Not found in any section",
+    },
+    "zh": {
+        "order": "章节及顺序与模板一致",
+        "filled": "“{}”一节有内容",
+        "length": "“{}”一节不超过{}字",
+        "required": "报告写明“{}”",
+        "forbidden": "报告未出现“{}”",
+        "words": "{}字",
+        "found": "见：{}",
+        "absent": "各节均未出现",
+    },
+}
+
+
+class Appraisal(Message):
+    checklist: tuple[CheckItem, ...]
+    changes: tuple[str, ...] = ()
+
+
+def check_report(desk: Desk) -> Work:
+    job = desk.assignment
+    if not (written := desk.inputs(SECTIONS_FILE)):
+        return Work()  # a purge has removed it
+    report = Draft.model_validate_json(written[0])
+    measured = list(_measure(job, report))
+    if job.engine != "model":
+        # The same findings would be arranged in the same way again, so a rewrite could change nothing.
+        return Work(review=Review(checklist=(*measured, *check_criteria(desk))))
+    guidance = [{"section": h.title, "guidance": h.intent} for h in job.outline if job.templated and h.intent]
+    sections = [{"section": section.title, "text": _text(section)} for section in report.sections]
+    reply, _shown = desk.ask(
+        "final_check", Appraisal, brief(desk, acceptance=job.acceptance, template=guidance), sections
+    )
+    # No rewrite can fill a section for which there is no claim.
+    empty = {_WORDS[job.language]["filled"].format(section.title) for section in report.sections}
+    faults = [
+        f"Not met: {item.item} ({item.note})."
+        for item in measured
+        if item.result == "failed" and item.item not in empty
+    ]
+    writer = next(ref.path.split("/")[1] for ref in job.inputs if ref.path.endswith(SECTIONS_FILE))
+    changes = " ".join([*faults, *reply.changes])
+    rework = (Rework(subtask=writer, reason=changes),) if changes.strip() else ()
+    return Work(review=Review(checklist=(*measured, *reply.checklist), rework=rework))
+
+
+def _measure(job: Assignment, report: Draft) -> Iterator[CheckItem]:
+    """What code can check is not left to a model."""
+    words = _WORDS[job.language]
+    texts = {section.title: _text(section) for section in report.sections}
+    if job.templated:
+        titles = [section.title for section in report.sections]
+        yield _item("template", words["order"], titles == [h.title for h in job.outline], "; ".join(titles))
+    for heading in job.outline if job.templated else ():
+        count = word_count(texts.get(heading.title, ""))
+        if limit := length_limit(heading.intent):
+            yield _item(
+                "template",
+                words["length"].format(heading.title, limit),
+                count <= limit,
+                words["words"].format(count),
+            )
+        if not count:
+            yield _item("template", words["filled"].format(heading.title), False, words["words"].format(0))
+    for rule in job.rules:
+        where = [title for title, text in texts.items() if keeps(rule, text) == (rule.kind == "required")]
+        note = words["found"].format("; ".join(where)) if where else words["absent"]
+        yield _item("policy", words[rule.kind].format(rule.text), keeps(rule, " ".join(texts.values())), note)
+
+
+def _item(group: str, item: str, passed: bool, note: str) -> CheckItem:
+    result = "passed" if passed else "failed"
+    return CheckItem.model_validate({"group": group, "item": item, "result": result, "note": note})
+
+
+def _text(section: DraftSection) -> str:
+    return "\n".join(" ".join(line.text for line in paragraph.sentences) for paragraph in section.paragraphs)

@@ -1,0 +1,57 @@
+"""What an inspected outcome adds to its task, inside the commit: claims, a plan, a report, an appraisal."""
+
+from agents.failures import TooLittleEvidence
+from agents.skills import FINAL_CHECK
+from agents.tools.files import SECTIONS_FILE
+from agfs.spaces import Staged, stage
+from graphs import ledger, recovery
+from graphs.changes import Change
+from graphs.gate import Inspection
+from graphs.leases import Lease
+from graphs.models import Report, TaskNode
+from graphs.planning import install_plan
+from graphs.reports.assembly import store_report
+from graphs.reports.layout import lay_out
+from graphs.reports.markdown import to_markdown
+from graphs.reports.scoring import store_appraisal
+from graphs.reports.wording import as_draft
+
+
+def deliver(change: Change, node: TaskNode, lease: Lease, inspection: Inspection) -> list[Staged] | None:
+    """Returns the files that this adds to the node's own, or None if the node is not to complete."""
+    work, claims = inspection.work, inspection.claims
+    if work.review and recovery.send_back(change, work.review.rework, among=lease.upstream):
+        return None  # the Reviewer depends on what it sent back, so it is redone too
+    if claims:
+        ledger.enter_claims(
+            change, lease.attempt, claims, upstream=lease.upstream, arbitrated=inspection.arbitrated
+        )
+    if claims and not (work.review or work.annotated or any(checked.verified for checked in claims)):
+        reasons = " ".join(dict.fromkeys(checked.ruling.reason for checked in claims[:5]))
+        recovery.recover(
+            change, node, TooLittleEvidence(f"None of its claims passed the verifier. {reasons}")
+        )
+        return None
+    if work.plan:
+        install_plan(change, node, work.plan)
+    if inspection.sections is not None:
+        report = store_report(change, inspection.sections, upstream=lease.upstream)
+        data = {"report": report.pk, "version": report.version}
+        change.record(
+            "report_written", f"Version {report.version}", node=node, agent=lease.profile.name, data=data
+        )
+        sections = as_draft(inspection.sections).model_dump_json(indent=1)
+        return [stage(f"{node.folder}/{SECTIONS_FILE}", sections.encode()), _markdown(node, report)]
+    if (
+        work.review
+        and FINAL_CHECK in node.skills
+        and (last := change.task.reports.order_by("version").last())
+    ):
+        store_appraisal(last, work.review.checklist)
+        change.record("report_appraised", f"Version {last.version}", node=node, agent=lease.profile.name)
+        return [_markdown(node, last)]
+    return []
+
+
+def _markdown(node: TaskNode, report: Report) -> Staged:
+    return stage(f"{node.folder}/report.md", to_markdown(lay_out(report)).encode())
