@@ -2,7 +2,7 @@
 
     python -m benchmarks.pages [--mode embedded|cluster] [--tasks 10000] [--rounds 12] [--idle 10]
 
-The last line is JSON. `docs/administration.md` gives the method.
+The last line is JSON. `docs/benchmarks.md` gives the method.
 """
 
 import argparse

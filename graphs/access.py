@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from graphs.models import Claim, HelpRequest, Source, TaskGraph, TaskNode, Verdict
 from graphs.states import NodeStatus, TaskStatus
-from knowledge.access import NotAllowed, manages_collection, open_collections, who_may_open
+from knowledge.access import NotAllowed, entitled_to, manages_collection, open_collections, who_may_open
 from knowledge.models import Audience, Collection, Document, DocumentVersion
 from tenants.models import Member, Role
 
@@ -27,9 +27,7 @@ def visible_tasks(member: Member) -> QuerySet[TaskGraph]:
     if member.role in REVIEWING_ROLES:
         answered = HelpRequest.objects.filter(closed_by=member.user_id).values("task")
         entitled |= _open_to_reviewers() | Q(pk__in=answered)
-    closed = _DrawsOn.objects.filter(taskgraph=OuterRef("pk"), collection__in_library=True).exclude(
-        collection__in=open_collections(member)
-    )
+    closed = _DrawsOn.objects.filter(taskgraph=OuterRef("pk")).exclude(collection__in=entitled_to(member))
     # An event stream keeps its member for hours, so the membership is looked up again.
     unchanged = Member.objects.filter(pk=member.pk, role=member.role, user__is_active=True)
     return TaskGraph.objects.filter(entitled, ~Exists(closed), Exists(unchanged))
@@ -69,6 +67,15 @@ def manages_task(member: Member, task: TaskGraph) -> bool:
 def check_manages_task(member: Member, task: TaskGraph) -> None:
     if not manages_task(member, task):
         raise NotAllowed(_("Only the task’s creator or an admin can cancel or share it."))
+
+
+def check_steers_task(member: Member, task: TaskGraph) -> None:
+    """Before a resume, retry or skip. A task that runs again still reads no more than its creator may."""
+    if not (manages_task(member, task) or member.role in REVIEWING_ROLES):
+        raise NotAllowed(_("Only the task’s creator, a reviewer or an admin can make it go on."))
+    creator = Member.objects.filter(user=task.creator_id) if task.creator_id else Member.objects.none()
+    if creator.exists() and not who_may_open(creator, task.collections.all()).exists():
+        raise NotAllowed(_("The task’s creator may no longer open its collections, so it cannot go on."))
 
 
 def manages_document(member: Member, document: Document) -> bool:

@@ -13,6 +13,7 @@ from graphs.models import TaskGraph
 from graphs.states import TASK_ENDED
 from knowledge.access import check_manages_collection, who_may_open
 from knowledge.models import Audience, Collection
+from knowledge.storable import storable
 from tenants.events import record
 from tenants.models import Member
 from tenants.refusal import Refusal
@@ -40,7 +41,7 @@ def share_collection(
 
 
 def members_named(emails: Several[str]) -> list[Member]:
-    wanted = {email.strip().lower() for email in emails}
+    wanted = {storable(email).strip().lower() for email in emails}
     members = list(Member.objects.filter(user__email__in=wanted).select_related("user"))
     if unknown := wanted - {member.user.email for member in members}:
         raise Refusal(_("%(email)s is not a member.") % {"email": min(unknown)})

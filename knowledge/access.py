@@ -16,12 +16,16 @@ class NotAllowed(Refusal):
 
 
 def open_collections(member: Member) -> QuerySet[Collection]:
-    """An admin has no way into a private one, until its owner leaves the tenant."""
+    return entitled_to(member).filter(in_library=True)
+
+
+def entitled_to(member: Member) -> QuerySet[Collection]:
+    """Removed ones too, which still bar their tasks. An admin gets a private one once its owner has left."""
     chosen = _Chosen.objects.filter(member=member).values("collection")
     opens = Q(owner=member) | Q(audience=Audience.TENANT) | Q(pk__in=chosen)
     if member.role == Role.ADMIN:
         opens |= Q(owner=None)
-    return Collection.objects.filter(opens, in_library=True, tenant_id=member.tenant_id)
+    return Collection.objects.filter(opens, tenant_id=member.tenant_id)
 
 
 def who_may_open(members: QuerySet[Member], collections: QuerySet[Collection]) -> QuerySet[Member]:
@@ -29,7 +33,7 @@ def who_may_open(members: QuerySet[Member], collections: QuerySet[Collection]) -
     chosen = _Chosen.objects.filter(collection=OuterRef("pk"), member=OuterRef(OuterRef("pk")))
     opens = Q(owner=OuterRef("pk")) | Q(audience=Audience.TENANT) | Q(Exists(chosen))
     opens |= Q(Exact(OuterRef("role"), Role.ADMIN.value), owner=None)
-    return members.exclude(Exists(collections.filter(in_library=True).exclude(opens)))
+    return members.exclude(Exists(collections.exclude(opens)))
 
 
 def manages_collection(member: Member, collection: Collection) -> bool:

@@ -1,5 +1,7 @@
 """Expand a folder or a zip into the documents that it holds."""
 
+import errno
+import lzma
 import os
 import stat
 import zipfile
@@ -33,7 +35,7 @@ _BOMB_RATIO = 400
 _BOMB_BYTES = 50_000_000
 _ENCRYPTED = 0x1
 _UTF8_NAME = 0x800
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, ValueError)
 
 
 class OverLimit(Unreadable):
@@ -140,7 +142,9 @@ def _folder_members(root: Path) -> Iterator[Member]:
 
 
 def _zip_members(archive: zipfile.ZipFile) -> Iterator[Member]:
-    entries = [(_entry_path(entry), entry) for entry in archive.infolist() if not entry.is_dir()]
+    entries = [
+        (_entry_path(entry), entry) for entry in archive.infolist() if entry.filename and not entry.is_dir()
+    ]
     environments = {path.parent for path, _ in entries if path.name == "pyvenv.cfg"}
     for path, entry in entries:
         skipped = any(map(_is_junk, path.parts)) or environments.intersection(path.parents[:-1])
@@ -175,5 +179,8 @@ def _open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[IO
     try:
         with archive.open(entry) as stream:
             yield stream
-    except _DAMAGE as error:
+    except (*_DAMAGE, OSError) as error:
+        # A bad bzip2 stream and a bad offset are OSErrors too; a full disk is not the zip's fault.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise
         raise Unreadable("The file is corrupt inside its zip, or packed by an unknown method.") from error

@@ -53,10 +53,17 @@ def note_change(collection_id: UUID) -> None:
     Collection.objects.filter(pk=collection_id).update(revision=F("revision") + 1)
 
 
-def add_upload(*, collection: Collection, name: str, stream: IO[bytes]) -> list[DocumentVersion]:
-    """Add a seekable file, or each member of a zip. New bytes under a known name are its next version."""
+def add_upload(
+    *, collection: Collection, name: str, stream: IO[bytes], beside: bool = False
+) -> list[DocumentVersion]:
+    """Add a seekable file, or each member of a zip.
+
+    New bytes under a known name are its next version, or with `beside`, another document: "name (2).pdf".
+    """
     name = _clean_name(name)
     files = _store_archive(name, stream) if is_archive(name) else [_store_file(name, stream)]
+    if beside:
+        return [_add_beside_namesakes(collection, file) for file in files]
     # A zip can hold one name twice, and those are two documents.
     versions: dict[str, DocumentVersion] = {}
     for file in files:

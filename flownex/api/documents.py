@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from ninja import Body, Field, File, Query, Router, Schema, UploadedFile
 
+from agfs.disk import DiskFull
 from flownex.api.auth import ApiRequest
 from flownex.api.collections import load_collection
 from flownex.api.paging import LARGEST_NUMBER, Paging
@@ -112,6 +113,8 @@ def upload_documents(request: ApiRequest, collection_id: UUID, files: File[list[
     for file in files:
         try:
             versions += add_upload(collection=collection, name=file.name or "", stream=file)
+        except DiskFull:
+            raise
         except Refusal as refusal:
             refused.append(str(refusal))
     if refused and not versions:

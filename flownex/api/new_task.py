@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 from uuid import UUID
 
 from django.conf import settings
+from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Header, Schema, UploadedFile
 from ninja.errors import HttpError
 
@@ -59,9 +60,9 @@ def start_task(
     A `draft` is a report written elsewhere, whose sentences are checked against the documents.
     The task starts at once. Follow it through its events, or by reading it again.
     """
-    earlier = visible_tasks(request.auth).filter(creator=request.auth.user, idempotency_key=repeat.key)
+    earlier = TaskGraph.objects.filter(creator=request.auth.user, idempotency_key=repeat.key)
     if repeat.key and (task := earlier.first()):
-        return task_json(task)
+        return _shown(request, task)
     uploads = Uploads(files or [], policies or [], [template] if template else [], [draft] if draft else [])
     _check(new, uploads)
     collection = create_collection(name=new.goal)
@@ -70,7 +71,12 @@ def start_task(
     except Refusal:
         collection.delete()
         raise
-    return task_json(task)
+    return _shown(request, task)
+
+
+def _shown(request: ApiRequest, task: TaskGraph) -> TaskJson:
+    """A repeated key may name a task that its creator has since been shut out of."""
+    return task_json(get_object_or_404(visible_tasks(request.auth), pk=task.pk))
 
 
 def _check(new: NewTask, uploads: Uploads) -> None:
@@ -108,5 +114,7 @@ def _create(member: Member, new: NewTask, uploads: Uploads, key: str, collection
 
 
 def _add(collection: Collection, files: list[UploadedFile]) -> list[DocumentVersion]:
-    added = (add_upload(collection=collection, name=file.name or "", stream=file) for file in files)
+    added = (
+        add_upload(collection=collection, name=file.name or "", stream=file, beside=True) for file in files
+    )
     return list(dict.fromkeys(version for versions in added for version in versions))

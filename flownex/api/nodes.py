@@ -8,7 +8,7 @@ from ninja import Body, Field, Router, Schema
 from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
 from flownex.api.tasks import load_task
-from graphs.access import visible_tasks
+from graphs.access import check_steers_task, visible_tasks
 from graphs.control import retry_node, skip_node
 from graphs.models import TaskNode
 from graphs.task_json import TaskJson, task_json
@@ -39,4 +39,6 @@ def skip(request: ApiRequest, node_id: UUID) -> TaskJson:
 
 
 def _load_node(request: ApiRequest, node_id: UUID) -> TaskNode:
-    return get_object_or_404(TaskNode.objects.filter(task__in=visible_tasks(request.auth)), pk=node_id)
+    node = get_object_or_404(TaskNode.objects.filter(task__in=visible_tasks(request.auth)), pk=node_id)
+    check_steers_task(request.auth, node.task)
+    return node

@@ -11,7 +11,7 @@ from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
 from flownex.api.new_task import start_task
 from flownex.api.paging import Paging
-from graphs.access import check_manages_task, visible_tasks
+from graphs.access import check_manages_task, check_steers_task, visible_tasks
 from graphs.budgets import Limits
 from graphs.control import cancel_task, resume_task
 from graphs.models import TaskGraph
@@ -76,5 +76,6 @@ def resume(request: ApiRequest, task_id: UUID, limits: Body[Limits | None] = Non
     A cap in the body replaces the task's, and null lifts it.
     """
     task = load_task(request, task_id)
+    check_steers_task(request.auth, task)
     with refusals_as_conflicts():
         return task_json(resume_task(task=task, actor=request.auth.user, limits=limits))

@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
         versions = [version.pk for version in documents]
         embed_pending(versions=versions)
         for query in queries:
-            hits = search(query, versions=versions, top=arguments.top)
+            hits = search(query, versions=versions, top=arguments.top) if query else []
             print_json({"query": query, "hits": [_hit_json(hit) for hit in hits]})
 
 
@@ -35,8 +35,8 @@ def _queries(name: str) -> list[str]:
         text = decode(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
     except Unreadable as problem:
         raise Refusal(f"{name}: {problem}") from problem
-    queries = [line.strip() for line in text.split("\n") if line.strip()]
-    if not queries:
+    queries = [line.strip() for line in text.rstrip().split("\n")]
+    if not any(queries):
         raise Refusal(f"{name} holds no queries.")
     return queries
 

@@ -19,7 +19,7 @@ from flownex.web.amounts import CapsForm, task_meters
 from flownex.web.selection import Selection
 from flownex.web.visits import Visit, member_page
 from graphs import control
-from graphs.access import check_manages_task, visible_tasks
+from graphs.access import check_manages_task, check_steers_task, visible_tasks
 from graphs.budgets import limits_of
 from graphs.models import HelpRequest, TaskGraph, TaskNode
 from tenants.refusal import Refusal
@@ -29,14 +29,19 @@ class _FromInbox(forms.Form):
     request = forms.UUIDField()
 
 
-def unless_settled(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """An Inbox left open may be out of date. Its Retry must not undo what a colleague has put right."""
+def steering(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Let through those who may steer the task, unless a colleague has since settled their Inbox item."""
 
     @wraps(view)
     def guarded(visit: Visit, **arguments: Any) -> HttpResponse:
         if (request := _inbox_request(visit)) and not HelpRequest.objects.filter(pk=request, closed_at=None):
             messages.error(visit.request, _("That was already settled, so nothing was changed."))
             return redirect(visit.url("inbox"))
+        task = visit.task(arguments["task_id"])
+        try:
+            check_steers_task(visit.member, task)
+        except Refusal as refusal:
+            return _refused(visit, task, refusal)
         return view(visit, **arguments)
 
     return guarded
@@ -54,7 +59,7 @@ def cancel(visit: Visit, task_id: UUID) -> HttpResponse:
 
 
 @member_page("POST")
-@unless_settled
+@steering
 def resume(visit: Visit, task_id: UUID) -> HttpResponse:
     task = visit.task(task_id)
     try:
@@ -65,7 +70,7 @@ def resume(visit: Visit, task_id: UUID) -> HttpResponse:
 
 
 @member_page("GET", "HEAD", "POST")
-@unless_settled
+@steering
 def budget(visit: Visit, task_id: UUID) -> HttpResponse:
     task = visit.task(task_id)
     form = CapsForm(visit.posted, caps=limits_of(task))
@@ -81,7 +86,7 @@ def budget(visit: Visit, task_id: UUID) -> HttpResponse:
 
 
 @member_page("GET", "HEAD", "POST")
-@unless_settled
+@steering
 def retry(visit: Visit, task_id: UUID, node_id: UUID) -> HttpResponse:
     task = visit.task(task_id)
     node = get_object_or_404(TaskNode.objects, task=task, pk=node_id)
@@ -96,7 +101,7 @@ def retry(visit: Visit, task_id: UUID, node_id: UUID) -> HttpResponse:
 
 
 @member_page("GET", "HEAD", "POST")
-@unless_settled
+@steering
 def skip(visit: Visit, task_id: UUID, node_id: UUID) -> HttpResponse:
     task = visit.task(task_id)
     node = get_object_or_404(TaskNode.objects, task=task, pk=node_id)

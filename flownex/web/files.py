@@ -13,11 +13,11 @@ from django.utils.http import content_disposition_header
 from agfs import spaces
 from agfs.models import Checkpoint, FileVersion
 from flownex.web.selection import Selection, read_selection
-from flownex.web.tabs import latest_report
 from flownex.web.visits import Visit, member_page
 from graphs.models import TaskGraph
 from graphs.reports.layout import lay_out
 from graphs.reports.markdown import to_markdown
+from graphs.task_json import latest_report
 
 VIEW_BYTES = 200_000
 

@@ -45,6 +45,8 @@ class View:
     render: Callable[[], str] = field(compare=False)
     # The ids of the members who may see it now. A view that one member has alone checks in `render`.
     viewers: Callable[[], set[int]] | None = field(default=None, compare=False)
+    # A cheaper rendering, for a notification. The whole one follows at the next look.
+    touch_up: Callable[[], str] | None = field(default=None, compare=False)
 
 
 class Watcher(Protocol):
@@ -63,6 +65,7 @@ class _Room:
         self.watchers: set[Watcher] = set()
         self.html = ""
         self.stamp: Hashable = None  # its subject's, at the last rendering
+        self.looked_at = True  # a look, and not only a notification, has found it stale
         self.stale = asyncio.Event()
         self.job = asyncio.create_task(self._serve())
 
@@ -95,6 +98,10 @@ class _Room:
                 await watcher.show(html)
 
     def _render(self) -> tuple[str, set[int] | None]:
+        if self.view.touch_up and self.html and not self.looked_at:
+            with tenant_scope(self.view.subject[0]):
+                return self.view.touch_up(), None
+        self.looked_at = False
         # Taken first: a change that the rendering misses is then noticed at the next look.
         self.stamp = _stamps({self.view.subject}).get(self.view.subject, 0)
         with tenant_scope(self.view.subject[0]):
@@ -176,6 +183,7 @@ class Hub:
         stamps = await database_sync_to_async(_stamps)({room.view.subject for room in rooms})
         for room in rooms:
             if room.stamp != stamps.get(room.view.subject, 0):
+                room.looked_at = True
                 room.stale.set()
 
 

@@ -133,20 +133,20 @@ def _receive(visit: Visit, form: TaskForm, kept: list[Upload]) -> list[Upload]:
     """The kept files and the new ones. A new file takes the place of a kept one of its name."""
     if not visit.request.FILES:
         return kept
-    collection = kept[0].version.document.collection if kept else create_collection(name=_("Uploads"))
+    collection = create_collection(name=_("Uploads"))
     new: dict[UUID, Upload] = {}
     for use in Use.values:
         for file in visit.request.FILES.getlist(use):
             try:
                 versions = add_upload(
-                    collection=collection, name=file.name or "", stream=cast(IO[bytes], file)
+                    collection=collection, name=file.name or "", stream=cast(IO[bytes], file), beside=True
                 )
             except Refusal as refusal:
                 form.add_error(None, str(refusal))
             else:
                 new |= {version.pk: Upload(use, version) for version in versions}
-    replaced = {upload.version.document_id for upload in new.values()}
-    return [*(upload for upload in kept if upload.version.document_id not in replaced), *new.values()]
+    replaced = {upload.version.document.name for upload in new.values()}
+    return [*(upload for upload in kept if upload.version.document.name not in replaced), *new.values()]
 
 
 def _start(visit: Visit, form: TaskForm, uploads: list[Upload]) -> TaskGraph:

@@ -21,7 +21,7 @@ from flownex.web.hub import View, hub
 from flownex.web.library import collection_context, read_shelf
 from flownex.web.passes import Pass
 from flownex.web.selection import read_filter, read_selection
-from flownex.web.task_list import list_context
+from flownex.web.task_list import LiveList
 from flownex.web.task_page import task_context
 from flownex.web.visits import member_of
 from graphs.access import viewers_of, visible_documents, visible_tasks
@@ -84,10 +84,12 @@ def _same_origin(headers: dict[bytes, bytes]) -> bool:
 
 def _list_view(member: Member, query: QueryDict) -> View:
     chosen = read_filter(query)
+    tasks = LiveList(member, chosen)
     return View(
         subject=(member.tenant_id, None),
         key=(member.pk, member.role, chosen),
-        render=lambda: render_to_string("tasks/live.html", list_context(member, chosen)),
+        render=tasks.render,
+        touch_up=tasks.touch_up,
     )
 
 

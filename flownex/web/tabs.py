@@ -7,16 +7,13 @@ from django.utils.safestring import mark_safe
 from audit import log
 from flownex.web.drawing import draw
 from flownex.web.selection import Selection
-from graphs.models import Citation, Claim, Report, Source, TaskEdge, TaskGraph, TaskNode, Verdict
+from graphs.models import Citation, Claim, Source, TaskEdge, TaskGraph, TaskNode, Verdict
 from graphs.reports.html import to_html
 from graphs.reports.layout import lay_out
+from graphs.task_json import latest_report
 
 PAGE_SIZE = 50
 SET_APART = 5  # claims of each doubtful verdict that stand under the report; the Claims tab has the rest
-
-
-def latest_report(task: TaskGraph) -> Report | None:
-    return task.reports.order_by("-version").first()
 
 
 def current_claims(task: TaskGraph) -> QuerySet[Claim]:

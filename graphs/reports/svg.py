@@ -8,8 +8,9 @@ from html import escape
 
 from graphs.reports.charts import Chart, figure
 
-WIDTH, PLOT_HEIGHT, LEGEND_ROW, BAR, GAP = 640, 190, 20, 14, 12
-CHARACTER = 6.6  # the width of a narrow one
+# Narrow enough for a phone to show all of it: a chart cut off at the side misleads.
+WIDTH, PLOT_HEIGHT, LEGEND_ROW, BAR, GAP = 480, 150, 18, 14, 10
+CHARACTER = 7.4  # the width of a narrow one
 
 
 @dataclass(frozen=True)
@@ -36,16 +37,17 @@ def to_svg(chart: Chart) -> str:
 
 
 def _legend(chart: Chart) -> Iterator[str]:
+    room = WIDTH / min(len(chart.series), 2) - 24
     for number, series in enumerate(chart.series):
         x, y = number % 2 * WIDTH // 2, number // 2 * LEGEND_ROW + 4
         size = f'x="{x}" y="{y}" width="10" height="10"'
         yield f'<rect class="series-{number}" fill="currentColor" {size} rx="2"/>'
-        yield _text(series.name, x + 16, y + 9, room=WIDTH / 2 - 24)
+        yield _text(series.name, x + 16, y + 9, room=room)
 
 
 def _bars(chart: Chart, top: float) -> Iterator[str]:
     """Sideways, so that long labels can be read and each bar can carry its figure."""
-    left = min(max(map(_width, chart.labels)), WIDTH / 3) + 10
+    left = min(max(map(_width, chart.labels)), WIDTH * 0.45) + 10
     room = max(_width(figure(value)) for value in chart.values) + 8
     scale = _Scale([min(0, *chart.values), max(0, *chart.values) or 1e-9], left, WIDTH - room)
     band, zero = BAR * len(chart.series) + GAP, scale(0)

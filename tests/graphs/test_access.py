@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from graphs.access import viewers_of, visible_tasks, visible_versions
+from graphs.access import check_steers_task, viewers_of, visible_tasks, visible_versions
 from graphs.changes import changing
 from graphs.control import skip_node
 from graphs.inbox import ask_for_help, open_requests
@@ -163,3 +163,24 @@ def test_a_member_who_was_loaded_before_leaving_sees_nothing(cast):
     assert visible_tasks(cast["ana"]).exists()
     Member.objects.filter(pk=cast["ana"].pk).delete()
     assert not visible_tasks(cast["ana"]).exists()
+
+
+def test_only_its_creator_or_a_reviewer_makes_a_task_go_on_and_only_with_the_creators_access(cast):
+    shelf = collection_of(cast["adam"], "tenant")
+    task = task_of(cast["ana"], shelf)
+    for name in ("ana", "rita", "adam"):
+        check_steers_task(cast[name], task)
+    with pytest.raises(NotAllowed, match="Only the task’s creator"):
+        check_steers_task(cast["bo"], task)
+    share_collection(collection=shelf, audience="private", members=(), actor=cast["adam"])
+    with pytest.raises(NotAllowed, match="may no longer open"):
+        check_steers_task(cast["adam"], task)
+
+
+def test_removing_a_collection_does_not_open_its_tasks(cast):
+    shelf = collection_of(cast["ana"])
+    task = task_of(cast["ana"], shelf)
+    share_task(task=task, audience="tenant", members=(), actor=cast["ana"])
+    Collection.objects.filter(pk=shelf.pk).update(in_library=False)
+    assert [task in visible_tasks(cast[name]) for name in ("ana", "bo")] == [True, False]
+    assert list(viewers_of(task.pk)) == [cast["ana"]]

@@ -99,3 +99,18 @@ def test_a_code_base_loses_its_empty_files_and_assets():
 def test_among_documents_a_scan_or_an_empty_file_stays_to_be_named_as_unread():
     files = {"a.pdf": b"A", "b.docx": b"B", "c.txt": b"C", "d.txt": b"", "scan.jpg": b"image", "x.sql": b"x"}
     assert contents(make_zip(files)) == files
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+@pytest.mark.parametrize("filler", [b"", b"\xff" * 40])
+def test_a_zip_damaged_in_the_middle_is_named_as_corrupt(method, filler):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", method) as archive:
+        archive.writestr("notes.txt", " ".join(map(str, range(500))))
+    damaged = io.BytesIO(packed.getvalue()[:60] + filler + packed.getvalue()[100:])
+    with (
+        pytest.raises(Unreadable, match="corrupt"),
+        expand(damaged, max_files=9, max_bytes=10**6) as members,
+        next(iter(members)).open() as stream,
+    ):
+        stream.read()

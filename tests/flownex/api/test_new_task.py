@@ -1,10 +1,11 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from graphs.models import Source
-from knowledge.models import Collection
+from graphs.models import Source, TaskGraph
+from knowledge.documents import create_collection
+from knowledge.models import Collection, Document
 from tenants.keys import create_api_key
-from tenants.scope import across_tenants
+from tenants.scope import across_tenants, tenant_scope
 from tests.support.product import GOAL
 
 
@@ -73,3 +74,19 @@ def test_too_large_a_file_and_too_many_files_are_refused_by_their_limits(start, 
     assert large.json() == {"detail": "big.txt: The file is larger than the limit of 1 MB."}
     assert "limit of 1 files" in many.json()["detail"]
     assert large.status_code == many.status_code == 413
+
+
+def test_two_files_of_one_name_are_two_documents(start, tenant):
+    files = [SimpleUploadedFile("minutes.md", text) for text in (b"March went well.", b"April did not.")]
+    assert start(files=files).status_code == 201
+    with tenant_scope(tenant.pk):
+        assert sorted(Document.objects.values_list("name", flat=True)) == ["minutes (2).md", "minutes.md"]
+
+
+def test_a_repeated_key_does_not_show_a_task_to_a_creator_who_was_shut_out(start, tenant, teammate):
+    first = start(headers={"Idempotency-Key": "k"}).json()
+    with tenant_scope(tenant.pk):
+        TaskGraph.objects.get(pk=first["id"]).collections.add(
+            create_collection(name="Closed", owner=teammate)
+        )
+    assert start(headers={"Idempotency-Key": "k"}).status_code == 404
