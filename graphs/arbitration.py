@@ -16,7 +16,7 @@ from graphs.models.claims import CONTESTED, Method
 from graphs.outputs import manifest_of
 from graphs.repair import invalidate
 from graphs.scheduler import release
-from graphs.states import TaskStatus
+from graphs.states import NodeStatus, TaskStatus
 from knowledge.storable import storable
 from tenants.models import Member, Role
 from tenants.refusal import Refusal
@@ -39,7 +39,7 @@ def can_decide(member: Member) -> bool:
 
 
 def waiting_claims(member: Member) -> QuerySet[Claim]:
-    waiting = Claim.objects.filter(CONTESTED, decisions=None)
+    waiting = Claim.objects.filter(CONTESTED, decisions=None).exclude(method=Method.PERSON)
     mine = waiting.filter(task__in=visible_tasks(member)).exclude(task__status=TaskStatus.CANCELLED)
     return (
         mine.order_by("task__created_at", "node__position", "position") if can_decide(member) else mine.none()
@@ -64,10 +64,17 @@ def decide_claim(*, claim: Claim, member: Member, approve: bool, reason: str = "
             "claim_decided", f"{claim.ref} is {verdict}", node=claim.node, agent=member.user.email, data=data
         )
         if verdict != claim.verdict:
-            claim.verdict, claim.method, claim.confidence = verdict, Method.PERSON, float(approve)
-            claim.reason = reason or "A reviewer decided so."
-            claim.save(update_fields=["verdict", "method", "confidence", "reason"])
-            _pass_on(change, claim.node, agent=member.user.email)
+            ruling = {"verdict": verdict, "method": Method.PERSON, "confidence": float(approve)}
+            # Parallel nodes may have made the same claim, and a rejection is of the statement.
+            twins = Claim.objects.filter(task=claim.task_id, current=True, text=claim.text)
+            overturned = twins.filter(pk=claim.pk) if approve else twins
+            nodes = list(TaskNode.objects.filter(pk__in=overturned.values("node")))
+            overturned.update(reason=reason or "A reviewer decided so.", **ruling)
+            for node in nodes:
+                node.refresh_from_db()  # it may follow from an earlier one
+                if node.status == NodeStatus.COMPLETED:
+                    _pass_on(change, node, agent=member.user.email)
+            claim.refresh_from_db()
     return claim
 
 

@@ -1,6 +1,6 @@
 """What an inspected outcome adds to its task, inside the commit: claims, a plan, a report, an appraisal."""
 
-from agents.failures import TooLittleEvidence
+from agents.failures import FailureKind, TooLittleEvidence
 from agents.skills import FINAL_CHECK
 from agents.tools.files import SECTIONS_FILE
 from agfs.spaces import Staged, stage
@@ -26,7 +26,12 @@ def deliver(change: Change, node: TaskNode, lease: Lease, inspection: Inspection
         ledger.enter_claims(
             change, lease.attempt, claims, upstream=lease.upstream, arbitrated=inspection.arbitrated
         )
-    if claims and not (work.review or work.annotated or any(checked.verified for checked in claims)):
+    barren = claims and not (work.review or work.annotated or any(checked.verified for checked in claims))
+    # After one more try, claims that a judge doubted are kept for the report's list and for arbitration.
+    worth_keeping = node.failures.get(FailureKind.EVIDENCE) and any(
+        c.ruling.method != "exact" for c in claims
+    )
+    if barren and not worth_keeping:
         reasons = " ".join(dict.fromkeys(checked.ruling.reason for checked in claims[:5]))
         recovery.recover(
             change, node, TooLittleEvidence(f"None of its claims passed the verifier. {reasons}")

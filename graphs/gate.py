@@ -21,6 +21,7 @@ from graphs.references import resolve_references
 from graphs.reports.appendices import complete_report
 from graphs.reports.wording import CheckedSection, check_draft
 from graphs.screening import screen
+from knowledge.sentences import split_sentences
 
 STEPS_FOR_A_SECOND_TRY = 5
 NO_EVIDENCE = Ruling("weak", "exact", "Nothing in the sources bears on it.", 0.1)
@@ -53,10 +54,11 @@ def inspect(lease: Lease, assignment: Assignment, outcome: Outcome, journal: Fen
         journal.emit(Entry(type="claims_refused", summary=f"{screened.duplicates} duplicates"))
     claims = gate.second_try(gate.check(screened.claims), steps_used=outcome.steps)
     claims, arbitrated = gate.arbitrate(claims)
+    claims = ledger.with_peoples_decisions(lease.task, claims)
     sections = None
     if work.draft:
         body = check_draft(work.draft, gate.handed, gate.check, judge=gate.judge, rules=assignment.rules)
-        sections = complete_report(lease.task, body, upstream=lease.upstream)
+        sections = complete_report(lease.task, body, upstream=lease.upstream, rules=assignment.rules)
     work = resolve_references(work, lease.node, screened, claims, gate.handed)
     return Inspection(work=work, claims=claims, handed=gate.handed, sections=sections, arbitrated=arbitrated)
 
@@ -100,7 +102,8 @@ class _Gate:
         except Failure:
             self._journal.check()
             return claims  # the node's verified claims are worth more than another try at its weak ones
-        offered = {claim.key: claim for claim in decode(answer, Outcome).work.claims if claim.key in weak}
+        returned = decode(answer, Outcome).work.claims
+        offered = {c.key: c for c in returned if c.key in weak and len(split_sentences(c.text)) == 1}
         mended = {int(each.claim.key): each for each in self.check(list(offered.values())) if each.verified}
         return [mended.get(place, each) for place, each in enumerate(claims)]
 

@@ -18,6 +18,7 @@ from knowledge.models import DocumentVersion, Passage
 from knowledge.search.embedders import EmbeddingFailed, configured_embedder
 
 GUIDANCE_LENGTH = 600
+MOST_SECTIONS = 30
 EMBEDDING_SECONDS = 60  # the longest that a task waits for vectors
 
 
@@ -71,6 +72,8 @@ def _template_outline(template: DocumentVersion) -> list[Heading]:
     if not outline:
         cause = template.problem or "It has no headings to use as sections."
         raise NothingToRead(f"The template {template.document.name} cannot be used. {cause}")
+    if len(outline) > MOST_SECTIONS:
+        raise NothingToRead(f"The template has more than the limit of {MOST_SECTIONS} top headings.")
     return outline
 
 

@@ -1,7 +1,7 @@
 """Enter checked claims in the ledger, and read back as findings those that passed the gate."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -60,6 +60,23 @@ def as_findings(
             )
             findings.append(finding)
     return findings
+
+
+def with_peoples_decisions(task: TaskGraph, claims: list[Checked]) -> list[Checked]:
+    """A verdict that a person overturned stays overturned when a redone node makes the claim again."""
+    rows = Claim.objects.filter(task=task, method=Method.PERSON).order_by("attempt__started_at")
+    decided = {row.text: row for row in rows} if claims else {}
+
+    def settled(checked: Checked) -> Checked:
+        row = decided.get(checked.claim.text.strip())
+        if row and row.verdict == Verdict.REJECTED:
+            return replace(checked, ruling=Ruling("rejected", "person", row.reason, 0))
+        # An approval was of the old grounds, so it cannot excuse new ones that fail an exact check.
+        if row and row.verdict == Verdict.VERIFIED and checked.ruling.method != Method.EXACT:
+            return replace(checked, ruling=Ruling("verified", "person", row.reason, 1))
+        return checked
+
+    return list(map(settled, claims))
 
 
 def enter_claims(

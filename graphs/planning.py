@@ -10,7 +10,7 @@ from agents.protocol import Assignment, Plan
 from agents.skills import FINAL_CHECK
 from graphs.changes import Change
 from graphs.dag import dag_problems, in_order
-from graphs.intake import NothingToRead
+from graphs.intake import MOST_SECTIONS, NothingToRead
 from graphs.models import TaskEdge, TaskNode
 from graphs.procedures import procedure_nodes
 from graphs.states import TaskStatus
@@ -25,7 +25,6 @@ TITLES = {
     },
     "zh": {PLANNER: "阅读并规划", REVIEWER: "审查结论", SYNTHESIZER: "撰写报告", CHECKER: "核对报告"},
 }
-MOST_SECTIONS = 30
 
 
 def plan_problems(plan: Plan, assignment: Assignment) -> list[str]:

@@ -4,6 +4,7 @@ Nothing records which words an agent took from where, outside of verified claims
 claims stay that cite only other documents, and all else that an agent wrote or was shown goes.
 """
 
+import json
 from collections.abc import Collection as Several
 from dataclasses import dataclass
 from uuid import UUID
@@ -14,7 +15,8 @@ from django.utils.translation import gettext as _
 
 from agents.desk import FINDINGS
 from agents.protocol import Handoff, Notes
-from agents.tools.files import CLAIMS_FILE, HANDOFF_FILE
+from agents.skills import COMPLIANCE
+from agents.tools.files import ANNOTATED_FILE, ASSESSMENTS_FILE, CLAIMS_FILE, HANDOFF_FILE, REVIEW_FILE
 from agfs import spaces
 from agfs.models import FileVersion
 from audit.log import Entry
@@ -45,6 +47,9 @@ from tenants.refusal import Refusal
 
 MARKS = {"en": "[Removed when a source was purged.]", "zh": "［因来源文档被彻底删除，此处内容已移除。］"}
 LISTED = 50
+# These tie claims together by id. Their worded fields are emptied.
+_ONLY_IDS = (REVIEW_FILE, ASSESSMENTS_FILE, ANNOTATED_FILE)
+_WORDED = ("topic", "checklist", "rework", "searched", "title", "text")
 
 
 @dataclass(frozen=True)
@@ -148,7 +153,14 @@ def _erase_claims(task: TaskGraph, versions: Several[UUID]) -> None:
 def _erase_working_notes(change: Change) -> None:
     task, mark = change.task, MARKS[change.task.language]
     Step.objects.filter(node__task=task).update(summary="", result="null", reusable=False)
-    task.nodes.update(intent="", queries=[], feedback=[])
+    task.nodes.update(intent="", feedback=[])
+    # An assessment's queries are a policy's own sentences, and stay unless a policy is gone.
+    policy_gone = task.sources.filter(
+        use=Source.Use.POLICY, version__document__purged_at__isnull=False
+    ).exists()
+    (task.nodes.all() if policy_gone else task.nodes.exclude(key__startswith=f"{COMPLIANCE}+")).update(
+        queries=[]
+    )
     for rows in (task.nodes.all(), Attempt.objects.filter(node__task=task)):
         rows.exclude(problem="").update(problem=mark)
     HelpRequest.objects.filter(task=task, node__isnull=False).update(problem=mark)
@@ -180,7 +192,7 @@ def _erase_files(task: TaskGraph, versions: Several[UUID]) -> set[str]:
 
 
 def _what_stays(file: FileVersion, versions: Several[UUID]) -> bytes | None:
-    """Later nodes read these two files, so they stay, without what could come from the document."""
+    """Later nodes read these files, so they stay, without what could come from the document."""
     name = file.path.removeprefix(f"nodes/{file.author}/")
     if name == CLAIMS_FILE:
         findings = FINDINGS.validate_json(spaces.read(file))
@@ -190,4 +202,12 @@ def _what_stays(file: FileVersion, versions: Several[UUID]) -> bytes | None:
         handoff = Handoff.model_validate_json(spaces.read(file))
         emptied = handoff.model_copy(update={**Notes().model_dump(), "reason": ""})
         return emptied.model_dump_json(indent=1, by_alias=True).encode()
+    if name in _ONLY_IDS:
+        return json.dumps(_without_words(json.loads(spaces.read(file))), indent=1).encode()
     return None
+
+
+def _without_words(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: type(item)() if key in _WORDED else _without_words(item) for key, item in value.items()}
+    return list(map(_without_words, value)) if isinstance(value, list) else value

@@ -8,6 +8,7 @@ from agents.verifier.numbers import numbers_in
 from graphs.ledger import claim_ref
 from graphs.models import TaskNode
 from graphs.screening import Screened
+from knowledge.search.words import terms
 
 TOPIC_LENGTH = 80
 
@@ -22,32 +23,35 @@ def resolve_references(
         key: every[key] for key, at in screened.places.items() if all(claims[n].verified for n in at)
     }
     verified.pop("", None)
+    named = verified | every
+    texts = {ref: finding.text for ref, finding in handed.items()}
+    texts |= {claim_ref(node, place): checked.claim.text for place, checked in enumerate(claims)}
     changes: dict[str, object] = {
-        "assessments": tuple(
-            _assessment(each, verified) for each in work.assessments if each.obligation in verified
-        ),
+        "assessments": tuple(_assessment(each, named) for each in work.assessments),
         "annotated": work.annotated and _annotated(work.annotated, every),
     }
     if work.review:
-        conflicts = filter(None, (_conflict(each, verified) for each in work.review.conflicts))
+        conflicts = filter(None, (_conflict(each, verified, texts) for each in work.review.conflicts))
         changes["review"] = work.review.model_copy(update={"conflicts": tuple(conflicts)})
     return work.model_copy(update=changes)
 
 
-def _assessment(assessment: Assessment, verified: Mapping[str, list[str]]) -> Assessment:
-    evidence = tuple(ref for key in assessment.evidence for ref in verified.get(key, ()))
-    # A finding that did not pass the verifier is neither a pass nor a breach.
-    status = assessment.status if evidence else "no_evidence"
-    obligation = verified[assessment.obligation][0]
-    return assessment.model_copy(update={"obligation": obligation, "status": status, "evidence": evidence})
+def _assessment(assessment: Assessment, refs: Mapping[str, list[str]]) -> Assessment:
+    """The report takes its status only while its evidence stands verified, which a person may change."""
+    evidence = tuple(ref for key in assessment.evidence for ref in refs.get(key, ()))
+    return assessment.model_copy(update={"obligation": refs[assessment.obligation][0], "evidence": evidence})
 
 
-def _conflict(conflict: Conflict, verified: Mapping[str, list[str]]) -> Conflict | None:
+def _conflict(
+    conflict: Conflict, verified: Mapping[str, list[str]], texts: Mapping[str, str]
+) -> Conflict | None:
     sides = tuple(dict.fromkeys(verified[key][0] for key in conflict.sides if key in verified))
     if len(sides) < 2 or (conflict.kind == "overtaken" and conflict.sides[-1] not in verified):
         return None
-    # The topic is the one part that no verifier has seen, so it may only be a label.
-    label = len(conflict.topic) <= TOPIC_LENGTH and not any(n.is_figure for n in numbers_in(conflict.topic))
+    # No verifier has seen the topic, so it may only be a label, nearly all in its sides' own words.
+    new = set(terms(conflict.topic)).difference(terms(" ".join(texts[ref] for ref in sides)))
+    figures = any(number.is_figure for number in numbers_in(conflict.topic))
+    label = len(conflict.topic) <= TOPIC_LENGTH and len(new) <= 1 and not figures
     return conflict.model_copy(update={"sides": sides, "topic": conflict.topic.strip() if label else ""})
 
 

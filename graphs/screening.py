@@ -26,7 +26,9 @@ def screen(claims: Sequence[DraftClaim], handed: Mapping[str, Finding]) -> Scree
             screened.repeats[claim.key] = known[identity]
             screened.duplicates += 1
             continue
-        place = seen.setdefault((identity, claim.query, claim.premises), len(screened.claims))
+        place = seen.setdefault(
+            (identity, frozenset(claim.quotes), claim.query, claim.premises), len(screened.claims)
+        )
         if place == len(screened.claims):
             screened.claims.append(claim)
         else:

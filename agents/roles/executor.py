@@ -23,11 +23,11 @@ def execute(desk: Desk) -> Work:
     small = [table.name.replace('"', '""') for table in chosen if table.rows <= SMALL_TABLE_ROWS]
     opening = ToolCall(tool="sql", arguments={"queries": [f'SELECT * FROM "{name}"' for name in small[:4]]})
     inquiry = Inquiry(desk)
-    last = inquiry.run(
+    turns = inquiry.run(
         "executor",
         Turn,
         brief(desk, subtask=subtask(desk), questions=assignment.queries),
         calls=[opening] if small else [],
         standing=[*map(show_table, chosen), *map(show_finding, desk.findings)],
     )
-    return inquiry.work(last)
+    return inquiry.work(turns)

@@ -60,13 +60,12 @@ class Inquiry:
         *,
         calls: Sequence[ToolCall] = (),
         standing: Sequence[object] = (),
-    ) -> AnyTurn:
-        """Make the opening calls, converse, and return the last reply. Every turn shows `standing`."""
-        turns_left = self._turns
+    ) -> list[AnyTurn]:
+        """Make the opening calls, converse, and return the replies. Every turn shows `standing`."""
+        turns: list[AnyTurn] = []
         while True:
             self._call(calls[: max(0, min(CALLS_A_TURN, self._desk.steps_left - 1))])
-            turns_left -= 1
-            tools = self._tools() if turns_left and self._desk.steps_left > 2 else []
+            tools = self._tools() if len(turns) + 1 < self._turns and self._desk.steps_left > 2 else []
             state = {
                 "tools": tools,
                 "calls_made": self._made,
@@ -79,11 +78,13 @@ class Inquiry:
             turn, shown = self._desk.ask(prompt, reply, {**brief, **state}, [*kept, *self._unseen])
             self._see(max(0, shown - len(kept)))
             self._claims += map(self._claim, turn.claims)
+            turns.append(turn)
             if not (tools and turn.calls):
-                return turn
+                return turns
             calls = turn.calls
 
-    def work(self, last: Turn) -> Work:
+    def work(self, turns: Sequence[Turn]) -> Work:
+        last = turns[-1]
         notes = Notes(conclusions=last.conclusions, open_questions=last.open_questions, risks=last.risks)
         return Work(claims=tuple(self._claims), notes=notes)
 

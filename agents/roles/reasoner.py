@@ -11,5 +11,7 @@ def reason(desk: Desk) -> Work:
         return Work(notes=Notes(open_questions=("No verified claim was handed over to reason from.",)))
     inquiry = Inquiry(desk)
     asked = brief(desk, subtask=subtask(desk), notes=show_notes(desk))
-    last = inquiry.run("reasoner", Turn, asked, standing=[show_finding(finding) for finding in desk.findings])
-    return inquiry.work(last)
+    turns = inquiry.run(
+        "reasoner", Turn, asked, standing=[show_finding(finding) for finding in desk.findings]
+    )
+    return inquiry.work(turns)

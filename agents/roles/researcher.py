@@ -15,11 +15,11 @@ def research(desk: Desk) -> Work:
     named = [document.model_dump(include={"name", "passages"}) for document in documents[:DOCUMENTS_NAMED]]
     queries = desk.assignment.queries or (desk.assignment.title,)
     inquiry = Inquiry(desk)
-    last = inquiry.run(
+    turns = inquiry.run(
         "researcher",
         Turn,
         brief(desk, subtask=subtask(desk), documents=named),
         calls=[ToolCall(tool="search", arguments={"query": query, "top": OPENING_HITS}) for query in queries],
         standing=[show_finding(finding) for finding in desk.findings],
     )
-    return inquiry.work(last)
+    return inquiry.work(turns)

@@ -34,13 +34,14 @@ def review(desk: Desk) -> Work:
     ]
     cited = {ground.passage for finding in findings for ground in finding.grounds if ground.passage}
     inquiry = Inquiry(desk, seen=cited)
-    last = inquiry.run(
+    turns = inquiry.run(
         "reviewer",
         ReviewTurn,
         asked,
         calls=[ToolCall(tool="search_each", arguments={"queries": key_claims, "top": 3})],
         standing=[show_finding(finding) for finding in findings],
     )
-    return inquiry.work(last).model_copy(
-        update={"review": Review(conflicts=last.conflicts, rework=last.rework)}
+    conflicts = {frozenset(conflict.sides): conflict for turn in turns for conflict in turn.conflicts}
+    return inquiry.work(turns).model_copy(
+        update={"review": Review(conflicts=tuple(conflicts.values()), rework=turns[-1].rework)}
     )

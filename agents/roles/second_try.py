@@ -20,7 +20,7 @@ def try_again(desk: Desk) -> Work:
     tables = desk.use(LIST_SOURCES, NoArguments()).tables if queries else ()
     shown = [{**doubt.claim.model_dump(exclude_defaults=True), "objection": doubt.reason} for doubt in doubts]
     inquiry = Inquiry(desk, turns=2)
-    last = inquiry.run(
+    turns = inquiry.run(
         "second_try",
         Turn,
         brief(desk, subtask=subtask(desk), doubted=shown),
@@ -30,4 +30,4 @@ def try_again(desk: Desk) -> Work:
             *map(show_finding, desk.findings),
         ],
     )
-    return inquiry.work(last)
+    return inquiry.work(turns)

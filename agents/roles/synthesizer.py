@@ -1,11 +1,22 @@
 """The Synthesizer: write the report from approved claims, one section a step."""
 
 from agents.desk import Desk
+from agents.failures import FailedMerge
 from agents.policies import length_limit
-from agents.protocol import Draft, DraftParagraph, DraftSection, Finding, Heading, Message, Work
+from agents.protocol import (
+    Draft,
+    DraftParagraph,
+    DraftSection,
+    DraftSentence,
+    Finding,
+    Heading,
+    Message,
+    Work,
+)
 from agents.roles.briefs import brief, show_finding
 
 REPORT_WORDS = 1_500
+BARE_CLAIMS = 5
 
 
 class Written(Message):
@@ -30,7 +41,33 @@ def synthesize(desk: Desk) -> Work:
         used.update(
             ref for part in sections[place].paragraphs for line in part.sentences for ref in line.claims
         )
-    return Work(draft=Draft(sections=tuple(sections[place] for place in range(len(outline)))))
+    known = {finding.id for finding in desk.findings}
+    if planned.intersection(finding.node for finding in desk.findings) and not known & used:
+        raise FailedMerge("No sentence of the draft names a claim that it was given.")
+    filled = (
+        _never_falsely_silent(sections[place], heading, desk.findings)
+        for place, heading in enumerate(outline)
+    )
+    return Work(draft=Draft(sections=tuple(filled)))
+
+
+def _never_falsely_silent(section: DraftSection, heading: Heading, findings: list[Finding]) -> DraftSection:
+    """A section that cites nothing would read "the sources do not say", so its claims stand as they are."""
+    cited = {
+        ref
+        for part in section.paragraphs
+        for line in part.sentences
+        if line.text.strip()
+        for ref in line.claims
+    }
+    if cited.intersection(finding.id for finding in findings):
+        return section
+    own = [finding for finding in findings if finding.node in heading.subtasks or not heading.subtasks]
+    lines = (DraftSentence(text=finding.text, claims=(finding.id,)) for finding in own[:BARE_CLAIMS])
+    return DraftSection(
+        title=heading.title,
+        paragraphs=tuple(DraftParagraph(sentences=(line,), bullet=True) for line in lines),
+    )
 
 
 def _write(desk: Desk, heading: Heading, findings: list[Finding], *, used: set[str]) -> DraftSection:

@@ -16,6 +16,10 @@ from knowledge.search.words import terms
 from knowledge.sentences import split_sentences
 
 OBLIGATIONS_A_NODE = 8
+_FINDINGS = {
+    "en": {"met": "{}, which meets the rule.", "breached": "{}, which breaches the rule."},
+    "zh": {"met": "{}，符合该项要求。", "breached": "{}，违反了该项要求。"},
+}
 _AMOUNT = re.compile(r"(\d[\d,]*(?:\.\d+)?)[ -]?(%|day|week|month|year|hour|天|个月|小时|万元|元)", re.I)
 _CEILING = re.compile(
     r"(?:must|shall|may) (?:not exceed|not be (?:more|longer|greater) than|be (?:no more than|at most))"
@@ -60,23 +64,40 @@ def _ask_model(desk: Desk, rules: Sequence[DraftClaim]) -> Work:
     inquiry = Inquiry(desk)
     opening = ToolCall(tool=SEARCH_EACH.name, arguments={"queries": [rule.text for rule in rules]})
     asked = brief(desk, obligations=[{"obligation": rule.key, "text": rule.text} for rule in rules])
-    last = inquiry.run("compliance", ComplianceTurn, asked, calls=[opening])
-    work, opinions = inquiry.work(last), {opinion.obligation: opinion for opinion in last.assessments}
-    drafted = {claim.key: claim for claim in work.claims}
+    turns = inquiry.run("compliance", ComplianceTurn, asked, calls=[opening])
+    work = inquiry.work(turns)
+    opinions = {opinion.obligation: opinion for turn in turns for opinion in turn.assessments}
+    drafted = {claim.key: claim for claim in work.claims if claim.key}
+    policy = {quote.passage for rule in rules for quote in rule.quotes}
     claims, assessments = list(rules), []
     for rule in rules:
-        opinion, searched = opinions.get(rule.key), inquiry.searches()
-        finding = drafted.get(opinion.claim) if opinion and opinion.status != "no_evidence" else None
-        if opinion and finding and set(finding.quotes) - set(rule.quotes):
-            # With the rule among its quotes, the judge rules on the verdict as well as on the facts.
-            key, quotes = f"{rule.key}-finding", tuple(dict.fromkeys(finding.quotes + rule.quotes))
-            claims.append(finding.model_copy(update={"key": key, "quotes": quotes}))
-            assessments.append(
-                Assessment(obligation=rule.key, status=opinion.status, evidence=(key,), searched=searched)
+        opinion = opinions.get(rule.key)
+        assessment = Assessment(
+            obligation=rule.key,
+            status="no_evidence" if opinion else "unassessed",
+            searched=inquiry.searches(),
+        )
+        facts = drafted.get(opinion.claim) if opinion and opinion.status != "no_evidence" else None
+        if opinion and facts and {quote.passage for quote in facts.quotes} - policy:
+            # Code words the status into the claim, and adds the rule, so the judge must rule on both.
+            text = _FINDINGS[desk.assignment.language][opinion.status].format(_one_clause(facts.text))
+            claims.append(
+                DraftClaim(
+                    key=f"{rule.key}-finding",
+                    text=text,
+                    quotes=tuple(dict.fromkeys(facts.quotes + rule.quotes)),
+                )
             )
-        else:
-            assessments.append(Assessment(obligation=rule.key, status="no_evidence", searched=searched))
+            assessment = assessment.model_copy(
+                update={"status": opinion.status, "evidence": (claims[-1].key,)}
+            )
+        assessments.append(assessment)
     return Work(claims=tuple(claims), notes=work.notes, assessments=tuple(assessments))
+
+
+def _one_clause(text: str) -> str:
+    """The gate would split several sentences, and part the facts from the status."""
+    return "; ".join(sentence.rstrip(".。") for sentence in split_sentences(text))
 
 
 def _find_related(desk: Desk, rules: Sequence[DraftClaim]) -> Work:
@@ -86,7 +107,7 @@ def _find_related(desk: Desk, rules: Sequence[DraftClaim]) -> Work:
     for rule, hits in zip(rules, found, strict=True):
         prose = [passage for passage in hits.passages if passage.kind == "prose"]
         over = _over_the_ceiling(rule.text, prose)
-        quotes = list(dict.fromkeys(over + closest(rule.text, prose, most=2)))[:3]
+        quotes = list(dict.fromkeys(over + closest(rule.text, prose, most=2, share=0.3)))[:3]
         evidence = [DraftClaim(key=f"{rule.key}-{n}", text=q.text, quotes=(q,)) for n, q in enumerate(quotes)]
         claims += evidence
         assessment = Assessment(

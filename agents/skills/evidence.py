@@ -8,8 +8,8 @@ from knowledge.search.words import terms
 from knowledge.sentences import split_sentences
 
 
-def closest(statement: str, passages: Iterable[PassageView], *, most: int) -> list[Quote]:
-    """The closest sentence, then those that cover most of what it left of the statement."""
+def closest(statement: str, passages: Iterable[PassageView], *, most: int, share: float = 0.2) -> list[Quote]:
+    """The closest sentence, then those that cover most of what it left. Each adds `share` of the terms."""
     sentences = {
         Quote(passage=passage.id, text=sentence): set(terms(sentence))
         for passage in passages
@@ -17,7 +17,7 @@ def closest(statement: str, passages: Iterable[PassageView], *, most: int) -> li
         if sentence not in passage.heading.split(" > ")
     }
     wanted = set(terms(statement))
-    enough = max(2, len(wanted) / 5)
+    enough = max(2, len(wanted) * share)
     chosen: list[Quote] = []
     while sentences and len(chosen) < most:
         best = max(sentences, key=lambda quote: (len(sentences[quote] & wanted), -len(sentences[quote])))

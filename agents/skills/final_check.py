@@ -69,10 +69,17 @@ def check_report(desk: Desk) -> Work:
         for item in measured
         if item.result == "failed" and item.item not in empty
     ]
-    writer = next(ref.path.split("/")[1] for ref in job.inputs if ref.path.endswith(SECTIONS_FILE))
+    writer = next(ref.path.split("/")[1] for ref in job.inputs if ref.path.endswith(f"/{SECTIONS_FILE}"))
     changes = " ".join([*faults, *reply.changes])
     rework = (Rework(subtask=writer, reason=changes),) if changes.strip() else ()
-    return Work(review=Review(checklist=(*measured, *reply.checklist), rework=rework))
+    # A policy's rules are for code alone to tick off, and a model adds no items to those it was given.
+    asked = {"acceptance": len(job.acceptance), "template": len(guidance)}
+    judged = [
+        item
+        for group, count in asked.items()
+        for item in [i for i in reply.checklist if i.group == group][:count]
+    ]
+    return Work(review=Review(checklist=(*measured, *judged), rework=rework))
 
 
 def _measure(job: Assignment, report: Draft) -> Iterator[CheckItem]:

@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from agents.protocol import ChartKind, DraftClaim, Ground
 
 Verdict = Literal["verified", "weak", "rejected", "pending"]
-Method = Literal["exact", "sentence", "recomputed", "judge", "entailment", "unjudged"]
+Method = Literal["exact", "sentence", "recomputed", "judge", "entailment", "unjudged", "person"]
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,8 @@ class Checked:
 
     @property
     def chart(self) -> ChartKind | None:
-        return self.claim.chart if self.claim.query else None
+        """None if an exact check failed: a person may approve the claim, but its rows cannot be drawn."""
+        return self.claim.chart if self.claim.query and self.ruling.method != "exact" else None
 
     @property
     def verified(self) -> bool:

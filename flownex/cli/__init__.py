@@ -43,7 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     terminal.use_utf8()
     words = list(sys.argv[1:] if argv is None else argv)
     name = _overview().parse_args(words[:1]).command
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A shell starts background jobs with SIGINT ignored, and Python would leave it so.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     try:
         _run(name, words[1:])
         sys.stdout.flush()

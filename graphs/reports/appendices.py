@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TypeVar
 
-from agents.protocol import Assessments, Conflict, Draft, Message, Review
+from agents.policies import keeps
+from agents.protocol import Assessments, Conflict, Draft, Message, Review, Rule
 from agents.tools.files import ANNOTATED_FILE, ASSESSMENTS_FILE, REVIEW_FILE
 from agfs import spaces
 from graphs.models import Claim, Section, Sentence, Source, TaskGraph, TaskNode, Verdict
@@ -21,7 +22,7 @@ Left = TypeVar("Left", bound=Message)
 
 
 def complete_report(
-    task: TaskGraph, body: Sequence[CheckedSection], *, upstream: Sequence[TaskNode]
+    task: TaskGraph, body: Sequence[CheckedSection], *, upstream: Sequence[TaskNode], rules: Sequence[Rule]
 ) -> list[CheckedSection]:
     phrases = PHRASES[task.language]
     claims = {
@@ -32,16 +33,17 @@ def complete_report(
     }
     if drafts := _read(task, upstream, ANNOTATED_FILE, Draft):
         return list(_checked_draft(drafts, claims, phrases))
-    conflicts = [
+    named = (
         conflict for review in _read(task, upstream, REVIEW_FILE, Review) for conflict in review.conflicts
-    ]
+    )
+    conflicts = [standing for conflict in named if (standing := _still_standing(conflict, claims))]
     assessments = _read(task, upstream, ASSESSMENTS_FILE, Assessments)
     added = (
         CheckedSection(phrases.conflicts, list(_conflicts(conflicts, claims, phrases)), Kind.CONFLICTS),
         CheckedSection(
             phrases.obligations, list(_obligations(task, assessments, claims, phrases)), Kind.OBLIGATIONS
         ),
-        CheckedSection(phrases.unconfirmed, list(_unconfirmed(task, claims)), Kind.UNCONFIRMED),
+        CheckedSection(phrases.unconfirmed, list(_unconfirmed(task, claims, rules)), Kind.UNCONFIRMED),
     )
     marks = _marks(conflicts, claims)
     marked = [replace(part, sentences=[_mark(line, marks) for line in part.sentences]) for part in body]
@@ -59,6 +61,13 @@ def _read(task: TaskGraph, nodes: Sequence[TaskNode], name: str, kind: type[Left
     return [kind.model_validate_json(spaces.read(files[path])) for path in paths if path in files]
 
 
+def _still_standing(conflict: Conflict, claims: Mapping[str, Claim]) -> Conflict | None:
+    """A person may have rejected a side since the Reviewer named it."""
+    sides = tuple(ref for ref in conflict.sides if claims[ref].verdict == Verdict.VERIFIED)
+    whole = len(sides) > 1 and (conflict.kind != "overtaken" or conflict.sides[-1] in sides)
+    return conflict.model_copy(update={"sides": sides}) if whole else None
+
+
 def _marks(conflicts: Sequence[Conflict], claims: Mapping[str, Claim]) -> dict[str, tuple[str, set[str]]]:
     """For each contested claim and all that is inferred from it: its flag, and the conflict's sides."""
     marks = {}
@@ -66,6 +75,10 @@ def _marks(conflicts: Sequence[Conflict], claims: Mapping[str, Claim]) -> dict[s
         overtaken = conflict.kind == "overtaken"
         for ref in conflict.sides[:-1] if overtaken else conflict.sides:
             marks[ref] = (str(Flag.OVERTAKEN if overtaken else Flag.DISPUTED), set(conflict.sides))
+    by_text = {
+        claims[ref].text: mark for ref, mark in marks.items()
+    }  # parallel nodes may make one claim twice
+    marks = {ref: by_text[claim.text] for ref, claim in claims.items() if claim.text in by_text} | marks
     inferred = Claim.objects.filter(pk__in=[claim.pk for claim in claims.values()], premises__isnull=False)
     links = (
         inferred.order_by("node__position", "position").values_list("ref", "premises__ref") if marks else []
@@ -103,10 +116,12 @@ def _obligations(
     task: TaskGraph, files: Sequence[Assessments], claims: Mapping[str, Claim], phrases: Phrases
 ) -> Iterator[CheckedSentence]:
     for number, each in enumerate(assessment for file in files for assessment in file.assessments):
-        # A person may have rejected the finding since it was made.
+        if claims[each.obligation].verdict == Verdict.REJECTED:
+            continue
+        # A finding that is not verified is neither a pass nor a breach.
         evidence = [ref for ref in each.evidence if claims[ref].verdict == Verdict.VERIFIED]
-        note = "" if evidence else _searched(task, each.searched, phrases)
-        status = each.status if evidence else Flag.NO_EVIDENCE
+        status = each.status if evidence or each.status == Flag.UNASSESSED else Flag.NO_EVIDENCE
+        note = _searched(task, each.searched, phrases) if status == Flag.NO_EVIDENCE else ""
         yield CheckedSentence(
             number, True, claims[each.obligation].text, (each.obligation,), flag=status, note=note
         )
@@ -128,9 +143,12 @@ def _searched(task: TaskGraph, queries: Sequence[str], phrases: Phrases) -> str:
     )
 
 
-def _unconfirmed(task: TaskGraph, claims: Mapping[str, Claim]) -> Iterator[CheckedSentence]:
+def _unconfirmed(
+    task: TaskGraph, claims: Mapping[str, Claim], rules: Sequence[Rule]
+) -> Iterator[CheckedSentence]:
     """What an exact check caught is wrong on its face, and stays out even of this list."""
     weak = [c for c in claims.values() if c.verdict == Verdict.WEAK and c.method != Method.EXACT]
+    weak = [c for c in weak if all(keeps(rule, c.text) for rule in rules if rule.kind == "forbidden")]
     likeliest = sorted(weak, key=lambda claim: -claim.confidence)[:MOST_UNCONFIRMED]
     for number, claim in enumerate(likeliest if task.weak_claims == TaskGraph.WeakClaims.APART else ()):
         yield CheckedSentence(
@@ -152,8 +170,14 @@ def _checked_draft(
                 c.text,
                 (c.ref,),
                 flag=c.verdict,
-                note="" if c.verdict == Verdict.VERIFIED else c.reason,
+                note=_remark(c, phrases),
             )
             for n, c in enumerate(own)
         ]
         yield CheckedSection(title or phrases.draft, checked, Kind.CHECKED_DRAFT)
+
+
+def _remark(claim: Claim, phrases: Phrases) -> str:
+    if claim.method == Method.PERSON:
+        return f"{phrases.overruled}{phrases.colon}{claim.reason}"
+    return "" if claim.verdict == Verdict.VERIFIED else claim.reason

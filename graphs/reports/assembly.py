@@ -1,5 +1,6 @@
 """Store checked sections as the task's next report version."""
 
+import re
 from collections.abc import Sequence
 
 from graphs.changes import Change
@@ -18,7 +19,7 @@ def store_report(
         task=task,
         version=Report.objects.filter(task=task).count() + 1,
         title=task.title,
-        missing=[{"title": node.title, "reason": node.problem} for node in skipped],
+        missing=[{"title": node.title, "reason": _cause(node.problem)} for node in skipped],
     )
     claims = claims_by_ref(
         upstream, {ref for part in sections for line in part.sentences for ref in line.claims}
@@ -47,3 +48,8 @@ def store_report(
     Sentence.objects.bulk_create(sentences)
     Sentence.claims.through.objects.bulk_create(links)
     return report
+
+
+def _cause(problem: str) -> str:
+    """The opening words are FlowNex's own. What follows may quote a claim that failed, or the Reviewer."""
+    return re.split(r"(?<=\.) |: ", problem, maxsplit=1)[0]

@@ -56,7 +56,7 @@ def _blocks(layout: Layout, cite: Callable[[Marker], str], draw: Callable[[Chart
     for section in layout.sections:
         yield "\n\n" + _heading(2, section.title)
         if not section.paragraphs:
-            yield f"\n\n*{layout.phrases.silent}*"
+            yield f"\n\n*{layout.phrases.unfinished if layout.missing else layout.phrases.silent}*"
         in_list = False
         for paragraph in section.paragraphs:
             yield "\n" if in_list and paragraph.bullet else "\n\n"

@@ -8,6 +8,7 @@ class Phrases:
     extractive: str
     judgement: str
     silent: str
+    unfinished: str  # in its place, when work was skipped
     missing: str
     unread: str
     references: str
@@ -23,6 +24,8 @@ class Phrases:
     none: str
     unconfirmed: str
     draft: str
+    overruled: str
+    kept: str
     checklist: str
     score: str
     labels: dict[str, str]  # for sentences' flags, the checklist's results and the score's parts
@@ -33,6 +36,7 @@ PHRASES = {
         extractive="Made by the extractive engine, with no model: source sentences and computed figures.",
         judgement="(writer’s judgement)",
         silent="The sources do not say.",
+        unfinished="Nothing was established here. Part of the work is missing.",
         missing="What is missing",
         unread="Unread sources",
         references="References",
@@ -48,6 +52,8 @@ PHRASES = {
         none="none",
         unconfirmed="Unconfirmed points",
         draft="The draft",
+        overruled="A reviewer overruled the verifier",
+        kept="The policy’s obligations are all met",
         checklist="Template and policy checklist",
         score="Quality score",
         labels={
@@ -77,6 +83,7 @@ PHRASES = {
         extractive="本报告由摘录引擎生成，未使用模型：内容为资料原句和计算所得的数字。",
         judgement="（撰写者的判断）",
         silent="资料中没有相关内容。",
+        unfinished="本节没有得出结论，部分工作未能完成。",
         missing="缺失的部分",
         unread="未能读取的资料",
         references="参考资料",
@@ -92,6 +99,8 @@ PHRASES = {
         none="无",
         unconfirmed="未经证实的内容",
         draft="草稿",
+        overruled="审核人推翻了核验结果",
+        kept="政策的各项要求均已落实",
         checklist="模板与政策核对表",
         score="质量评分",
         labels={

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from agents.failures import FailedMerge
 from agents.protocol import Draft, DraftClaim, DraftParagraph, DraftSection, DraftSentence, Finding, Rule
 from agents.verifier import Checked, Judge, Ruling, check_opinions
 from graphs.models import Section, Sentence
@@ -45,9 +44,6 @@ def check_draft(
             distinct.setdefault(line.text, line)
         kept = _without_false_opinions(list(distinct.values()), findings, judge)
         sections.append(CheckedSection(section.title, kept))
-    wrote = any(line.text not in notices for section in draft.sections for line in _lines(section, notices))
-    if wrote and not any(line.claims for section in sections for line in section.sentences):
-        raise FailedMerge("No sentence of the draft names a claim that it was given.")
     return sections
 
 

@@ -4,8 +4,8 @@ from graphs.arbitration import decide_claim, track_records, waiting_claims
 from graphs.models import Claim
 from tenants.members import add_member
 from tenants.refusal import Refusal
-from tests.graphs.test_gate import CRANES, STEEL, doubting, quoting
-from tests.support.tasks import finish, node, report_text, start
+from tests.graphs.test_gate import CRANES, STEEL, doubting, markdown, quoting, researching
+from tests.support.tasks import NOTES, finish, node, report_text, start
 
 CONTESTED = "Late delivery of steel is the main risk."
 
@@ -62,3 +62,32 @@ def test_nobody_can_approve_a_false_citation_and_an_analyst_can_decide_nothing(t
     analyst = add_member(tenant=working, email="analyst@example.com", role="analyst")
     with pytest.raises(Refusal, match="Only a reviewer"):
         decide_claim(claim=claim(CONTESTED), member=analyst, approve=True)
+
+
+def test_a_rejected_inference_does_not_come_back_when_its_node_is_redone(task, reviewer):
+    inferred = Claim.objects.get(ref="meaning.1")
+    decide_claim(claim=inferred, member=reviewer, approve=False)
+    decide_claim(claim=claim(CONTESTED), member=reviewer, approve=True)
+    assert node(finish(task), "meaning").fence > 1
+    assert inferred.text not in report_text(task)
+    assert list(waiting_claims(reviewer)) == [claim("It sank.")]
+
+
+def test_a_rejected_side_takes_its_conflict_out_of_the_report(model, reviewer):
+    later = "The harbour project will replace the old cranes for $3,100,000 after the winter season."
+    researching(model, (CRANES, CRANES))
+    model.script["reviewer"] = lambda asked: {
+        "claims": [quoting(asked, later, later, key="r1")],
+        "conflicts": [{"topic": "The supplier committed fraud", "sides": ["facts.1", "r1"]}],
+    }
+    task = finish(start(files={"notes.md": NOTES, "update.md": later}))
+    assert ("Accounts differ" in markdown(task), "fraud" in markdown(task)) == (True, False)
+    decide_claim(claim=Claim.objects.get(ref="review.1"), member=reviewer, approve=False)
+    assert not [words for words in ("3,100,000", "disagree") if words in markdown(finish(task))]
+
+
+def test_claims_reach_arbitration_even_if_none_of_their_nodes_passed(model, reviewer):
+    researching(model, (CONTESTED, STEEL))
+    doubting(model, "Late delivery", "contradicted")
+    finish(start())
+    assert [each.text for each in waiting_claims(reviewer)] == [CONTESTED]

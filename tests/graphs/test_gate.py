@@ -194,3 +194,22 @@ def test_with_no_model_two_amounts_for_one_thing_are_shown_side_by_side(working)
         True,
         False,
     )
+
+
+def test_a_section_that_the_writer_left_empty_does_not_claim_silence(model):
+    researching(model, (STEEL, STEEL))
+    model.script["synthesizer"] = lambda asked: (
+        {"paragraphs": []} if asked.brief["section"]["title"] == "Facts" else None
+    )
+    assert f"## Facts\n\n- {STEEL}" in markdown(finish(start()))
+
+
+def test_an_invented_quote_does_not_reach_the_report_as_the_cause_of_a_gap(model):
+    model.script["researcher"] = lambda asked: {
+        "claims": [
+            {"text": "Bribes.", "quotes": [{"passage": asked.material[0]["passage"], "text": "took bribes"}]}
+        ]
+    }
+    text = markdown(finish(start()))
+    assert "None of its claims passed the verifier." in text
+    assert not [words for words in ("bribes", "do not say") if words in text]

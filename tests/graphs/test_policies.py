@@ -69,15 +69,9 @@ def test_a_templates_length_is_read_as_people_write_it(guidance, limit):
 def test_each_obligation_is_met_breached_or_without_evidence(model):
     model.script["assessor"] = lambda asked: {
         "claims": [
-            quoting(
-                asked, "The supplier did not confirm a date, which breaches the rule.", UNCONFIRMED, key="a"
-            ),
-            quoting(
-                asked, "The old cranes will be replaced before winter, which meets the rule.", CRANES, key="b"
-            ),
-            quoting(
-                asked, "The harbour project's divers are licensed, which meets the rule.", CRANES, key="c"
-            ),
+            quoting(asked, "The supplier did not confirm a date.", UNCONFIRMED, key="a"),
+            quoting(asked, "The old cranes will be replaced before winter.", CRANES, key="b"),
+            quoting(asked, "The harbour project's divers are licensed.", CRANES, key="c"),
         ],
         "assessments": [
             {"obligation": "o1", "status": "breached", "claim": "a"},
@@ -116,8 +110,9 @@ def test_the_checklist_drives_one_rewrite_and_then_says_what_still_fails(model):
         "The report says “This is not an offer.”": "passed",
         "The report does not say “main risk”": "passed",
         "Cited": "passed",
+        "The policy’s obligations are all met": "not_checkable",
     }
-    assert "4/5 checks passed" in markdown(task)
+    assert "4/6 checks passed" in markdown(task)
 
 
 def test_with_no_model_the_rules_are_kept_and_nothing_is_called_met(working):
@@ -136,6 +131,7 @@ def test_the_samples_report_shows_its_checklist_and_its_planted_breach(working, 
     assert "60" in breach.text
     assert "90" in Sentence.objects.get(section=breach.section, position=breach.position + 1).text
     assert f"## {title}" in markdown(task)
+    assert list(checklist(task).values())[-1] == "failed"
 
 
 @pytest.mark.parametrize("with_model", [True, False])
@@ -165,3 +161,14 @@ def test_a_draft_comes_back_with_a_verdict_and_evidence_for_each_sentence(model,
 def test_a_playbook_says_what_it_lacks(scoped, playbook, cause):
     with pytest.raises(Refusal, match=cause):
         start(playbook=playbook)
+
+
+@pytest.mark.parametrize("key", ["", "a"])
+def test_a_sources_own_sentence_cannot_make_an_obligation_met_behind_the_judges_back(model, key):
+    model.script["assessor"] = lambda asked: {
+        "claims": [quoting(asked, UNCONFIRMED, UNCONFIRMED, key=key)],
+        "assessments": [{"obligation": "o1", "status": "met", "claim": key}],
+    }
+    doubting(model, "meets the rule", "contradicted")
+    task = finish(start(policies=upload({"policy.md": POLICY})))
+    assert [line.flag for line in obligations(task)] == ["no_evidence", "unassessed", "unassessed"]
