@@ -76,5 +76,6 @@ def _run(name: str, words: list[str]) -> None:
         parser = argparse.ArgumentParser(prog=f"flownex {name}", description=command.summary)
         module.add_arguments(parser)
         arguments = parser.parse_intermixed_args(words)
-        with nullcontext() if command.opens_database else startup.database():
+        database = startup.throw_away_database if command.keeps_nothing else startup.database
+        with nullcontext() if command.opens_database else database():
             module.run(arguments)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 import django
+from django.apps import apps
 from django.db import DatabaseError, connection, connections
 
 from tenants.refusal import Refusal
@@ -42,6 +43,16 @@ def database(*, upgrade: bool = True) -> Iterator[None]:
             prepare_database(upgrade=upgrade)
             running.enter_context(locks.in_use())
         connection.close()
+        yield
+
+
+@contextmanager
+def throw_away_database() -> Iterator[None]:
+    """Its tables come straight from the models, which is seconds quicker than migrating."""
+    with connected():
+        with _naming_the_database(), connection.schema_editor() as editor:
+            for model in apps.get_models():
+                editor.create_model(model)
         yield
 
 

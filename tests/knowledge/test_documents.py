@@ -101,14 +101,18 @@ def test_a_damaged_member_does_not_lose_the_others(collection):
     assert contents([whole]) == {"b.txt": b"second text"}
 
 
-@pytest.mark.parametrize(
-    ("stream", "cause"),
-    [(zipped(("a.txt", "a"), ("b.txt", "b")), "limit of 1 file"), (io.BytesIO(b"no zip"), "corrupt")],
-)
-def test_a_bad_archive_is_refused_whole(collection, settings, stream, cause):
+def test_a_corrupt_archive_is_listed_as_unread(collection):
+    [version] = add_upload(collection=collection, name="pack.zip", stream=io.BytesIO(b"no zip"))
+
+    assert (version.document.name, version.status) == ("pack.zip", "unread")
+    assert "corrupt" in version.problem
+
+
+def test_an_archive_past_its_limit_is_refused_whole(collection, settings):
+    stream = zipped(("a.txt", "a"), ("b.txt", "b"))
     settings.FLOWNEX_MAX_ARCHIVE_FILES = 1
 
-    with pytest.raises(Refusal, match=rf"pack\.zip.*{cause}"):
+    with pytest.raises(Refusal, match=r"pack\.zip.*limit of 1 file"):
         add_upload(collection=collection, name="pack.zip", stream=stream)
 
     assert not DocumentVersion.objects.exists()

@@ -10,6 +10,7 @@ from knowledge import ingest
 from knowledge.content import Block, Reading, Unreadable
 from knowledge.ingest import read_version
 from knowledge.models import Passage, Segment, Table
+from knowledge.readers import read_file
 from knowledge.search import search
 from tenants.scope import tenant_scope
 from tests.support.library import upload
@@ -119,7 +120,9 @@ def test_text_is_made_fit_for_postgresql(scoped, monkeypatch):
 
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize(("name", "content"), [("contract.md", CONTRACT), ("sales.csv", SALES)])
-def test_two_workers_in_step_store_everything_once(scoped, name, content):
+def test_two_workers_in_step_store_everything_once(scoped, name, content, monkeypatch):
+    # How often a reader polls depends on its speed, so the two keep in step only between batches.
+    monkeypatch.setattr("knowledge.ingest.read_file", lambda path, *, check, **rest: read_file(path, **rest))
     alone = read_version(upload(name, content).pk)
     version, together = upload(name, content), Barrier(2, timeout=60)
 

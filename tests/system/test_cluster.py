@@ -82,7 +82,9 @@ def test_a_task_outlives_a_lost_redis_and_a_stopped_worker(cluster, documents):
     cluster.product.worker()
 
     task = cluster.api.wait_until_stopped(task["id"])
-    assert (task["status"], task["nodes"][0]["attempts"]) == ("completed", 2), task["problem"]
+    # A node that was handed back has spent no attempt.
+    assert (task["status"], task["nodes"][0]["attempts"]) == ("completed", 1), task["problem"]
+    assert len(cluster.model.asked("planner")) >= 2
 
 
 def test_waiting_event_streams_hold_no_database_connection(cluster, documents):

@@ -25,7 +25,8 @@ def test_a_task_finishes_after_its_server_is_killed_or_stopped(product, document
     assert task["status"] == "completed", task["problem"]
     assert task["report"]["version"] == 1
     assert task["nodes"][0]["attempts"] == 1
-    assert max(node["attempts"] for node in task["nodes"]) > 1
+    assert len(model.requests) > task["usage"]["model_calls"]  # the calls that were cut off
+    assert (max(node["attempts"] for node in task["nodes"]) > 1) == (sent == signal.SIGKILL)
 
 
 def test_run_works_beside_a_server_and_each_keeps_to_its_own_task(product, documents):

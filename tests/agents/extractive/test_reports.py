@@ -71,7 +71,7 @@ def test_a_report_has_the_goals_parts_a_policy_check_and_an_honest_review(report
         "The purser accepted a gift of wine worth $300 from the fuel supplier in June."
     ]
 
-    stored = spaces.files(TaskGraph.objects.get().space_id).get(path__endswith="/review.json")
+    stored = spaces.files(TaskGraph.objects.get().space_id).get(path="nodes/final-check/review.json")
     results = {check["item"]: check["result"] for check in json.loads(spaces.read(stored))["checklist"]}
     assert results["Every section has findings"] == "failed"
     assert results["The findings draw on more than one document"] == "passed"

@@ -33,15 +33,20 @@ def document(api, shelf, name):
     return f"/api/v1/documents/{found['id']}"
 
 
-def test_uploads_become_versions_and_duplicates_and_refusals_are_named(api, shelf, documents):
-    files = {"notes.md": b"New.", "copy.csv": (documents / "costs.csv").read_bytes(), "bad.zip": b"?"}
+def test_uploads_become_versions_and_duplicates_and_refusals_are_named(api, shelf, documents, settings):
+    settings.FLOWNEX_MAX_FILE_MB = 1
+    files = {
+        "notes.md": b"New.",
+        "copy.csv": (documents / "costs.csv").read_bytes(),
+        "big.txt": b"?" * 1_000_001,
+    }
 
     answer = send(api, shelf, files).json()
 
     notes, copy = answer["items"]
     assert (notes["version"], notes["status"], notes["duplicates"]) == (2, "pending", [])
     assert copy["duplicates"] == [api.get(document(api, shelf, "costs.csv")).json()["id"]]
-    assert [refusal.partition(":")[0] for refusal in answer["refused"]] == ["bad.zip"]
+    assert [refusal.partition(":")[0] for refusal in answer["refused"]] == ["big.txt"]
     path = document(api, shelf, "notes.md")
     assert [one["status"] for one in api.get(f"{path}/versions").json()["items"]] == ["pending", "ready"]
     assert "old cranes" in api.get(f"{path}/passages", {"version": 1}).text

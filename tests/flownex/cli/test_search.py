@@ -8,11 +8,12 @@ def test_each_query_gets_a_line_with_its_best_passages(product, documents, tmp_p
     done = product.run("search", documents, "--queries", queries, "--top", "1")
 
     assert (done.returncode, done.stderr) == (0, "")
-    found, nothing = map(json.loads, done.stdout.splitlines())
+    found, blank, nothing = map(json.loads, done.stdout.splitlines())
     [hit] = found["hits"]
     assert found["query"] == "late delivery of steel"
     assert hit.keys() == {"document", "locator", "score"}
     assert hit["document"] == "notes.md"
+    assert blank == {"query": "", "hits": []}
     assert nothing == {"query": "长颈鹿", "hits": []}
 
 
