@@ -109,9 +109,9 @@ def measure() -> dict[str, float]:
             "cancel_sql_query": time_cancel(lambda desk: desk.call("sql", {"queries": [ENDLESS_QUERY]})),
         }
         crowded = threading.Semaphore(0)
-        play(lambda desk: time.sleep(NODE_SECONDS) or (desk.assignment.goal == "497" and crowded.release()))
+        play(lambda desk: time.sleep(NODE_SECONDS) or (desk.assignment.goal == "496" and crowded.release()))
         figures["small_task_alone"] = time_small_task()
-        large = submit("large", "497")
+        large = submit("large", "496")
         assert crowded.acquire(timeout=120)
         figures["small_task_beside_500_nodes"] = time_small_task()
         cancel(large)

@@ -21,7 +21,7 @@ from django.http import Http404
 
 from flownex import live
 from flownex.web.passes import Pass, still_valid
-from graphs.models import TaskGraph
+from graphs.models import HelpRequest, TaskGraph
 from graphs.roster import live_workers
 from knowledge.models import Collection
 from tenants.models import Tenant
@@ -34,6 +34,8 @@ _REJOIN_SECONDS = 60  # a Redis that restarts forgets its groups
 logger = logging.getLogger(__name__)
 
 Subject = tuple[UUID, UUID | None]  # a tenant and one of its tasks or collections, or None for all its tasks
+Stamp = tuple[int, Hashable]  # a count of events, and what else the subject's pages depend on
+UNKNOWN: Stamp = (-1, None)
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class View:
     render: Callable[[], str] = field(compare=False)
     # The ids of the members who may see it now. A view that one member has alone checks in `render`.
     viewers: Callable[[], set[int]] | None = field(default=None, compare=False)
-    # A cheaper rendering, for a notification. The whole one follows at the next look.
+    # A cheaper rendering of a list, which serves until a look finds that its tasks may be other ones.
     touch_up: Callable[[], str] | None = field(default=None, compare=False)
 
 
@@ -64,8 +66,8 @@ class _Room:
         self._turn = list_turn if view.subject[1] is None else nullcontext()
         self.watchers: set[Watcher] = set()
         self.html = ""
-        self.stamp: Hashable = None  # its subject's, at the last rendering
-        self.looked_at = True  # a look, and not only a notification, has found it stale
+        self.stamp: Stamp = UNKNOWN  # its subject's, at the last rendering
+        self.reshaped = True  # so a touch-up will not do
         self.stale = asyncio.Event()
         self.job = asyncio.create_task(self._serve())
 
@@ -79,7 +81,7 @@ class _Room:
                     await self._refresh()
                 except Exception:
                     logger.exception("A live page was not updated.")
-                    self.stamp = None
+                    self.stamp = UNKNOWN
             # A costly view rests longer, so that it leaves the workers most of the processor.
             await asyncio.sleep(min(max(REST_SECONDS, clock() - began), LOOK_SECONDS))
 
@@ -98,12 +100,12 @@ class _Room:
                 await watcher.show(html)
 
     def _render(self) -> tuple[str, set[int] | None]:
-        if self.view.touch_up and self.html and not self.looked_at:
+        if self.view.touch_up and self.html and not self.reshaped:
             with tenant_scope(self.view.subject[0]):
                 return self.view.touch_up(), None
-        self.looked_at = False
+        self.reshaped = False
         # Taken first: a change that the rendering misses is then noticed at the next look.
-        self.stamp = _stamps({self.view.subject}).get(self.view.subject, 0)
+        self.stamp = _stamps({self.view.subject}).get(self.view.subject, UNKNOWN)
         with tenant_scope(self.view.subject[0]):
             return self.view.render(), self.view.viewers() if self.view.viewers else None
 
@@ -182,21 +184,34 @@ class Hub:
                 await watcher.dismiss()
         stamps = await database_sync_to_async(_stamps)({room.view.subject for room in rooms})
         for room in rooms:
-            if room.stamp != stamps.get(room.view.subject, 0):
-                room.looked_at = True
+            if room.stamp != (stamp := stamps.get(room.view.subject, UNKNOWN)):
+                room.reshaped |= room.stamp[1] != stamp[1]
+                room.stamp = stamp
                 room.stale.set()
 
 
-def _stamps(subjects: set[Subject]) -> dict[Subject, Hashable]:
+def _stamps(subjects: set[Subject]) -> dict[Subject, Stamp]:
     """A value that changes when a subject's pages may have.
 
-    Workers come and go with no event, and a task's banner says when none fits. Lists do not show that.
+    Workers come and go with no event, and a task's banner says when none fits.
     """
     offers = frozenset(
         (tuple(worker.roles), worker.oldest_protocol, worker.newest_protocol) for worker in live_workers()
     )
     counts = _event_counts(subjects)
-    return {subject: (count, offers if subject[1] else None) for subject, count in counts.items()}
+    return {
+        subject: (count, offers if subject[1] else _shape(subject[0])) for subject, count in counts.items()
+    }
+
+
+def _shape(tenant_id: UUID) -> Hashable:
+    """It changes with whatever decides which tasks a list holds: sharing, new tasks, and calls for help."""
+    with tenant_scope(tenant_id):
+        return (
+            Tenant.objects.values_list("event_count", flat=True).get(pk=tenant_id),
+            TaskGraph.objects.count(),
+            frozenset(HelpRequest.objects.filter(closed_at=None).values_list("pk", flat=True)),
+        )
 
 
 def _event_counts(subjects: set[Subject]) -> dict[Subject, int]:

@@ -89,7 +89,7 @@ def _list_view(member: Member, query: QueryDict) -> View:
         subject=(member.tenant_id, None),
         key=(member.pk, member.role, chosen),
         render=tasks.render,
-        touch_up=tasks.touch_up,
+        touch_up=None if chosen.q or chosen.state else tasks.touch_up,
     )
 
 
