@@ -127,7 +127,7 @@ class Change:
         if not (self._moved or self._reopened) or task.status in TASK_ENDED:
             return
         # One node that is ready or running decides it, whatever the others are.
-        present: set[str] = {NodeStatus.READY, NodeStatus.RUNNING}.intersection(self._moved.values())
+        present: set[str] = {s for s in self._moved.values() if s in (NodeStatus.READY, NodeStatus.RUNNING)}
         present = present or {status for (status,) in _statuses(task.pk)}
         status = status_from_nodes(present, planned=task.planned)
         if status == task.status or (task.status == TaskStatus.PAUSED and status != TaskStatus.COMPLETED):

@@ -72,7 +72,7 @@ def with_peoples_decisions(task: TaskGraph, claims: list[Checked]) -> list[Check
         if row and row.verdict == Verdict.REJECTED:
             return replace(checked, ruling=Ruling("rejected", "person", row.reason, 0))
         # An approval was of the old grounds, so it cannot excuse new ones that fail an exact check.
-        if row and row.verdict == Verdict.VERIFIED and checked.ruling.method != Method.EXACT:
+        if row and row.verdict == Verdict.VERIFIED and checked.ruling.method != "exact":
             return replace(checked, ruling=Ruling("verified", "person", row.reason, 1))
         return checked
 

@@ -73,7 +73,7 @@ def claim_within(change: Change, *, task_id: UUID | None = None) -> Lease | None
     due = _first_due(change.task.pk, tuple(own_roles()))
     waiting = queue(task_id=task_id, served=change.task.tenant_id)
     node = due.first() if waiting and waiting[0].task_id == change.task.pk else None
-    return node and _claim(change, node)
+    return _claim(change, node) if node else None
 
 
 def release(change: Change, *, after: TaskNode | None = None) -> None:

@@ -4,7 +4,6 @@ import os
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -79,7 +78,7 @@ def add_path(*, collection: Collection, path: Path) -> list[DocumentVersion]:
         if path.is_dir() or (path.is_file() and is_archive(path.name)):
             files = _store_archive(name, path)
         elif path.is_file():
-            files = [_store_member(Member(path.name, partial(path.open, "rb"), path.stat().st_size))]
+            files = [_store_member(Member(path.name, lambda: path.open("rb"), path.stat().st_size))]
         else:
             raise Refusal(_("%(name)s: There is no such file or folder.") % {"name": name})
     except OSError as error:

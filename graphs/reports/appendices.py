@@ -120,7 +120,7 @@ def _obligations(
             continue
         # A finding that is not verified is neither a pass nor a breach.
         evidence = [ref for ref in each.evidence if claims[ref].verdict == Verdict.VERIFIED]
-        status = each.status if evidence or each.status == Flag.UNASSESSED else Flag.NO_EVIDENCE
+        status = each.status if evidence or each.status == "unassessed" else Flag.NO_EVIDENCE
         note = _searched(task, each.searched, phrases) if status == Flag.NO_EVIDENCE else ""
         yield CheckedSentence(
             number, True, claims[each.obligation].text, (each.obligation,), flag=status, note=note
