@@ -102,6 +102,7 @@ def measure() -> dict[str, float]:
 
     settings.FLOWNEX_DISPATCH = "graphs.threads.dispatch"
     with ModelServer(delay=600) as model:
+        model.script["*"] = lambda asked: {}  # for the calls that are still open at the end
         settings.OPENAI_BASE_URL = model.url
         threads.start()
         figures = {

@@ -1,7 +1,6 @@
 """`flownex check`: the verifier's verdict on claims that come with their own passages."""
 
 import argparse
-import re
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated
 
-from charset_normalizer import from_bytes
 from django.conf import settings
 from pydantic import FiniteFloat, JsonValue, StringConstraints, ValidationError
 
@@ -21,6 +19,8 @@ from agents.verifier import Ruling, choose_judge, verify_texts
 from agents.verifier.judge import BATCH
 from audit.log import Entry
 from flownex.cli.terminal import print_json
+from knowledge.content import Unreadable
+from knowledge.readers.text import decode
 from tenants.refusal import Refusal
 
 LONGEST_CLAIM, LONGEST_LINE = 5_000, 200_000  # characters
@@ -105,10 +105,11 @@ def check_claims(claims: Sequence[tuple[str, Sequence[str]]]) -> Iterator[Ruling
 
 
 def _read(name: str) -> list[Line]:
-    text = from_bytes(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()).best()
-    if text is None:
-        raise Refusal(f"{name} is not a text file.")
-    numbered = enumerate(re.split(r"\r\n?|\n", str(text)), start=1)
+    try:
+        text = decode(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
+    except Unreadable as problem:
+        raise Refusal(f"{name} is not a text file.") from problem
+    numbered = enumerate(text.split("\n"), start=1)
     lines = [_parse(line, where=f"{name}, line {number}") for number, line in numbered if line.strip()]
     if not lines:
         raise Refusal(f"{name} holds no claims.")
