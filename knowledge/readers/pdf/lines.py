@@ -15,6 +15,7 @@ from knowledge.readers.paragraphs import BULLET, NUMBERING, tidy
 
 _CELL_GAP = 1.0  # in type sizes
 _WORD = re.compile(r"[^ \r\n\xa0\u3000\x02]+\x02?")
+_HAN = re.compile("[\u3400-\u9fff]")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx|sfbx", re.IGNORECASE)
 _NOTE_MARK = re.compile(r"(?<=[a-z)][.,;”])\d{1,3}$")
 _SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -180,10 +181,21 @@ def _line(layer: object, words: list[_Word], page: int, page_height: float) -> L
         if gap > _CELL_GAP * main.size and not (position == 1 and cells and _is_marker(cells[0].text)):
             cells.append(Cell(text, word.left, word.right))
         else:
-            cells[-1].text += f" {text}" if word.spaced or gap > 0.15 * main.size else text
+            padding = _is_padding(cells[-1].text[-1:] + text[0], gap / main.size)
+            spaced = (word.spaced or gap > 0.15 * main.size) and not (padding and _untyped(layer, word))
+            cells[-1].text += f" {text}" if spaced else text
             cells[-1].right = max(cells[-1].right, word.right)
     bold = all(_is_bold(layer, word) for word in (words[-1], words[len(words) // 2], words[0]))
     return Line(cells, main.baseline, round(main.size * 2) / 2 or 1, page, page_height, bold, garbled)
+
+
+def _is_padding(neighbours: str, gap: float) -> bool:
+    """Chinese type sets digits and Latin letters a quarter of a character apart, with no space typed."""
+    return gap < 0.45 and bool(_HAN.search(neighbours))
+
+
+def _untyped(layer: object, word: _Word) -> bool:
+    return not word.spaced or bool(raw.FPDFText_IsGenerated(layer, word.index - 1) == 1)
 
 
 def _is_marker(text: str) -> bool:

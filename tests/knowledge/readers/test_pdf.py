@@ -6,6 +6,7 @@ from PIL import Image
 
 from knowledge.content import Unreadable
 from knowledge.readers import render_page
+from knowledge.readers.pdf.lines import _is_padding
 from tests.support.files import Picture, Text, lines_of, make_pdf, read
 
 INCOME = (
@@ -171,3 +172,10 @@ def test_a_page_is_rendered(tmp_path):
     assert shades == [255, 192]
     with pytest.raises(Unreadable, match="no page 3"):
         render_page(path, 3)
+
+
+@pytest.mark.parametrize(
+    ("neighbours", "gap", "padding"), [("表7", 0.25, True), ("表7", 0.8, False), ("e7", 0.25, False)]
+)
+def test_the_narrow_gap_between_chinese_and_digits_is_no_space(neighbours, gap, padding):
+    assert _is_padding(neighbours, gap) == padding
