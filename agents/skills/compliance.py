@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from agents.desk import Desk
+from agents.extractive.text import HAN
 from agents.policies import obligations_in
 from agents.protocol import Assessment, DraftClaim, Message, Quote, Work
 from agents.roles.briefs import brief
@@ -107,7 +108,9 @@ def _find_related(desk: Desk, rules: Sequence[DraftClaim]) -> Work:
     for rule, hits in zip(rules, found, strict=True):
         prose = [passage for passage in hits.passages if passage.kind == "prose"]
         over = _over_the_ceiling(rule.text, prose)
-        quotes = list(dict.fromkeys(over + closest(rule.text, prose, most=2, share=0.3)))[:3]
+        # Many Chinese terms straddle two words, and so seldom match.
+        share = 0.2 if HAN.search(rule.text) else 0.25
+        quotes = list(dict.fromkeys(over + closest(rule.text, prose, most=2, share=share)))[:3]
         evidence = [DraftClaim(key=f"{rule.key}-{n}", text=q.text, quotes=(q,)) for n, q in enumerate(quotes)]
         claims += evidence
         assessment = Assessment(

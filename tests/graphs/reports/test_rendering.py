@@ -61,7 +61,7 @@ def test_a_report_reads_as_sections_gaps_and_references(task):
         "Costs rose 10.6% to $2,521,299. [1] That is a lot. *(writer’s judgement)*",
         "- R&D uses C++ in <5% of cases. [2]\n- Steel is late. [2]",
         "## People",
-        "*The sources do not say.*",
+        "*Nothing was established here. Part of the work is missing.*",
         "## What is missing",
         "- Rivals: It timed out.",
         "## Unread sources",
