@@ -109,7 +109,11 @@ class TaskGraph(TenantModel, Chain, Caps, Shared):
 
 
 class Preferences(TenantModel):
-    weak_claims = models.CharField(max_length=20, choices=TaskGraph.WeakClaims)
+    weak_claims = models.CharField(
+        max_length=20, choices=TaskGraph.WeakClaims, default=TaskGraph.WeakClaims.APART
+    )
+    minimum_review = models.CharField(max_length=10, choices=TaskGraph.Review, default=TaskGraph.Review.NONE)
+    self_approval = models.BooleanField(default=True)  # whether a task's creator may approve its work
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["tenant"], name="one_set_of_preferences")]
@@ -156,6 +160,7 @@ class TaskNode(TenantModel):
     knowledge_access = models.JSONField(null=True)  # narrows the task's document versions; null for all
     failure_policy = models.JSONField(default=dict)  # kind of failure to remedies, over the defaults
     critical = models.BooleanField(default=True)
+    needs_review = models.BooleanField(default=False)  # a person must approve it, whatever the task's mode
 
     status = models.CharField(max_length=20, choices=NodeStatus, default=NodeStatus.PENDING)
     problem = models.TextField(blank=True)  # the last failure, or why it was skipped
