@@ -1,0 +1,10 @@
+"""Django settings, read from the environment, one module a topic. `docs/settings.md` describes each."""
+
+from flownex.settings.accounts import *
+from flownex.settings.base import *
+from flownex.settings.cluster import *
+from flownex.settings.limits import *
+from flownex.settings.models import *
+from flownex.settings.monitoring import *
+from flownex.settings.pages import *
+from flownex.settings.storage import *

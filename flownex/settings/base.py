@@ -1,0 +1,34 @@
+"""The data folder, the secret key and the apps."""
+
+import os
+
+from flownex.home import data_folder, secret_key
+
+FLOWNEX_HOME = data_folder()
+SECRET_KEY = os.environ.get("FLOWNEX_SECRET_KEY") or secret_key(FLOWNEX_HOME)
+FLOWNEX_REPLACED_KEY = os.environ.get("FLOWNEX_REPLACED_KEY", "").strip()
+DEBUG = False
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "audit",
+    "tenants",
+    "agfs",
+    "knowledge",
+    "agents",
+    "graphs",
+    "flownex.operations",
+]
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+AUTH_USER_MODEL = "tenants.User"
+
+USE_TZ = True
+TIME_ZONE = "UTC"
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]

@@ -1,0 +1,18 @@
+"""The addresses under /t/TENANT/tasks/ID/."""
+
+from django.urls import path
+
+from flownex.web import actions, arbitration, files, sharing, task_page
+
+urlpatterns = [
+    path("", task_page.task, name="task"),
+    path("cancel/", actions.cancel, name="cancel"),
+    path("resume/", actions.resume, name="resume"),
+    path("share/", sharing.task, name="share_task"),
+    path("budget/", actions.budget, name="budget"),
+    path("nodes/<uuid:node_id>/retry/", actions.retry, name="retry"),
+    path("nodes/<uuid:node_id>/skip/", actions.skip, name="skip"),
+    path("claims/<uuid:claim_id>/", arbitration.claim, name="claim"),
+    path("file", files.download, name="download"),
+    path("report.md", files.download_report, name="download_report"),
+]

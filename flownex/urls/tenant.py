@@ -1,0 +1,19 @@
+"""The addresses under /t/TENANT/."""
+
+from django.urls import URLPattern, URLResolver, include, path
+
+from flownex.web import estimate, new_task, task_list
+from flownex.web.administration import health
+
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("", task_list.tasks, name="tasks"),
+    path("new/", new_task.new_task, name="new_task"),
+    path("new/estimate/", estimate.estimate, name="estimate"),
+    path("library/", include("flownex.urls.library")),
+    path("sample/", new_task.sample, name="sample"),
+    path("tasks/<uuid:task_id>/", include("flownex.urls.task")),
+    path("inbox/", include("flownex.urls.inbox")),
+    path("settings/", include("flownex.urls.settings")),
+    path("agents/", include("flownex.urls.agents")),
+    path("health/", health.health, name="health"),
+]
