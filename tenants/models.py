@@ -96,3 +96,13 @@ class ApiKey(TenantModel):
     prefix = models.CharField(max_length=12)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
+
+
+class Secret(TenantModel):
+    """A key or password for another service. Only `tenants.secrets` reads and writes these."""
+
+    name = models.CharField(max_length=200)
+    sealed = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant", "name"], name="one_secret_per_name")]

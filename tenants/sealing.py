@@ -1,0 +1,26 @@
+"""Encryption at rest, under keys derived from the secret key. A Fernet token carries its format's version."""
+
+from base64 import urlsafe_b64encode
+
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from django.conf import settings
+from django.utils.crypto import salted_hmac
+
+
+def seal(text: str) -> str:
+    return _keys().encrypt(text.encode()).decode()
+
+
+def unseal(sealed: str) -> str:
+    """The text, or "" if the key that sealed it is lost."""
+    try:
+        return _keys().decrypt(sealed).decode()
+    except InvalidToken:
+        return ""
+
+
+def _keys() -> MultiFernet:
+    """The first key seals. The earlier ones still open what they sealed."""
+    secrets = [settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS]
+    derived = [salted_hmac("tenants.sealing", "", secret=secret, algorithm="sha256") for secret in secrets]
+    return MultiFernet([Fernet(urlsafe_b64encode(key.digest())) for key in derived])
