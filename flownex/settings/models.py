@@ -2,7 +2,7 @@
 
 import os
 
-from flownex.settings.environment import number
+from flownex.settings.environment import listed, number
 
 # Without a name no model is used, whatever keys the environment holds.
 
@@ -14,6 +14,10 @@ FLOWNEX_MODEL_CONTEXT = number("FLOWNEX_MODEL_CONTEXT", 32_000)
 FLOWNEX_MODEL_CONCURRENCY = number("FLOWNEX_MODEL_CONCURRENCY", 16)
 OPENAI_BASE_URL = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
 OPENAI_API_KEY = os.environ.get("OPENAI_API_KEY", "")
+
+# Hosts on private networks that a tenant's admin may name as a model, a search engine or another service.
+
+FLOWNEX_PRIVATE_HOSTS = listed("FLOWNEX_PRIVATE_HOSTS")
 
 # Search by meaning. The chat model's key is sent only to the chat model's address.
 
