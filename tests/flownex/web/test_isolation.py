@@ -1,49 +1,98 @@
-"""Every route in the URL configuration, by everyone who must get nothing from it."""
+"""Every page, API route and socket, tried by every kind of visitor. `route_table.py` says who gets in."""
 
 import re
 from uuid import uuid4
 
 import pytest
 from asgiref.sync import async_to_sync
+from django.db import transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver
 
-from flownex.web.sockets import routes
+from audit.models import Event
+from tenants.keys import create_api_key
 from tenants.members import add_member
+from tenants.models import User
 from tenants.scope import tenant_scope
+from tests.flownex.web import route_table as table
+from tests.flownex.web.route_table import QUERY
 from tests.flownex.web.visiting import signed_in, socket
 from tests.graphs.reports.stored import store_task
 
-# These show nothing of a tenant, and test_accounts.py covers them. The API has keys, and tests of its own.
-OPEN = ("healthz", "metrics", "setup/", "welcome/", "account/sign-in/", "account/inactive/", "api/v1/")
-QUERY = "?path=nodes/costs/handoff.json"
+PART = re.compile(r"<(?:(\w+):)?(\w+)>")
+ADMITTED = (200, 201, 202, 204, 302, 400, 409, 422)  # an empty form may be refused, but by its own view
 
 
-def patterns(entries, prefix=""):
-    for entry in entries:
-        route = prefix + str(entry.pattern)
-        yield from patterns(entry.url_patterns, route) if isinstance(entry, URLResolver) else [route]
+@pytest.fixture
+def cast(owner, teammate, admin, outsider):
+    """Being an admin elsewhere must count for nothing here, so the colleague is one."""
+    colleague = add_member(tenant=owner.tenant, email="colleague@example.com", role="analyst")
+    add_member(tenant=outsider.tenant, email=colleague.user.email, role="admin")
+    operator = add_member(tenant=outsider.tenant, email="operator@example.com", role="analyst")
+    User.objects.filter(pk=operator.user_id).update(is_instance_admin=True)
+    members = {"analyst": owner, "colleague": colleague, "reviewer": teammate, "admin": admin}
+    return members | {"operator": operator, "outsider": outsider}
 
 
-PAGES = [route for route in patterns(get_resolver().url_patterns) if not route.startswith(OPEN)]
-TENANT_PAGES = [route for route in PAGES if "tenant" in route]
-ADMIN_PAGES = [route for route in TENANT_PAGES if re.search(r"tenant>/(agents|health|settings)/", route)]
-SOCKETS = list(patterns(routes))
-PRIVATE = re.compile("task_id|collection_id|document_id|version_id")
+class Addresses:
+    """A route filled in with the case's objects, and with ids that name nothing."""
+
+    def __init__(self, route, case):
+        self.route, self.parts = route, {name: kind for kind, name in PART.findall(route)}
+        unknown = self.parts.keys() - table.VALUES.keys() - {"tenant"}
+        assert not unknown, f"Add {unknown} to VALUES in route_table.py."
+        with tenant_scope(case.task.tenant_id):
+            self.values = {name: table.VALUES[name](case) for name in self.parts if name != "tenant"}
+        self.ids = {name: self.values[name] for name in self.parts if name.endswith("_id")}
+
+    def real(self, tenant="acme", **changes):
+        values = {"tenant": tenant, **self.values, **changes}
+        return "/" + PART.sub(lambda part: str(values[part[2]]), self.route) + QUERY
+
+    def missing(self, tenant="nobody"):
+        return self.real(
+            tenant, **{name: 10**9 if self.parts[name] == "int" else uuid4() for name in self.ids}
+        )
+
+    def foreign(self):
+        """The object under its own tenant's address, and under the outsider's."""
+        return [self.real(), self.real("other")] if self.ids and "tenant" in self.parts else [self.real()]
 
 
-def address(route, case, **changes):
-    values = {"tenant": "acme", "task_id": case.task.pk, "node_id": case.failed.pk, **changes}
-    values.setdefault("profile_id", case.profile.pk)
-    values["claim_id"] = case.quote.claim_id
-    values |= {"version_id": case.shelved.pk, "document_id": case.shelved.document_id, "page": 1}
-    values["collection_id"] = case.shelved.document.collection_id
-    return "/" + re.sub(r"<\w+:(\w+)>", lambda name: str(values[name[1]]), route) + QUERY
+def allowed_for(method, route):
+    allowed = table.look_up(table.RULES, method, route)
+    assert allowed is not None, f"Add {route} to RULES in route_table.py."
+    return allowed
 
 
-def foreign_addresses(route, case):
-    """The object under its own tenant's address, and under the outsider's."""
-    return [address(route, case, tenant=code) for code in ("acme", "other")[: 1 + ("<uuid:" in route)]]
+def refusal_for(name, allowed, route):
+    """404 where the visitor must not learn that the thing exists, and 403 where their role falls short."""
+    if allowed is table.OPERATOR:
+        return 403
+    if name not in table.MEMBERS:
+        return 404 if PART.search(route) else 403
+    private = allowed is table.OWNER or allowed is table.OWNER_IF_REVIEWER
+    return 404 if private and name != "analyst" else 403
+
+
+def send(client, method, url, body=None, **headers):
+    """The answer, with whatever the request changed undone. A refused request must have recorded nothing."""
+    options = {"data": body(), "headers": headers} if callable(body) else {"headers": headers}
+    if isinstance(body, dict | list):
+        options |= {"data": body, "content_type": "application/json"}
+    with transaction.atomic():
+        events = Event.objects.count()
+        response = getattr(client, method.lower())(url, **options)
+        assert response.status_code not in (401, 403, 404) or Event.objects.count() == events
+        transaction.set_rollback(True)
+    return response
+
+
+def to_sign_in(response):
+    return response.status_code == 302 and response.url.startswith("/account/sign-in/")
+
+
+def tells_secrets(response):
+    return b"SECRET" in response.getvalue()
 
 
 def first_message(client, path, **options):
@@ -54,48 +103,85 @@ def first_message(client, path, **options):
     return async_to_sync(listen)()
 
 
-@pytest.mark.parametrize("route", PAGES)
-def test_an_anonymous_visitor_is_sent_to_sign_in(case, client, route):
-    for response in (client.get(address(route, case)), client.post(address(route, case))):
-        assert (response.status_code, response.content) == (302, b"")
-        assert response.url.startswith("/account/sign-in/")
+@pytest.mark.parametrize("route", table.PAGES)
+def test_a_page_admits_only_those_in_the_table(case, cast, route):
+    at = Addresses(route, case)
+    visitors = {"anonymous": Client(), **{name: signed_in(member) for name, member in cast.items()}}
+    missing = send(visitors["outsider"], "GET", "/t/nobody/").content
+
+    for name, visitor in visitors.items():
+        admitted = False
+        for method in ("GET", "POST"):
+            allowed, who = allowed_for(method, route), f"{method} as {name}"
+            if allowed is table.PUBLIC:
+                answer = send(visitor, method, at.real())
+                assert answer.status_code < 500 and not tells_secrets(answer), who
+            elif name == "anonymous":
+                answer = send(visitor, method, at.real())
+                assert to_sign_in(answer) and answer.content == b"", who
+            elif name not in allowed:
+                for url in at.foreign() if name == "outsider" else [at.real()]:
+                    answer = send(visitor, method, url)
+                    assert answer.status_code in (refusal_for(name, allowed, route), 405), who
+                    assert answer.status_code != 404 or answer.content == missing, who
+                    assert not tells_secrets(answer), who
+            elif not admitted:
+                answer = send(visitor, method, at.real())
+                admitted = answer.status_code in ADMITTED and not to_sign_in(answer)
+                assert admitted or (method, answer.status_code) == ("GET", 405), who
+                assert name == "analyst" or not tells_secrets(answer), who
 
 
-@pytest.mark.parametrize("route", TENANT_PAGES)
-def test_another_tenants_member_gets_the_page_of_a_missing_object(
-    case, analyst, administrator, outsider, route
-):
-    insider = administrator if route in ADMIN_PAGES else analyst
-    method = "post" if insider.get(address(route, case)).status_code == 405 else "get"
-    intruder = signed_in(outsider)
-    missing = getattr(intruder, method)(address(route, case, tenant="nobody", task_id=uuid4()))
+@pytest.mark.parametrize(("method", "route"), table.API)
+def test_an_api_route_admits_only_those_in_the_table(case, cast, client, method, route):
+    at, allowed = Addresses(route, case), allowed_for(method, route)
+    body = table.look_up(table.BODIES, method, route, None if method == "GET" else {})
+    if allowed is table.PUBLIC:
+        assert not tells_secrets(send(client, method, at.real()))
+        return
+    for stranger, headers in (
+        (client, {"Authorization": "Bearer fnx_wrong"}),
+        (signed_in(cast["admin"]), {}),
+    ):
+        assert send(stranger, method, at.real(), body, **headers).status_code == 401
+    assert send(client, method, at.real(), body).status_code == 401
 
-    for url in foreign_addresses(route, case):
-        response = getattr(intruder, method)(url)
-        assert (response.status_code, response.content) == (404, missing.content)
-        assert intruder.post(url).status_code in (404, 405)
-    assert getattr(insider, method)(address(route, case)).status_code in (200, 302)
+    for name, member in cast.items():
+        key = {"Authorization": f"Bearer {create_api_key(member=member)}"}
+        if name in allowed:
+            answer = send(client, method, at.real(), body, **key)
+            assert answer.status_code in ADMITTED, name
+            assert name == "analyst" or not tells_secrets(answer), name
+            continue
+        for accept in ("application/json", "text/event-stream"):
+            answer = send(client, method, at.real(), body, Accept=accept, **key)
+            assert answer.status_code == refusal_for(name, allowed, route), name
+            if answer.status_code == 404:
+                assert answer.text == send(client, method, at.missing(), body, **key).text, name
 
 
-@pytest.mark.parametrize("route", ADMIN_PAGES)
-def test_only_an_admin_of_this_tenant_opens_an_admin_page(case, owner, teammate, outsider, route):
-    add_member(tenant=owner.tenant, email=outsider.user.email, role="analyst")
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("route", table.SOCKETS)
+def test_a_socket_admits_only_those_in_the_table_and_only_from_our_own_pages(case, cast, client, route):
+    at, allowed = Addresses(route, case), allowed_for("SOCKET", route)
 
-    for member in (owner, teammate, outsider):
-        visitor = signed_in(member)
-        assert visitor.get(address(route, case)).status_code == 403
-        assert visitor.post(address(route, case), {"max_tokens": "1"}).status_code in (403, 405)
-        assert "/t/acme/agents/" not in visitor.get("/t/acme/").text
+    assert first_message(client, at.real()) is None
+    for name, member in cast.items():
+        for url in at.foreign() if name == "outsider" else [at.real()]:
+            message = first_message(signed_in(member), url)
+            assert (message is not None) == (name in allowed), name
+            assert name == "analyst" or "SECRET" not in (message or ""), name
+    insider = signed_in(cast[min(allowed)])
+    for origin in ("https://example.com", "http://localhost:9000", "null", None):
+        assert first_message(insider, at.real(), origin=origin) is None
+    assert first_message(insider, "/elsewhere/") is None
 
 
-@pytest.mark.parametrize("route", [route for route in TENANT_PAGES if PRIVATE.search(route)])
-def test_what_is_private_is_missing_for_every_other_role(case, owner, teammate, admin, route):
-    colleague = add_member(tenant=owner.tenant, email="colleague@example.com", role="analyst")
-
-    for member in (colleague, teammate, admin):
-        visitor = signed_in(member)
-        answers = {send(address(route, case)).status_code for send in (visitor.get, visitor.post)}
-        assert answers - {405} == {404}
+def test_only_admins_are_shown_the_way_to_the_console(analyst, teammate, administrator):
+    shown = [
+        "/t/acme/agents/" in one.get("/t/acme/").text for one in (analyst, signed_in(teammate), administrator)
+    ]
+    assert shown == [False, False, True]
 
 
 def test_no_list_or_search_shows_what_is_private(case, teammate, administrator):
@@ -132,17 +218,3 @@ def test_a_post_from_another_site_is_refused(case, owner):
     response = client.post(case.url + "resume/")
     assert response.status_code == 403
     assert "The form has expired" in response.text
-
-
-@pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize("route", SOCKETS)
-def test_only_a_member_on_our_own_page_opens_a_socket(case, analyst, teammate, outsider, client, route):
-    assert "SECRET" in first_message(analyst, address(route, case))
-    assert "SECRET" not in (first_message(signed_in(teammate), address(route, case)) or "")
-
-    assert first_message(client, address(route, case)) is None
-    for url in foreign_addresses(route, case):
-        assert first_message(signed_in(outsider), url) is None
-    for origin in ("https://example.com", "http://localhost:9000", "null", None):
-        assert first_message(analyst, address(route, case), origin=origin) is None
-    assert first_message(analyst, "/elsewhere/") is None

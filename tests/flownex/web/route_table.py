@@ -1,0 +1,81 @@
+"""Who may use each route. The routes come from the URL configuration, so a new one is tried by itself.
+
+It needs a line here only for a new kind of id (`VALUES`), a body that the API insists on (`BODIES`), or
+access that differs from its area's (`RULES`).
+"""
+
+import re
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import URLResolver, get_resolver
+
+from flownex.api import api
+from flownex.web import sockets
+
+# The analyst owns the case's task and collection, and shares them with nobody.
+PUBLIC = {"anonymous", "analyst", "colleague", "reviewer", "admin", "operator", "outsider"}
+SIGNED_IN = PUBLIC - {"anonymous"}
+MEMBERS = {"analyst", "colleague", "reviewer", "admin"}
+REVIEWERS = {"reviewer", "admin"}
+ADMINS = {"admin"}
+OPERATOR = {"operator"}  # the instance's administrator, who is no member of this tenant
+OWNER = {"analyst"}  # for everyone else, it is missing
+OWNER_IF_REVIEWER = set()  # the analyst sees it and is refused, and for everyone else it is missing
+
+# The first pattern that is found in "METHOD route" decides. The method of a socket is SOCKET.
+RULES = [
+    (r" (healthz|metrics|setup/.*|welcome/.*|api/v1/|api/v1/openapi.json)$", PUBLIC),
+    (r" account/(sign-in|inactive)/", PUBLIC),
+    (r" (account/.*)?$", SIGNED_IN),
+    (r"tenant>/(agents|health|settings|members|permissions|audit)/", ADMINS),
+    (r"api/v1/.*/decision$", OWNER_IF_REVIEWER),
+    (r"(task|node|claim|collection|document|version)_id>", OWNER),
+    (r" t/<slug:tenant>/", MEMBERS),
+    (r" api/v1/", SIGNED_IN),  # a key names no tenant, and works in its own
+]
+
+# What stands for each part of an address. It is called with the case's tenant in scope, and may make rows.
+VALUES = {
+    "claim_id": lambda case: case.quote.claim_id,
+    "collection_id": lambda case: case.shelved.document.collection_id,
+    "document_id": lambda case: case.shelved.document_id,
+    "node_id": lambda case: case.failed.pk,
+    "page": lambda case: 1,
+    "profile_id": lambda case: case.profile.pk,
+    "task_id": lambda case: case.task.pk,
+    "token": lambda case: "made-up",
+    "user_id": lambda case: case.task.creator_id,
+    "version_id": lambda case: case.shelved.pk,
+}
+
+QUERY = "?path=nodes/costs/handoff.json"
+
+# Valid bodies, so that only access decides the answer. A function gives a multipart form; the rest is JSON.
+BODIES = [
+    (r"POST .*/decision$", {"decision": "approve"}),
+    (r"POST .*collection_id>/documents$", lambda: {"files": SimpleUploadedFile("a.md", b"Some notes.")}),
+    (r"PUT ", {"audience": "private"}),
+    (r"PATCH ", {"standing": "draft"}),
+]
+
+
+def look_up(table, method, route, default=None):
+    return next((value for pattern, value in table if re.search(pattern, f"{method} {route}")), default)
+
+
+def _routes(entries, prefix=""):
+    for entry in entries:
+        route = prefix + str(entry.pattern)
+        yield from _routes(entry.url_patterns, route) if isinstance(entry, URLResolver) else [route]
+
+
+def _api_methods(route):
+    path = "/" + re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", route)
+    return [method.upper() for method in _OPERATIONS.get(path, ["get"])]
+
+
+_ALL = list(dict.fromkeys(_routes(get_resolver().url_patterns)))
+_OPERATIONS = api.get_openapi_schema()["paths"]
+PAGES = [route for route in _ALL if not route.startswith("api/")]
+API = [(method, route) for route in _ALL if route not in PAGES for method in _api_methods(route)]
+SOCKETS = list(_routes(sockets.routes))
