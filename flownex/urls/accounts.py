@@ -11,6 +11,6 @@ urlpatterns = [
     # Only these of allauth's pages: the others need open sign-up or outgoing email.
     path("account/sign-in/", allauth.login, name="account_login"),
     path("account/sign-out/", allauth.logout, name="account_logout"),
-    path("account/password/", allauth.password_change, name="account_change_password"),
+    path("account/password/", accounts.change_password, name="account_change_password"),
     path("account/inactive/", allauth.account_inactive, name="account_inactive"),
 ]

@@ -1,11 +1,13 @@
 """Ways to an account. allauth signs people in; there is no sign-up, only one-time links."""
 
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
+from allauth.account import views as allauth
 from allauth.account.adapter import DefaultAccountAdapter
 from django import forms
 from django.contrib.auth import login
+from django.contrib.auth.decorators import login_required
 from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -14,6 +16,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
 from flownex.web import setup
+from tenants.models import User
 from tenants.refusal import Refusal
 
 
@@ -80,6 +83,13 @@ def set_password(request: HttpRequest, user_id: UUID, token: str) -> HttpRespons
         login(request, user)
         return redirect("home")
     return render(request, "account/set_password.html", {"form": form, "email": user.email})
+
+
+@login_required
+def change_password(request: HttpRequest) -> HttpResponse:
+    if not cast(User, request.user).has_usable_password():
+        return redirect("home")
+    return cast(HttpResponse, allauth.password_change(request))
 
 
 def _spent(request: HttpRequest) -> HttpResponse:
