@@ -13,6 +13,7 @@ from django.core.files import File
 from django.core.files.storage import FileSystemStorage, storages
 
 from agfs.disk import NO_ROOM, DiskFull, has_room, has_temporary_room
+from agfs.models import LooseBlob
 from tenants.scope import current_tenant_id
 
 
@@ -24,19 +25,37 @@ class Blob:
 
 def store_blob(stream: IO[bytes]) -> Blob:
     """Keep a seekable stream's bytes. They are durable when this returns."""
-    file, digest, size = File(stream), hashlib.sha256(), 0
-    for chunk in file.chunks():
+    blob = _measure(stream)
+    # The collector holds this row while it deletes the blob. So either it finds the row gone and keeps
+    # the blob, or this waits for it and then finds the blob gone.
+    if (mark := LooseBlob.objects.filter(digest=blob.digest)).exists():
+        mark.delete()
+    _save(blob, stream)
+    return blob
+
+
+def load_blob(stream: IO[bytes]) -> None:
+    """As `store_blob`, for a restore: no collector runs, and its table may not exist yet."""
+    _save(_measure(stream), stream)
+
+
+def _measure(stream: IO[bytes]) -> Blob:
+    digest, size = hashlib.sha256(), 0
+    for chunk in File(stream).chunks():
         digest.update(chunk)
         size += len(chunk)
-    name = _name(digest.hexdigest())
+    return Blob(digest.hexdigest(), size)
+
+
+def _save(blob: Blob, stream: IO[bytes]) -> None:
+    name = _name(blob.digest)
     if not storages["default"].exists(name):
-        if not has_room(size):
+        if not has_room(blob.size):
             raise DiskFull
         try:
-            storages["default"].save(name, file)
+            storages["default"].save(name, File(stream))
         except OSError as error:
             raise DiskFull if error.errno in NO_ROOM else error from None
-    return Blob(digest.hexdigest(), size)
 
 
 def open_blob(digest: str) -> IO[bytes]:

@@ -22,6 +22,7 @@ from graphs.models import TaskNode
 from graphs.pool import Pool
 from graphs.scheduler import claim_next, claim_within
 from graphs.sweeper import sweep
+from graphs.tidying import tidy_up
 from knowledge.background import tend_library
 from tenants import sql
 from tenants.refusal import Refusal
@@ -29,6 +30,8 @@ from tenants.scope import tenant_scope
 
 HEARTBEAT_SECONDS = 0.5
 SWEEP_SECONDS = 1
+TIDY_SECONDS = 6 * 3_600
+FIRST_TIDY_SECONDS = 600
 
 logger = logging.getLogger(__name__)
 
@@ -49,6 +52,7 @@ class Worker:
         ]
         if not task_id:
             self._chores.append(threading.Thread(target=tend_library, args=(self._stopping,), daemon=True))
+            self._chores.append(threading.Thread(target=self._tidy, daemon=True))
             seconds = settings.FLOWNEX_LEASE_SECONDS / 3
             self._chores.append(
                 threading.Thread(target=self._repeat, args=(_report_in, seconds), daemon=True)
@@ -104,6 +108,10 @@ class Worker:
         waiting = sweep(task_id=self._task_id)
         self.pool.wake(max(0, min(waiting, settings.FLOWNEX_WORKERS - len(self._leases))))
 
+    def _tidy(self) -> None:
+        self._stopping.wait(FIRST_TIDY_SECONDS)
+        self._repeat(_tidy_and_let_go, TIDY_SECONDS)
+
     def _repeat(self, chore: Callable[[], None], seconds: float) -> None:
         while not self._stopping.is_set():
             with _surviving("A background chore failed, and will be tried again"):
@@ -127,6 +135,12 @@ def _surviving(consequence: str) -> Iterator[None]:
 def _let_go_when_frozen(connection: BaseDatabaseWrapper, **_: object) -> None:
     """A worker that froze inside a transaction would keep its task locked, even against the sweeper."""
     sql.limit_idle_transactions(connection, seconds=settings.FLOWNEX_LEASE_SECONDS / 2)
+
+
+def _tidy_and_let_go() -> None:
+    if (tidied := tidy_up()).blobs or tidied.uploads:
+        logger.info("Deleted %s unneeded blobs and %s abandoned uploads.", tidied.blobs, tidied.uploads)
+    connection.close()
 
 
 def _report_in() -> None:

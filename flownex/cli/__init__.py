@@ -33,6 +33,7 @@ COMMANDS = {
     "sql": Command("Query the tables in files, and print CSV.", keeps_nothing=True),
     "check": Command("Check claims against their passages, one JSON line a claim.", keeps_nothing=True),
     "doctor": Command("Check everything that FlowNex depends on.", opens_database=True),
+    "tidy": Command("Delete abandoned uploads, and stored files that nothing needs.", opens_database=True),
     "backup": Command("Write the database and its files to one archive.", opens_database=True),
     "restore": Command("Load a backup into an empty database.", opens_database=True),
 }

@@ -21,7 +21,10 @@ from flownex.operations.named_blobs import Blob, required_blobs, stored_blobs
 from tenants.refusal import Refusal
 from tenants.scope import tenant_scope
 
-_LEFT_OUT = {"graphs.workerprocess"}  # restored, its rows would pass for live workers
+_LEFT_OUT = {
+    "graphs.workerprocess",  # restored, its rows would pass for live workers
+    "agfs.looseblob",  # it would bring the blobs that nothing needs
+}
 _DIGEST = re.compile(rb"[0-9a-f]{64}")
 _CHUNK_ROWS = 100  # a row of the search index can hold a megabyte
 _CHUNK_BYTES = 1 << 20

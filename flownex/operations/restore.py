@@ -11,7 +11,7 @@ from zipfile import ZipFile
 from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, transaction
 
-from agfs.blobs import reach_storage, store_blob
+from agfs.blobs import load_blob, reach_storage
 from flownex.operations import locks, schema, secret_key
 from flownex.operations.archive import BLOBS, FORMAT, MANIFEST, Manifest, Table, decode_row, table_member
 from flownex.operations.schema import Schema
@@ -118,7 +118,7 @@ def _load(archive: ZipFile, manifest: Manifest, saved: Schema) -> None:
                     cursor.execute(statement)
             for tenant_id, name in _blobs(archive):
                 with tenant_scope(tenant_id), archive.open(name) as blob:
-                    store_blob(blob)
+                    load_blob(blob)
     except (DataError, IntegrityError) as error:
         raise Refusal(f"Nothing was restored, as the database refused a row: {error}") from error
 

@@ -4,6 +4,7 @@ import pytest
 
 from agfs import spaces
 from agfs.blobs import open_blob, store_blob
+from agfs.models import FileVersion
 from agfs.paths import BadPath
 from tenants.scope import tenant_scope
 
@@ -63,3 +64,44 @@ def test_blobs_are_not_shared_between_tenants(scoped, outsider):
     blob = store_blob(BytesIO(b"ours"))
     with tenant_scope(outsider.tenant_id), pytest.raises(FileNotFoundError):
         open_blob(blob.digest)
+
+
+def test_a_rollback_keeps_a_later_write_and_a_second_one_does_not_bring_the_first_back(root):
+    write(root, "setup", notes=b"old")
+    write(first := checkpoint(root), "a", notes=b"a")
+    write(second := checkpoint(root), "b", notes=b"b")
+    spaces.roll_back(to=first, author="a")
+    assert contents(root) == {"notes": b"b"}
+    spaces.roll_back(to=second, author="b")
+    assert contents(root) == {"notes": b"old"}
+
+
+@pytest.mark.parametrize("padding", [0, 60])
+@pytest.mark.parametrize(("first", "second"), [("a", "a/b/c"), ("a/b/c", "a")])
+def test_a_file_and_a_folder_never_share_a_path(root, first, second, padding):
+    write(root, "a", **{first: b"1"})
+    with pytest.raises(spaces.FileConflict, match="a would be both a file and a folder"):
+        write(checkpoint(root), "b", **{second: b"2"}, **{f"more/{n}": b"" for n in range(padding)})
+    write(root, "b", **{second.upper(): b"3"})
+    assert contents(root) == {first: b"1", second.upper(): b"3"}
+
+
+def test_a_quota_counts_history_and_erasing_gives_it_back(root, settings):
+    settings.FLOWNEX_MAX_SPACE_MB, settings.FLOWNEX_MAX_SPACE_FILES = 1, 3
+    write(root, "a", big=b"1" * 600_000)
+    with pytest.raises(spaces.OverQuota, match="quota of 1 MB"):
+        write(root, "a", small=b"", big=b"2" * 600_000)
+    with pytest.raises(spaces.OverQuota, match="quota of 3 files"):
+        write(root, "a", one=b"", two=b"", three=b"")
+    assert list(contents(root)) == ["big"]
+    spaces.erase(spaces.files(root.space_id), space_id=root.space_id)
+    write(root, "a", one=b"", two=b"", big=b"2" * 600_000)
+
+
+def test_a_checkpoint_is_one_row_and_a_commit_stores_only_what_changed(root, django_assert_num_queries):
+    write(root, "setup", **{f"file-{n}": b"%d" % n for n in range(200)})
+    with django_assert_num_queries(2):
+        base = checkpoint(root)
+    write(base, "a", **{"file-7": b"new"})
+    assert FileVersion.objects.count() == 201
+    assert len(contents(root, base.revision)) == len(contents(root)) == 200
