@@ -1,6 +1,6 @@
 """The messages between the scheduler and an agent: an assignment, and its outcome."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 from uuid import UUID
 
@@ -13,6 +13,7 @@ WorkRole = Literal["researcher", "executor", "reasoner"]
 Engine = Literal["extractive", "model"]
 ChartKind = Literal["bar", "line"]
 Language = Literal["en", "zh"]
+Tone = Literal["formal", "plain", "brisk"]
 
 
 class Message(BaseModel):
@@ -68,6 +69,13 @@ class Rule(Message):
     text: str
 
 
+class Question(Message):
+    """What the Planner would ask the analyst, and what it assumes if they do not answer."""
+
+    text: str
+    assumption: str
+
+
 class Plan(Message):
     """The work to do. The scheduler adds what a policy or a draft calls for, the review and the writing."""
 
@@ -76,6 +84,32 @@ class Plan(Message):
     subtasks: tuple[SubTask, ...]
     outline: tuple[Heading, ...]
     acceptance: tuple[str, ...]
+    questions: tuple[Question, ...] = ()
+    assumptions: tuple[str, ...] = ()
+
+
+class Addition(Message):
+    """A sub-task that the Planner adds in mid-task, and the title of the section that it feeds."""
+
+    role: Literal["researcher", "executor"]
+    title: str
+    intent: str = ""
+    queries: tuple[str, ...] = ()
+    section: str
+
+
+class Brief(Message):
+    """What the analyst asked for beside the goal, and what the Planner settled with them or assumed."""
+
+    version: int = 1
+    audience: str = ""
+    words: int | None = None  # the most that the report's own sections may take
+    tone: Tone | None = None
+    as_of: date | None = None
+    later: tuple[str, ...] = ()  # the documents that were left out, being dated after `as_of`
+    answers: dict[str, str] = {}  # by the Planner's question
+    assumptions: tuple[str, ...] = ()
+    conversation: tuple[str, ...] = ()  # the goals that this one follows, oldest first
 
 
 # Claims
@@ -197,6 +231,7 @@ class Review(Message):
     conflicts: tuple[Conflict, ...] = ()
     checklist: tuple[CheckItem, ...] = ()
     rework: tuple[Rework, ...] = ()
+    gaps: tuple[str, ...] = ()  # what the goal needs, and no sub-task has looked for
 
 
 class DraftSentence(Message):
@@ -259,6 +294,11 @@ class Assignment(Message):
     missing: tuple[str, ...] = ()  # titles of earlier nodes that were skipped
     fingerprint: str
     skills: tuple[str, ...] = ()
+    brief: Brief = Brief()
+    plan: Plan | None = None  # for the Planner: a saved playbook's, or the one that `request` is to change
+    request: str = ""
+    earlier: tuple[Finding, ...] = ()  # for a follow-up's Planner: the claims that it may reuse
+    unwanted: tuple[str, ...] = ()  # for the Synthesizer: the texts of claims that a reader asked to drop
     doubts: tuple[Doubt, ...] = ()  # if given, the whole job is to mend these
 
     rules: tuple[Rule, ...] = ()
@@ -273,6 +313,7 @@ class Work(Message):
     claims: tuple[DraftClaim, ...] = ()
     notes: Notes = Notes()
     plan: Plan | None = None
+    additions: tuple[Addition, ...] = ()
     review: Review | None = None
     draft: Draft | None = None
     assessments: tuple[Assessment, ...] = ()

@@ -38,6 +38,7 @@ class PauseReason(models.TextChoices):
     MONTH_BUDGET = "month_budget", _("The month's budget is used up")
     DISK = "disk", _("The storage is full or out of reach")
     PERSON = "person", _("Waiting for a person")
+    PLAN = "plan", _("The plan is ready")
 
 
 T, N = TaskStatus, NodeStatus

@@ -3,7 +3,9 @@
 from graphs.models.attempts import Attempt, Step
 from graphs.models.budgets import Budget, DailySpend, Price, Ticket
 from graphs.models.claims import Citation, Claim, Decision, Verdict
+from graphs.models.feedback import Feedback
 from graphs.models.inbox import HelpRequest
+from graphs.models.plans import PendingPlan, SavedPlaybook
 from graphs.models.reports import Appraisal, Report, Section, Sentence
 from graphs.models.tasks import Conversation, Preferences, Source, TaskEdge, TaskGraph, TaskNode
 from graphs.models.workers import WorkerProcess
@@ -17,10 +19,13 @@ __all__ = [
     "Conversation",
     "DailySpend",
     "Decision",
+    "Feedback",
     "HelpRequest",
+    "PendingPlan",
     "Preferences",
     "Price",
     "Report",
+    "SavedPlaybook",
     "Section",
     "Sentence",
     "Source",

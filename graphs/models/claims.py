@@ -50,6 +50,8 @@ class Claim(TenantModel):
     kind = models.CharField(max_length=20, choices=Kind)
     chart = models.CharField(max_length=10, blank=True)  # bar or line, to draw its query's result
     premises = models.ManyToManyField("self", symmetrical=False, related_name="consequences")
+    # The claim of an earlier task in the conversation that this one reuses.
+    origin = models.ForeignKey("self", null=True, on_delete=models.SET_NULL, related_name="reuses")
     verdict = models.CharField(max_length=20, choices=Verdict)
     reason = models.TextField()
     method = models.CharField(max_length=20, choices=Method)

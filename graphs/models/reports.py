@@ -42,6 +42,7 @@ class Section(TenantModel):
         OBLIGATIONS = "obligations"
         UNCONFIRMED = "unconfirmed"
         CHECKED_DRAFT = "checked_draft"
+        BASIS = "basis"  # what was asked for and assumed
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     report = models.ForeignKey(Report, on_delete=models.CASCADE, related_name="sections")
@@ -59,6 +60,8 @@ class Sentence(TenantModel):
         DISPUTED = "disputed"
         OVERTAKEN = "overtaken"
         NOTICE = "notice"  # words that a policy requires
+        ASKED = "asked"
+        ASSUMED = "assumed"
         TOPIC = "topic"  # of a conflict
         # An obligation's status.
         MET = "met"

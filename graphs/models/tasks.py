@@ -50,6 +50,7 @@ class TaskGraph(TenantModel, Chain, Caps, Shared):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     conversation = models.ForeignKey(Conversation, on_delete=models.CASCADE, related_name="tasks")
+    follows = models.ForeignKey("self", null=True, on_delete=models.SET_NULL, related_name="follow_ups")
     creator = models.ForeignKey(User, null=True, on_delete=models.SET_NULL, related_name="+")
     idempotency_key = models.CharField(max_length=200, blank=True)
     goal = models.TextField()
@@ -70,6 +71,8 @@ class TaskGraph(TenantModel, Chain, Caps, Shared):
     outline = models.JSONField(default=list)
     acceptance_criteria = models.JSONField(default=list)
     planned = models.BooleanField(default=False)
+    hold_plan = models.BooleanField(default=False)  # until a person starts the plan
+    brief = models.JSONField(default=dict)  # an agents.protocol.Brief
 
     status = models.CharField(max_length=20, choices=TaskStatus, default=TaskStatus.PENDING)
     pause_reason = models.CharField(max_length=20, choices=PauseReason, blank=True)
