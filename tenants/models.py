@@ -32,6 +32,13 @@ class Tenant(Chain):
     code = models.SlugField(unique=True)
     name = models.CharField(max_length=200)
     created_at = models.DateTimeField(default=timezone.now)
+    suspended_at = models.DateTimeField(null=True)
+
+
+class Instance(Chain):
+    """One row. Its chain records what outlives a tenant or belongs to none, under the tenant id `CHAIN`."""
+
+    CHAIN = uuid.UUID(int=0)
 
 
 Owned = TypeVar("Owned", bound="TenantModel")
@@ -80,6 +87,11 @@ class Role(models.TextChoices):
     ADMIN = "admin", _("Admin")
 
 
+def roles_from(role: str) -> list[str]:
+    """This role and those above it. Each may do all that the ones below it may."""
+    return Role.values[Role.values.index(role) :]
+
+
 class Member(TenantModel):
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
     role = models.CharField(max_length=20, choices=Role)
@@ -96,6 +108,56 @@ class ApiKey(TenantModel):
     prefix = models.CharField(max_length=12)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
+    name = models.CharField(max_length=100, default="", db_default="")
+    # The most that it may be. It is never more than its member.
+    role = models.CharField(max_length=20, choices=Role, default=Role.ADMIN, db_default="admin")
+    expires_at = models.DateTimeField(null=True)
+
+    @property
+    def acts_as(self) -> Role:
+        return Role(min(self.role, self.member.role, key=Role.values.index))
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
+
+
+class Invitation(TenantModel):
+    """Open until it is accepted, withdrawn or expired. Only its token's hash is kept."""
+
+    email = models.EmailField()
+    role = models.CharField(max_length=20, choices=Role)
+    digest = models.CharField(max_length=64, unique=True)
+    # None when the instance's administrator sent it.
+    invited_by = models.ForeignKey(Member, null=True, on_delete=models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant", "email"], name="one_invitation_per_address")]
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at <= timezone.now()
+
+
+class Provider(TenantModel):
+    """The tenant's OpenID Connect provider. Its client secret is a `Secret`."""
+
+    issuer = models.CharField(max_length=500)
+    client_id = models.CharField(max_length=190)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant"], name="one_provider_per_tenant")]
+
+
+class Identity(TenantModel):
+    """Who a member is at the tenant's provider. It opens this one membership, not the person's account."""
+
+    member = models.OneToOneField(Member, on_delete=models.CASCADE, related_name="identity")
+    subject = models.CharField(max_length=255)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant", "subject"], name="one_member_per_subject")]
 
 
 class Secret(TenantModel):
