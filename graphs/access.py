@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from graphs.models import Claim, HelpRequest, Source, TaskGraph, TaskNode, Verdict
+from graphs.models import Approval, Claim, Decision, HelpRequest, Source, TaskGraph, TaskNode, Verdict
 from graphs.states import NodeStatus, TaskStatus
 from knowledge.access import NotAllowed, entitled_to, manages_collection, open_collections, who_may_open
 from knowledge.models import Audience, Collection, Document, DocumentVersion
@@ -25,8 +25,12 @@ def visible_tasks(member: Member) -> QuerySet[TaskGraph]:
     chosen = _Chosen.objects.filter(member=member).values("taskgraph")
     entitled = Q(creator=member.user_id) | Q(audience=Audience.TENANT) | Q(pk__in=chosen)
     if member.role in REVIEWING_ROLES:
-        answered = HelpRequest.objects.filter(closed_by=member.user_id).values("task")
-        entitled |= _open_to_reviewers() | Q(pk__in=answered)
+        entitled |= (
+            _open_to_reviewers()
+            | Q(pk__in=HelpRequest.objects.filter(closed_by=member.user_id).values("task"))
+            | Q(pk__in=Approval.objects.filter(person=member.user_id).values("task"))
+            | Q(pk__in=Decision.objects.filter(person=member.user_id).values("claim__task"))
+        )
     closed = _DrawsOn.objects.filter(taskgraph=OuterRef("pk")).exclude(collection__in=entitled_to(member))
     # An event stream keeps its member for hours, so the membership is looked up again.
     unchanged = Member.objects.filter(pk=member.pk, role=member.role, user__is_active=True)
@@ -36,12 +40,16 @@ def visible_tasks(member: Member) -> QuerySet[TaskGraph]:
 def viewers_of(task_id: UUID) -> QuerySet[Member]:
     """The members whose `visible_tasks` hold the task, in one query however many they are."""
     task = TaskGraph.objects.filter(pk=task_id)
-    answered = HelpRequest.objects.filter(task=task_id, closed_by=OuterRef("user"))
+    answered = (
+        Exists(HelpRequest.objects.filter(task=task_id, closed_by=OuterRef("user")))
+        | Exists(Approval.objects.filter(task=task_id, person=OuterRef("user")))
+        | Exists(Decision.objects.filter(claim__task=task_id, person=OuterRef("user")))
+    )
     entitled = (
         Q(user__in=task.values("creator"))
         | Exists(task.filter(audience=Audience.TENANT))
         | Q(pk__in=_Chosen.objects.filter(taskgraph=task_id).values("member"))
-        | Q(Exists(task.filter(_open_to_reviewers())) | Exists(answered), role__in=REVIEWING_ROLES)
+        | Q(Exists(task.filter(_open_to_reviewers())) | answered, role__in=REVIEWING_ROLES)
     )
     members = Member.objects.filter(entitled, user__is_active=True)
     return who_may_open(members, Collection.objects.filter(tasks=task_id))
@@ -94,7 +102,7 @@ def describes_document(member: Member, document: Document) -> bool:
 def _open_to_reviewers() -> Q:
     """A task that nobody owns, or that waits for a person. An admin's alert is such a request too.
 
-    Whoever answers a request also keeps sight of the task, to see what came of it.
+    Whoever answers a request or decides something also keeps sight of the task, to see what came of it.
     """
     requests = HelpRequest.objects.filter(closed_at=None).values("task")
     held = TaskNode.objects.filter(status=NodeStatus.AWAITING_REVIEW).values("task")
@@ -103,6 +111,6 @@ def _open_to_reviewers() -> Q:
         Q(creator=None)
         | Q(status=TaskStatus.AWAITING_REVIEW)
         | Q(pk__in=requests)
-        | Q(pk__in=held)
+        | (Q(pk__in=held) & ~Q(status=TaskStatus.CANCELLED))
         | (~Q(review=TaskGraph.Review.NONE) & Q(Exists(unjudged)))
     )

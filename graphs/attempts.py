@@ -13,6 +13,7 @@ from agents.versions import decode, encode
 from agfs import spaces
 from agfs.disk import NO_ROOM, DiskFull
 from graphs import ledger, recovery
+from graphs.approvals import approval_for, must_wait, output_digest
 from graphs.assignments import fingerprint, write_assignment
 from graphs.changes import Change
 from graphs.delivery import deliver
@@ -107,7 +108,7 @@ def _commit(
         recovery.score(change, node, lease.profile, passed=2 * verdicts["verified"] >= verdicts.total())
     change.move_node(
         node,
-        NodeStatus.COMPLETED,
+        _next_status(change, node, manifest_of(files)),
         event="verification_pass",
         summary=", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()),
         agent="verifier",
@@ -115,4 +116,17 @@ def _commit(
         output_manifest=manifest_of(files),
         problem="",
     )
-    release(change, after=node)
+    if node.status == NodeStatus.AWAITING_REVIEW:
+        change.record("review_requested", node.title, node=node)
+    else:
+        release(change, after=node)
+
+
+def _next_status(change: Change, node: TaskNode, manifest: list[dict[str, str]]) -> NodeStatus:
+    """A redo that gives what a person has already approved does not wait again."""
+    if not must_wait(change.task, node):
+        return NodeStatus.COMPLETED
+    if approval := approval_for(node, output_digest(manifest)):
+        change.record("approval_stands", node.title, node=node, data={"approval": approval.pk})
+        return NodeStatus.COMPLETED
+    return NodeStatus.AWAITING_REVIEW

@@ -14,7 +14,9 @@ from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
 from audit import log
+from graphs.approvals import writer_to_hold
 from graphs.models import HelpRequest, TaskGraph, TaskNode
+from graphs.notices import note_events
 from graphs.roster import live_workers
 from graphs.states import (
     NODE_LEASED,
@@ -29,6 +31,9 @@ from graphs.states import (
     status_from_nodes,
 )
 from tenants import sql
+
+# These can change a finished task's report with no node moving.
+_REWORDINGS = ("report_written", "source_purged")
 
 
 class Change:
@@ -124,12 +129,16 @@ class Change:
     def _settle(self) -> None:
         """A running task's state follows from its nodes'."""
         task = self.task
+        if task.status == TaskStatus.COMPLETED and any(entry.type in _REWORDINGS for entry in self._entries):
+            self._hold_report()
         if not (self._moved or self._reopened) or task.status in TASK_ENDED:
             return
         # One node that is ready or running decides it, whatever the others are.
         present: set[str] = {s for s in self._moved.values() if s in (NodeStatus.READY, NodeStatus.RUNNING)}
         present = present or {status for (status,) in _statuses(task.pk)}
         status = status_from_nodes(present, planned=task.planned)
+        if status == TaskStatus.COMPLETED and self._hold_report():
+            return
         if status == task.status or (task.status == TaskStatus.PAUSED and status != TaskStatus.COMPLETED):
             return
         if status != TaskStatus.FAILED:
@@ -142,6 +151,16 @@ class Change:
         else:
             self.move_task(TaskStatus.FAILED, problem=problem)
 
+    def _hold_report(self) -> bool:
+        """With every node done, a report that lacks the approval it needs waits on its Synthesizer."""
+        writer = writer_to_hold(self.task)
+        if not (writer and writer.status == NodeStatus.COMPLETED):
+            return False
+        self.move_node(writer, NodeStatus.AWAITING_REVIEW, event="review_requested")
+        if self.task.status != TaskStatus.AWAITING_REVIEW:
+            self.move_task(TaskStatus.AWAITING_REVIEW)
+        return True
+
     def _save(self) -> None:
         self._settle()
         task = self.task
@@ -150,6 +169,7 @@ class Change:
             sql.update(
                 TaskGraph, {name: getattr(task, name) for name in sorted(self._task_fields)}, id=task.pk
             )
+            note_events(task, self._entries, now=self.now)
             transaction.on_commit(self._announce, robust=True)
 
     def _announce(self) -> None:

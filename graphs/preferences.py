@@ -1,4 +1,6 @@
-"""A tenant's choice of what becomes of claims that stay weak. A task keeps the one that it started with."""
+"""A tenant's choices on weak claims and on review. A task keeps the modes that it started with."""
+
+from typing import NamedTuple
 
 from django.db import transaction
 
@@ -6,6 +8,26 @@ from audit.log import Entry
 from graphs.models import Preferences, TaskGraph
 from tenants.events import record
 from tenants.models import User
+
+
+class ReviewRules(NamedTuple):
+    minimum: str = TaskGraph.Review.NONE
+    self_approval: bool = True
+
+    def at_least(self, mode: str) -> str:
+        return max(mode, self.minimum, key=TaskGraph.Review.values.index)
+
+
+def review_rules() -> ReviewRules:
+    return ReviewRules(*Preferences.objects.values_list("minimum_review", "self_approval").first() or ())
+
+
+@transaction.atomic
+def set_review_rules(*, minimum: str, self_approval: bool, actor: User) -> None:
+    """The minimum holds for new tasks, and the ban on approving one's own at once."""
+    rules = {"minimum_review": TaskGraph.Review(minimum), "self_approval": self_approval}
+    Preferences.objects.update_or_create(defaults=rules)
+    record(Entry(type="preference_set", summary=f"least review: {minimum}", agent=actor.email, data=rules))
 
 
 def weak_claims_setting() -> str:

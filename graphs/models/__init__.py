@@ -7,11 +7,14 @@ from graphs.models.feedback import Feedback
 from graphs.models.inbox import HelpRequest
 from graphs.models.plans import PendingPlan, SavedPlaybook
 from graphs.models.reports import Appraisal, Report, Section, Sentence
+from graphs.models.review import Approval, Assignee, Notice
 from graphs.models.tasks import Conversation, Preferences, Source, TaskEdge, TaskGraph, TaskNode
 from graphs.models.workers import WorkerProcess
 
 __all__ = [
     "Appraisal",
+    "Approval",
+    "Assignee",
     "Attempt",
     "Budget",
     "Citation",
@@ -21,6 +24,7 @@ __all__ = [
     "Decision",
     "Feedback",
     "HelpRequest",
+    "Notice",
     "PendingPlan",
     "Preferences",
     "Price",

@@ -86,6 +86,7 @@ class Decision(TenantModel):
     """A second ruling on a claim, by a person or by the stronger model, with the one that it reviewed."""
 
     claim = models.ForeignKey(Claim, on_delete=models.CASCADE, related_name="decisions")
+    replaces = models.ForeignKey(Claim, null=True, on_delete=models.CASCADE, related_name="+")  # by an edit
     person = models.ForeignKey(User, null=True, on_delete=models.SET_NULL, related_name="+")
     model = models.CharField(max_length=200, blank=True)  # empty if a person decided
     method_before = models.CharField(max_length=20, choices=Method)
