@@ -6,28 +6,31 @@ from functools import cached_property
 from pydantic import JsonValue, TypeAdapter
 
 from agents.failures import StepLimit
-from agents.journal import Journal
+from agents.journal import AttemptJournal
 from agents.llm.asking import Asker, Reply
 from agents.protocol import Assignment, Conflict, Finding, Handoff, Review
 from agents.sandbox.proxy import Sandbox
 from agents.tools.files import CLAIMS_FILE, HANDOFF_FILE, READ_FILE, REVIEW_FILE, ReadFiles
+from agents.tools.sources import LIST_SOURCES, NoArguments, Sources
+from agents.tools.sql import SQL
 from agents.tools.tool import Answer, Arguments, Tool
 
 FINDINGS = TypeAdapter(tuple[Finding, ...])
 
 
 class Desk:
-    def __init__(self, assignment: Assignment, journal: Journal) -> None:
+    def __init__(self, assignment: Assignment, journal: AttemptJournal) -> None:
         self.assignment = assignment
         self.sandbox = Sandbox(assignment, journal)
         self.steps_left = assignment.profile.max_steps
         self._asker = Asker(assignment.profile, journal)
 
     def use(self, tool: Tool[Arguments, Answer], arguments: Arguments) -> Answer:
-        return tool.answer.model_validate(self.call(tool.name, arguments.model_dump()))
+        self._spend_step()
+        return tool.answer.model_validate(self.sandbox.call(tool.name, arguments.model_dump(), whole=True))
 
     def call(self, name: str, arguments: Mapping[str, object]) -> JsonValue:
-        """A tool call as a model wrote it."""
+        """A tool call as a model wrote it. A large answer comes back as a reference."""
         self._spend_step()
         return self.sandbox.call(name, arguments)
 
@@ -52,6 +55,15 @@ class Desk:
         return [
             each for text in self.inputs(REVIEW_FILE) for each in Review.model_validate_json(text).conflicts
         ]
+
+    def computable(self) -> Sources:
+        """The sources, with only the tables that SQL may read."""
+        sources = self.use(LIST_SOURCES, NoArguments())
+        access = self.sandbox.access(SQL.name) if SQL.name in self.sandbox.tools() else None
+        if not (access and access.limited):
+            return sources
+        allowed = access.tables()
+        return sources.model_copy(update={"tables": tuple(t for t in sources.tables if t.name in allowed)})
 
     def inputs(self, name: str) -> list[str]:
         """The text of each input file of that name."""

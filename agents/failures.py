@@ -1,6 +1,10 @@
 """An exception for each way that an attempt can end without an outcome."""
 
 from enum import StrEnum
+from typing import Literal
+
+# What refused a call. Confinement is that of SQL and scripts, while they run.
+Check = Literal["token", "tool", "arguments", "rate", "confinement", "loop"]
 
 
 class FailureKind(StrEnum):
@@ -12,6 +16,7 @@ class FailureKind(StrEnum):
     CONFLICT = "file_conflict"
     REJECTION = "rejection"
     MERGE = "failed_merge"
+    LOOP = "loop"
 
 
 class Failure(Exception):
@@ -33,6 +38,8 @@ class StepLimit(Failure):
 class Looping(Failure):
     """The agent keeps making the same call."""
 
+    kind = FailureKind.LOOP
+
 
 class ToolError(Failure):
     """A tool could not do what was asked. An agent may read the message and try something else."""
@@ -40,6 +47,10 @@ class ToolError(Failure):
 
 class Denied(ToolError):
     """The sandbox refused the call."""
+
+    def __init__(self, message: str, *, check: Check = "arguments") -> None:
+        super().__init__(message)
+        self.check = check
 
 
 class BadReply(Failure):

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
+from uuid import UUID
 
 from pydantic import JsonValue
 
+from agents.failures import Check
 from agents.protocol import Message
 from audit.log import Entry
 
@@ -44,3 +46,23 @@ class Journal(Protocol):
 
     def check(self) -> None:
         """Raise if the attempt must stop. It touches no database, so a wait may call it often."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standing:
+    """The attempt as the scheduler knows it now, whatever its token says."""
+
+    node_id: UUID
+    attempt_id: UUID
+    fence: int
+    closed: tuple[UUID, ...]  # collections that the task's creator may no longer open
+
+
+class AttemptJournal(Journal, Protocol):
+    """What the sandbox needs besides."""
+
+    def standing(self) -> Standing:
+        """Raises `Interrupted` if another attempt holds the node by now."""
+
+    def refused(self, *, tool: str, check: Check, reason: str) -> None:
+        """Record a refusal and tell the scheduler, which may end the attempt by raising."""

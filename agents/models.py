@@ -1,4 +1,4 @@
-"""Model endpoints and agent profiles."""
+"""Model endpoints, agent profiles, grants and rate counters."""
 
 from django.db import models
 
@@ -20,7 +20,7 @@ class Profile(TenantModel):
     timeout_seconds = models.PositiveIntegerField(null=True)  # of an attempt; null follows the model's
     max_steps = models.PositiveIntegerField()
     max_rework = models.PositiveIntegerField(default=1)
-    tools = models.JSONField(default=list)
+    tools = models.JSONField(null=True)  # narrows the role's; null for all of them, and so for new ones
     priority = models.IntegerField(default=0)  # of a role's profiles, the highest gets the work
     backup = models.ForeignKey("self", null=True, on_delete=models.SET_NULL, related_name="+")
     strikes = models.PositiveIntegerField(default=0)  # failures in a row
@@ -28,3 +28,27 @@ class Profile(TenantModel):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["tenant", "name"], name="one_profile_per_name")]
+
+
+class ToolGrant(TenantModel):
+    """The tenant's word on one role's use of one tool."""
+
+    role = models.CharField(max_length=20)
+    tool = models.CharField(max_length=200)
+    allowed = models.BooleanField()
+    bounds = models.JSONField(default=dict)  # as `agents.sandbox.bounds.Bounds` reads them
+    version = models.PositiveSmallIntegerField(default=1)  # of that format
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant", "role", "tool"], name="one_grant_per_tool")]
+
+
+class RateCounter(TenantModel):
+    """The recent calls that count against one rate. `agents.sandbox.rates` makes its id."""
+
+    id = models.UUIDField(primary_key=True)
+    slices = models.JSONField(default=list)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["tenant", "expires_at"], name="idle_rate_counters")]

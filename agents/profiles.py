@@ -15,7 +15,7 @@ from tenants.models import User
 from tenants.refusal import Refusal
 from tenants.scope import current_tenant_id
 
-# The most that a role may ever be granted. Profiles and nodes can only narrow it.
+# The most that a role may ever be granted of the built-in tools. All else can only narrow it.
 ROLE_TOOLS: dict[str, tuple[str, ...]] = {
     "planner": ("list_sources", "read_draft"),
     "researcher": (
@@ -26,10 +26,11 @@ ROLE_TOOLS: dict[str, tuple[str, ...]] = {
         "read_draft",
         "read_file",
         "write_file",
+        "read_output",
     ),
-    "executor": ("list_sources", "sql", "read_file", "write_file"),
+    "executor": ("list_sources", "sql", "read_file", "write_file", "read_output"),
     "reasoner": ("read_file",),
-    "reviewer": ("list_sources", "search", "search_each", "read_document", "read_file"),
+    "reviewer": ("list_sources", "search", "search_each", "read_document", "read_file", "read_output"),
     "synthesizer": ("read_file",),
 }
 MAX_STEPS = 40
@@ -41,8 +42,8 @@ def ensure_profiles() -> None:
     """Give the tenant in scope a profile for each role that has none."""
     present = set(Profile.objects.values_list("role", flat=True))
     missing = [
-        Profile(name=role, role=role, tools=tools, max_steps=MAX_STEPS, max_rework=MAX_REWORK.get(role, 1))
-        for role, tools in ROLE_TOOLS.items()
+        Profile(name=role, role=role, max_steps=MAX_STEPS, max_rework=MAX_REWORK.get(role, 1))
+        for role in ROLE_TOOLS
         if role not in present
     ]
     Profile.objects.bulk_create(missing, ignore_conflicts=True)
@@ -68,8 +69,6 @@ def save_profile(*, profile: Profile, actor: User) -> None:
         raise Refusal(_("A backup is another profile of the same role."))
     if Profile.objects.filter(name=profile.name).exclude(pk=profile.pk).exists():
         raise Refusal(_("Another profile already has that name."))
-    if not profile.pk:
-        profile.tools = profile.tools or ROLE_TOOLS[profile.role]
     profile.strikes, profile.open_until = 0, None
     profile.save()
     record(Entry(type="profile_saved", summary=profile.name, agent=actor.email, data={"profile": profile.pk}))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from agents import extractive, roles
 from agents.desk import Desk
-from agents.journal import Journal
+from agents.journal import AttemptJournal
 from agents.protocol import Assignment, Engine, Outcome, Role, Work
 from agents.roles.second_try import try_again
 from agents.skills import SKILLS
@@ -17,7 +17,7 @@ AGENTS: dict[Engine, dict[Role, Callable[[Desk], Work]]] = {
 }
 
 
-def run_assignment(message: Wire, journal: Journal) -> Wire:
+def run_assignment(message: Wire, journal: AttemptJournal) -> Wire:
     """The outcome is in the protocol version that the assignment came in."""
     assignment = decode(message, Assignment)
     desk = Desk(assignment, journal)

@@ -11,12 +11,15 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from agents.policies import rules_in
-from agents.profiles import ROLE_TOOLS, terms_of
+from agents.profiles import terms_of
 from agents.protocol import Assignment, Engine, Heading
+from agents.sandbox.bounds import UNBOUNDED
+from agents.sandbox.layers import intersect
 from agents.sandbox.tokens import Grant, sign
 from graphs.dag import reachable
 from graphs.leases import Lease
 from graphs.models import Source, TaskEdge, TaskGraph, TaskNode
+from graphs.permits import closed_to_creator, layers_of
 from graphs.playbooks import playbooks
 from graphs.procedures import passages_of
 from graphs.states import NodeStatus
@@ -112,14 +115,18 @@ def _used_as(lease: Lease, wanted: Source.Use) -> tuple[UUID, ...]:
 def _grant(lease: Lease, *, seconds: float) -> Grant:
     node = lease.node
     assert node.checkpoint
-    granted = set(lease.profile.tools).intersection(lease.profile.tools if node.tools is None else node.tools)
+    granted = intersect(layers_of(lease.task, node, lease.profile))
     return Grant(
         tenant_id=node.tenant_id,
+        task_id=node.task_id,
         node_id=node.pk,
         attempt_id=lease.attempt.pk,
         fence=lease.attempt.fence,
         expires=time.time() + seconds,
-        tools=tuple(tool for tool in ROLE_TOOLS[node.role] if tool in granted),
+        role=node.role,
+        tools=tuple(granted),
+        bounds={tool: bounds for tool, bounds in granted.items() if bounds != UNBOUNDED},
+        closed=closed_to_creator(lease.task),
         sources=tuple(readable_sources(lease)),
         policies=_used_as(lease, Source.Use.POLICY),
         drafts=_used_as(lease, Source.Use.DRAFT),

@@ -12,8 +12,8 @@ from django.db import InterfaceError, OperationalError, connection
 from django.utils import timezone
 from pydantic import JsonValue
 
-from agents.failures import ToolError
-from agents.journal import Call, Result
+from agents.failures import Check, Denied, Failure, ToolError
+from agents.journal import Call, Result, Standing
 from agfs.disk import DiskFull, has_room
 from audit.log import Entry
 from graphs.admission import admit_model, admit_tool
@@ -21,14 +21,18 @@ from graphs.assignments import digest_of
 from graphs.budgets import charge, cost_of
 from graphs.leases import Lease
 from graphs.models import Price, Step
+from graphs.permits import closed_to_creator
+from knowledge.storable import storable
 from tenants.sql import reconnect
 
 RETRY_SECONDS = 0.25
+MOST_REFUSALS = 20  # in one attempt
 
 
 class FencedJournal:
     def __init__(self, lease: Lease) -> None:
         self._lease = lease
+        self._refusals = 0
 
     def step(self, call: Call, run: Callable[[], Result]) -> JsonValue:
         self.check()
@@ -55,12 +59,33 @@ class FencedJournal:
     def check(self) -> None:
         self._lease.check()
 
+    def standing(self) -> Standing:
+        lease = self._lease
+        lease.check_held()
+        return Standing(
+            node_id=lease.node.pk,
+            attempt_id=lease.attempt.pk,
+            fence=lease.attempt.fence,
+            closed=closed_to_creator(lease.task),
+        )
+
+    def refused(self, *, tool: str, check: Check, reason: str) -> None:
+        """An agent that keeps running into its limits is misled or broken, so the ladder takes over."""
+        self._refusals += 1
+        lease, tool = self._lease, storable(tool)
+        data = {"tool": tool, "check": check, "role": lease.node.role, "attempt": lease.attempt.pk}
+        self.emit(Entry(type="tool_denied", summary=f"{tool}: {storable(reason)}", data=data))
+        if self._refusals >= MOST_REFUSALS:
+            raise Failure(f"The sandbox refused {MOST_REFUSALS} of its calls.")
+
     def _use_tool(self, call: Call, run: Callable[[], Result], key: str) -> Result:
         admit_tool(self._lease)
         started = timezone.now()
         try:
             with self._lease.within(call.timeout, f"The tool {call.name}") if call.timeout else nullcontext():
                 result = run()
+        except Denied:
+            raise  # the sandbox records it
         except ToolError as error:
             data = {"name": call.name, "ok": False}
             self.emit(Entry(type="tool_call", summary=f"{call.name}: {error}", data=data))

@@ -38,6 +38,11 @@ class Lease:
         if overdue := self.overdue():
             raise overdue
 
+    def check_held(self) -> None:
+        """Ask the database, as the heartbeat may have yet to notice."""
+        if not _holds(self.node.pk, self.attempt.fence).first():
+            raise Interrupted
+
     def overdue(self) -> TimedOut | None:
         return next((TimedOut(message) for at, message in self._deadlines if time.monotonic() > at), None)
 
@@ -72,3 +77,8 @@ def end_attempt(change: Change, node: TaskNode, ending: Attempt.Ending, problem:
 @sql.prepared
 def _held(node_id: UUID, fence: int) -> QuerySet[TaskNode]:
     return TaskNode.objects.filter(pk=node_id, fence=fence, status__in=NODE_LEASED)
+
+
+@sql.prepared
+def _holds(node_id: UUID, fence: int) -> QuerySet[TaskNode, tuple[int]]:
+    return TaskNode.objects.filter(pk=node_id, fence=fence, status__in=NODE_LEASED).values_list("fence")

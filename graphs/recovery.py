@@ -42,6 +42,7 @@ DEFAULT_POLICY: dict[FailureKind, tuple[Remedy, ...]] = {
     FailureKind.CONFLICT: (R.ROLL_BACK, R.RETRY, *LAST_RESORTS),
     FailureKind.REJECTION: (R.ROLL_BACK, R.SWITCH, R.ROLL_BACK, R.ROLL_BACK, *LAST_RESORTS),
     FailureKind.MERGE: (R.RETRY, R.SHRINK, R.SWITCH, *LAST_RESORTS),
+    FailureKind.LOOP: (R.ASK,),
 }
 # These are faults of the answer, so the agent is told of them.
 TOLD = (FailureKind.EVIDENCE, FailureKind.REJECTION, FailureKind.MERGE)

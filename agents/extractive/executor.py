@@ -11,7 +11,7 @@ from agents.extractive.tables.survey import survey
 from agents.extractive.tables.wording import Figure, Voice
 from agents.extractive.text import years
 from agents.protocol import DraftClaim, Notes, Work
-from agents.tools.sources import LIST_SOURCES, NoArguments, Sources, TableInfo
+from agents.tools.sources import Sources, TableInfo
 from agents.tools.sql import SQL, Queries
 from knowledge.search.words import terms
 
@@ -21,7 +21,7 @@ QUERIES_A_STEP = 40
 
 
 def compute(desk: Desk) -> Work:
-    job, sources, runner = desk.assignment, desk.use(LIST_SOURCES, NoArguments()), _Runner(desk)
+    job, sources, runner = desk.assignment, desk.computable(), _Runner(desk)
     asking = job.node_key.startswith(ANSWER)
     voice = Voice(job.language, exact=asking)
     wanted = set(terms(job.intent if asking else f"{job.goal} {job.intent}"))

@@ -4,7 +4,6 @@ from agents.desk import Desk
 from agents.protocol import Notes, Work
 from agents.roles.briefs import brief, show_finding, show_table, subtask
 from agents.roles.inquiry import Inquiry, ToolCall, Turn
-from agents.tools.sources import LIST_SOURCES, NoArguments
 from knowledge.search.words import terms
 
 TABLES_SHOWN = 12
@@ -13,7 +12,7 @@ SMALL_TABLE_ROWS = 40
 
 def execute(desk: Desk) -> Work:
     assignment = desk.assignment
-    tables = desk.use(LIST_SOURCES, NoArguments()).tables
+    tables = desk.computable().tables
     if not tables:
         return Work(notes=Notes(open_questions=("The sources hold no table to compute from.",)))
     wanted = set(terms(" ".join((assignment.title, assignment.intent, *assignment.queries))))

@@ -1,5 +1,6 @@
 """The loop of the roles that use tools: show the evidence, take the claims, run the next calls."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, TypeVar
@@ -7,13 +8,16 @@ from typing import Any, TypeVar
 from agents.desk import Desk
 from agents.failures import ToolError
 from agents.protocol import ChartKind, DraftClaim, Formula, Message, Notes, Quote, Work
-from agents.tools import TOOLS
+from agents.tools import find_tool
+from agents.tools.outputs import READ_OUTPUT, is_reference
 
 MOST_TURNS = 4
 CALLS_A_TURN = 8
 ROWS_SHOWN = 60
 # The role uses these on the model's behalf.
 UNOFFERED = ("list_sources", "read_file", "read_draft", "search_each")
+# Passages and rows are shown a part at a time, so a model needs no reference to them.
+PAGED = ("passages", "each", "answers")
 
 
 class ToolCall(Message):
@@ -51,6 +55,7 @@ class Inquiry:
         self._seen = set(seen)
         self._results: list[dict[str, Any]] = []
         self._errors: list[str] = []
+        self._answers: list[dict[str, Any]] = []  # of any other shape than passages or rows
 
     def run(
         self,
@@ -74,7 +79,7 @@ class Inquiry:
                     claim.model_dump(include={"key", "text"}, exclude_defaults=True) for claim in self._claims
                 ],
             }
-            kept = [*standing, *reversed(self._results)]
+            kept = [*standing, *reversed(self._results), *reversed(self._answers)]
             turn, shown = self._desk.ask(prompt, reply, {**brief, **state}, [*kept, *self._unseen])
             self._see(max(0, shown - len(kept)))
             self._claims += map(self._claim, turn.claims)
@@ -106,13 +111,20 @@ class Inquiry:
             except ToolError as error:
                 self._errors.append(str(error))
                 continue
-            found += [hits.get("passages", []) for hits in answer.get("each", [answer])]
-            for answered in answer.get("answers", []):
+            whole = self._whole(answer)
+            if whole.keys().isdisjoint(PAGED):
+                self._answers.append({"tool": call.tool, "answer": answer})
+            found += [hits.get("passages", []) for hits in whole.get("each", [whole])]
+            for answered in whole.get("answers", []):
                 self._keep(answered)
         # Each call's best passage comes before any call's second best, in case not all fit.
         fresh = [_show(passage) for rank in zip_longest(*found) for passage in rank if passage]
         unique = {passage["passage"]: passage for passage in (*fresh, *self._unseen)}
         self._unseen = [passage for name, passage in unique.items() if name not in self._seen]
+
+    def _whole(self, answer: Any) -> Any:
+        text = self._desk.sandbox.written.get(answer["reference"]) if is_reference(answer) else None
+        return json.loads(text) if text else answer
 
     def _keep(self, answered: Mapping[str, Any]) -> None:
         if result := answered["result"]:
@@ -133,12 +145,16 @@ class Inquiry:
         return DraftClaim(query=queries.get(statement.result), **statement.model_dump(exclude={"result"}))
 
     def _tools(self) -> list[dict[str, Any]]:
-        tools = (TOOLS[name] for name in self._desk.sandbox.tools() if name not in UNOFFERED)
+        referred = any(is_reference(each["answer"]) for each in self._answers)
+        hidden = UNOFFERED if referred else (*UNOFFERED, READ_OUTPUT.name)
+        sandbox = self._desk.sandbox
+        tools = filter(None, (find_tool(name) for name in sandbox.tools() if name not in hidden))
         return [
             {
                 "tool": tool.name,
                 "does": tool.description,
-                "arguments": tool.arguments.model_json_schema()["properties"],
+                "arguments": tool.properties,
+                **({"limits": limits} if (limits := sandbox.limits(tool.name)) else {}),
             }
             for tool in tools
         ]

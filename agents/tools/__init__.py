@@ -1,8 +1,10 @@
 """The registry of tools. Agents reach them only through the sandbox."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from agents.tools.files import READ_FILE, WRITE_FILE
+from agents.tools.outputs import READ_OUTPUT
 from agents.tools.passages import READ_DOCUMENT, READ_DRAFT, SEARCH, SEARCH_EACH
 from agents.tools.sources import LIST_SOURCES
 from agents.tools.sql import SQL
@@ -17,5 +19,18 @@ _ALL: tuple[Tool[Any, Any], ...] = (
     SQL,
     READ_FILE,
     WRITE_FILE,
+    READ_OUTPUT,
 )
 TOOLS = {tool.name: tool for tool in _ALL}
+
+# Each gives tools that the tenant in scope has added. They are off until an admin grants them.
+TENANT_TOOLS: tuple[Callable[[], Iterable[Tool[Any, Any]]], ...] = ()
+
+
+def all_tools() -> dict[str, Tool[Any, Any]]:
+    added = (tool for source in TENANT_TOOLS for tool in source())
+    return TOOLS | {tool.name: tool for tool in added if tool.name not in TOOLS}
+
+
+def find_tool(name: str) -> Tool[Any, Any] | None:
+    return TOOLS.get(name) or all_tools().get(name)

@@ -65,10 +65,11 @@ def _read(arguments: ReadFiles, access: Access) -> Files:
     return Files(files={path: texts[path] for path in paths})
 
 
-def _permit_writing(arguments: WriteFile, grant: Grant) -> None:
-    _clean([f"{grant.folder}/{arguments.name}"])
-    if arguments.name.rpartition("/")[2].lower() in RESERVED:
-        raise Denied(f"The name {arguments.name} is reserved.")
+def check_name(name: str, grant: Grant) -> None:
+    """Of a file to be written in the node's own folder."""
+    _clean([f"{grant.folder}/{name}"])
+    if any(part in RESERVED for part in name.lower().split("/")):
+        raise Denied(f"The name {name} is reserved.")
 
 
 def _write(arguments: WriteFile, access: Access) -> Written:
@@ -92,6 +93,8 @@ READ_FILE = Tool(
     run=_read,
     summary=lambda arguments: ", ".join(arguments.paths),
     permit=_permit_reading,
+    limited_by=("folders",),
+    paths=lambda arguments, grant: _clean(arguments.paths),
     replay=False,
 )
 WRITE_FILE = Tool(
@@ -101,6 +104,8 @@ WRITE_FILE = Tool(
     answer=Written,
     run=_write,
     summary=lambda arguments: arguments.name,
-    permit=_permit_writing,
+    permit=lambda arguments, grant: check_name(arguments.name, grant),
+    limited_by=("folders",),
+    paths=lambda arguments, grant: _clean([f"{grant.folder}/{arguments.name}"]),
     replay=False,
 )

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from pydantic import Field
 
-from agents.failures import ToolError
+from agents.failures import Denied
 from agents.protocol import Message
 from agents.sandbox.tokens import Grant
 from agents.tools.tool import Access, Tool
@@ -84,7 +84,7 @@ def _versions(document: str | None, grant: Grant) -> Sequence[UUID]:
     named = DocumentVersion.objects.filter(pk__in=grant.sources, document__name=document)
     if versions := list(named.values_list("pk", flat=True)):
         return versions
-    raise ToolError(f"No document of this task is named {document!r}.")
+    raise Denied(f"No document that this node may read is named {document[:100]!r}.")
 
 
 def _view(passage: Passage, score: float = 0) -> PassageView:
@@ -106,6 +106,7 @@ SEARCH = Tool(
     arguments=Search,
     answer=Passages,
     run=_search,
+    limited_by=("collections",),
     summary=lambda arguments: arguments.query,
 )
 READ_DOCUMENT = Tool(
@@ -114,6 +115,7 @@ READ_DOCUMENT = Tool(
     arguments=ReadDocument,
     answer=Passages,
     run=lambda arguments, access: _read(_versions(arguments.document, access.grant), arguments),
+    limited_by=("collections",),
     summary=lambda arguments: f"{arguments.document}, from passage {arguments.start}",
 )
 SEARCH_EACH = Tool(
@@ -122,6 +124,7 @@ SEARCH_EACH = Tool(
     arguments=SearchEach,
     answer=PassagesEach,
     run=_search_each,
+    limited_by=("collections",),
     summary=lambda arguments: f"{len(arguments.queries)} statements",
     timeout=600,
 )
@@ -131,5 +134,6 @@ READ_DRAFT = Tool(
     arguments=ReadDraft,
     answer=Passages,
     run=lambda arguments, access: _read(access.grant.drafts, arguments),
+    limited_by=("collections",),
     summary=lambda arguments: f"from passage {arguments.start}",
 )

@@ -9,7 +9,6 @@ from agents.protocol import Message
 from agents.tools.tool import Access, Tool
 from knowledge.content import Column
 from knowledge.models import DocumentVersion, Passage
-from knowledge.tables.sql import catalog
 
 HEADINGS_SHOWN = 40
 
@@ -65,7 +64,7 @@ def list_sources(arguments: NoArguments, access: Access) -> Sources:
             columns=table.columns,
             notes=table.notes,
         )
-        for name, table in catalog(grant.sources).items()
+        for name, table in access.tables().items()
     )
     return Sources(documents=tuple(documents), tables=tuple(tables))
 
@@ -76,5 +75,6 @@ LIST_SOURCES = Tool(
     arguments=NoArguments,
     answer=Sources,
     run=list_sources,
+    limited_by=("collections", "tables"),
     summary=lambda arguments: "",
 )

@@ -2,9 +2,10 @@
 
 from pydantic import Field
 
+from agents.failures import Denied
 from agents.protocol import Message
 from agents.tools.tool import Access, Tool
-from knowledge.tables.sql import QueryError, QueryResult, run_queries
+from knowledge.tables.sql import Forbidden, QueryError, QueryResult, run_over
 
 
 class Queries(Message):
@@ -22,14 +23,20 @@ class Answers(Message):
 
 
 def _run(arguments: Queries, access: Access) -> Answers:
-    results = run_queries(arguments.queries, versions=access.grant.sources, check=access.check)
+    results = run_over(access.tables(), arguments.queries, check=access.check)
     return Answers(
         answers=tuple(
-            Answered(query=query, error=str(result))
+            Answered(query=query, error=_error(result, access))
             if isinstance(result, QueryError)
             else Answered(query=query, result=result)
             for query, result in zip(arguments.queries, results, strict=True)
         )
+    )
+
+
+def _error(error: QueryError, access: Access) -> str:
+    return (
+        access.refuse(Denied(str(error), check="confinement")) if isinstance(error, Forbidden) else str(error)
     )
 
 
@@ -39,6 +46,7 @@ SQL = Tool(
     arguments=Queries,
     answer=Answers,
     run=_run,
+    limited_by=("collections", "tables"),
     timeout=600,
     summary=lambda arguments: "; ".join(arguments.queries),
 )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from knowledge.tables.guard import TOTALS_SCHEMA, Node, check_doubts, tables_read
 from knowledge.tables.lineage import trace
 from knowledge.tables.parquet import DOUBTS_KEY, TOTAL_COLUMN, literal, quoted
-from knowledge.tables.queries import Batch, Outcomes, QueryError, QueryResult, Source, Value
+from knowledge.tables.queries import Batch, Forbidden, Outcomes, QueryError, QueryResult, Source, Value
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -39,6 +39,7 @@ def run_batch(batch: Batch) -> Outcomes:
     import duckdb  # the server imports this module only to name the function
 
     outcomes: list[QueryResult | str] = []
+    forbidden = []
     with duckdb.connect(config=_SETTINGS) as connection:
         connection.execute(f"CREATE SCHEMA {TOTALS_SCHEMA}")
         views = {
@@ -53,6 +54,8 @@ def run_batch(batch: Batch) -> Outcomes:
             try:
                 outcomes.append(_answer(connection, sql, views, batch))
             except QueryError as error:
+                if isinstance(error, Forbidden):
+                    forbidden.append(len(outcomes))
                 outcomes.append(str(error))
             except RecursionError:
                 outcomes.append("The query is nested too deeply. Write it more simply.")
@@ -60,7 +63,7 @@ def run_batch(batch: Batch) -> Outcomes:
                 outcomes.append("The query needs more memory than the limit. Ask for less at once.")
             except duckdb.Error as error:
                 outcomes.append(_one_line(str(error)))
-    return Outcomes(each=tuple(outcomes))
+    return Outcomes(each=tuple(outcomes), forbidden=tuple(forbidden))
 
 
 def _create_views(connection: "DuckDBPyConnection", name: str, source: Source) -> _View:
@@ -119,7 +122,7 @@ def _parse(connection: "DuckDBPyConnection", sql: str) -> Node:
             " Put names that hold spaces or signs in double quotes."
         )
     if parsed["error"] or len(parsed["statements"]) != 1:
-        raise QueryError("Only one read-only SELECT statement can be run. A PIVOT needs its IN list.")
+        raise Forbidden("Only one read-only SELECT statement can be run. A PIVOT needs its IN list.")
     query: Node = parsed["statements"][0]["node"]
     return query
 

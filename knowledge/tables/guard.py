@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from knowledge.tables.parquet import quoted
-from knowledge.tables.queries import QueryError
+from knowledge.tables.queries import Forbidden, QueryError
 
 # A piece of the syntax tree that DuckDB's json_serialize_sql gives.
 Node = dict[str, Any]
@@ -53,11 +53,11 @@ def _check(node: Node) -> None:
             " allowed. Write out the date or value that you mean."
         )
     if _INTERNAL.fullmatch(function):
-        raise QueryError(f"The function {function} is not allowed: a query can read only its tables.")
+        raise Forbidden(f"The function {function} is not allowed: a query can read only its tables.")
     if node.get("type") == "TABLE_FUNCTION":
         generator = node["function"].get("function_name", "").lower()
         if generator not in _GENERATORS:
-            raise QueryError(f"The function {generator} is not allowed: a query can read only its tables.")
+            raise Forbidden(f"The function {generator} is not allowed: a query can read only its tables.")
     if node.get("type") == "SHOW_REF" and not node.get("query"):
         raise QueryError("Only a SELECT can be run. To see a table's columns, select from it with LIMIT 0.")
 
@@ -82,7 +82,7 @@ def _tables(
         if name in allowed and schema in ([], ["main"], [TOTALS_SCHEMA]):
             return {name}
         listed = ", ".join(map(quoted, known[:40]))
-        raise QueryError(
+        raise Forbidden(
             f"There is no table {quoted('.'.join(tree['qualified_name']['path']))}. "
             + (f"The tables are {listed}." if known else "No table was read.")
         )

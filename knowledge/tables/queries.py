@@ -13,6 +13,10 @@ class QueryError(Refusal):
     """The query was not run, or failed. The message says what to change."""
 
 
+class Forbidden(QueryError):
+    """The query would write, or read something other than its tables."""
+
+
 class QueryResult(BaseModel, frozen=True):
     columns: tuple[str, ...]
     rows: tuple[tuple[Value, ...], ...]
@@ -36,3 +40,4 @@ class Batch(BaseModel, frozen=True):
 
 class Outcomes(BaseModel, frozen=True):
     each: tuple[QueryResult | str, ...]  # a result, or why there is none
+    forbidden: tuple[int, ...] = ()  # the places of those that were `Forbidden`

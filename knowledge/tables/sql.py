@@ -1,6 +1,6 @@
 """Name the tables of some documents, and run read-only SQL over them in a child process."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import groupby
 from pathlib import PurePosixPath
@@ -11,9 +11,9 @@ from knowledge.child import ChildFailed, ChildOutOfMemory, ChildTimedOut, run_in
 from knowledge.models import Table
 from knowledge.tables.engine import run_batch
 from knowledge.tables.headers import distinct_names
-from knowledge.tables.queries import Batch, QueryError, QueryResult, Source
+from knowledge.tables.queries import Batch, Forbidden, QueryError, QueryResult, Source
 
-__all__ = ["QueryError", "QueryResult", "catalog", "run_queries", "run_query"]
+__all__ = ["Forbidden", "QueryError", "QueryResult", "catalog", "run_over", "run_queries", "run_query"]
 
 SECONDS = 20
 MEMORY_MB = 1_500
@@ -53,7 +53,17 @@ def run_queries(
     check: Callable[[], None] = lambda: None,
 ) -> list[QueryResult | QueryError]:
     """One outcome for each query. A query that fails does not harm the others. `check` may raise to stop."""
-    tables = catalog(versions)
+    return run_over(catalog(versions), sqls, max_rows=max_rows, check=check)
+
+
+def run_over(
+    tables: Mapping[str, Table],
+    sqls: Sequence[str],
+    *,
+    max_rows: int | None = 200,
+    check: Callable[[], None] = lambda: None,
+) -> list[QueryResult | QueryError]:
+    """As `run_queries`, over a part of a catalog."""
     text = " ".join(sqls).replace('""', '"').lower()
     with ExitStack() as files:
         sources = {
@@ -76,7 +86,10 @@ def _run(batch: Batch, check: Callable[[], None]) -> list[QueryResult | QueryErr
         if len(batch.queries) == 1:
             return [QueryError(_cause(failure))]
         return [_run(batch.model_copy(update={"queries": (sql,)}), check)[0] for sql in batch.queries]
-    return [QueryError(outcome) if isinstance(outcome, str) else outcome for outcome in outcomes.each]
+    return [
+        (Forbidden if place in outcomes.forbidden else QueryError)(each) if isinstance(each, str) else each
+        for place, each in enumerate(outcomes.each)
+    ]
 
 
 def _cause(failure: ChildFailed) -> str:
