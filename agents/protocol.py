@@ -153,6 +153,13 @@ class Doubt(Message):
     reason: str
 
 
+class Refused(Message):
+    """A claim that a person rejected."""
+
+    text: str
+    reason: str
+
+
 class Ground(Message):
     version: UUID
     document: str
@@ -300,6 +307,12 @@ class Assignment(Message):
     earlier: tuple[Finding, ...] = ()  # for a follow-up's Planner: the claims that it may reuse
     unwanted: tuple[str, ...] = ()  # for the Synthesizer: the texts of claims that a reader asked to drop
     doubts: tuple[Doubt, ...] = ()  # if given, the whole job is to mend these
+
+    # In a repair.
+    kept: tuple[str, ...] = ()  # the node's claims that still stand
+    refused: tuple[Refused, ...] = ()
+    written: tuple[DraftSection, ...] = ()  # the report's sentences that still stand
+    settled: tuple[str, ...] = ()  # the titles of the sections that are not to be written again
 
     rules: tuple[Rule, ...] = ()
     templated: bool = False  # the outline is a template's

@@ -1,4 +1,4 @@
-"""What a person can do to a task: cancel it, resume it, raise its budget, and retry or skip a node."""
+"""What a person can do to a task: cancel, resume, raise its budget, and retry, roll back or skip a node."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -13,9 +13,10 @@ from agents.models import Profile
 from graphs.budgets import Limits, cap_passed, limits_of, set_tenant_limits, spent_by, spent_this_month
 from graphs.changes import Change, changing
 from graphs.dag import reachable
+from graphs.impact import DELIVERED
 from graphs.leases import end_attempt
 from graphs.models import Attempt, Budget, HelpRequest, TaskEdge, TaskGraph, TaskNode
-from graphs.repair import close_requests, dependents_of, invalidate, reject_steps
+from graphs.repair import close_requests, dependents_of, leave_out, redo
 from graphs.scheduler import release
 from graphs.states import NODE_DONE, NodeStatus, PauseReason, TaskStatus
 from graphs.tasks import actor_name, reserve
@@ -33,7 +34,7 @@ def cancel_task(*, task: TaskGraph, actor: User | None) -> TaskGraph:
             return change.task
         if change.task.ended:
             raise Refusal(_("The task has already ended."))
-        for node in TaskNode.objects.filter(task=task).exclude(status__in=NODE_DONE):
+        for node in TaskNode.objects.filter(task=task).exclude(status__in=[*DELIVERED, NodeStatus.SKIPPED]):
             end_attempt(change, node, Attempt.Ending.INTERRUPTED, "The task was cancelled.")
             close_requests(change, node, by=actor)
             change.move_node(node, NodeStatus.CANCELLED, agent=actor_name(actor))
@@ -99,6 +100,14 @@ def can_retry(task: TaskGraph, node: TaskNode) -> bool:
     return not _why_no_retry(task, node)
 
 
+def can_roll_back(task: TaskGraph, node: TaskNode) -> bool:
+    return not _why_no_roll_back(task, node)
+
+
+def can_leave_out(node: TaskNode) -> bool:
+    return not node.critical
+
+
 def can_skip(task: TaskGraph, node: TaskNode) -> bool:
     return not _why_no_skip(task, node)
 
@@ -108,24 +117,30 @@ def retry_node(*, node: TaskNode, actor: User | None, reason: str = "", profile:
 
     `profile` names another profile of the node's role, which it then keeps.
     """
-    reason = storable(reason).strip()
-    if len(reason) > REASON_LENGTH:
-        raise Refusal(_("A reason has at most 2,000 characters."))
+    reason = _checked(reason)
     with changing(node.task_id) as change:
         node = TaskNode.objects.get(pk=node.pk)
         if refusal := _why_no_retry(change.task, node) or (profile and _why_unfit(change, node, profile)):
             raise Refusal(refusal)
         data = {"profile": profile} if profile else {}
-        change.record("node_retried", reason or node.title, node=node, agent=actor_name(actor), data=data)
+        change.record("node_retried", node.title, node=node, agent=actor_name(actor), data=data)
         close_requests(change, node, by=actor)
-        reject_steps(node)
-        invalidate(change, node, agent=actor_name(actor))
-        feedback = [*node.feedback, reason] if reason else node.feedback
-        TaskNode.objects.filter(pk=node.pk).update(
-            failures={}, feedback=feedback, context_share=1, profile=profile or node.profile
+        redo(change, node, reason=reason, agent=actor_name(actor), profile=profile)
+
+
+def roll_back_node(*, node: TaskNode, actor: User | None, reason: str = "", again: bool = True) -> None:
+    """Undo a node's files and claims, and what rests on them. Then do it `again`, or go on without it."""
+    reason = _checked(reason)
+    with changing(node.task_id) as change:
+        node = TaskNode.objects.get(pk=node.pk)
+        if refusal := _why_no_roll_back(change.task, node):
+            raise Refusal(refusal)
+        if not (again or can_leave_out(node)):
+            raise Refusal(_("The task cannot do without this node, so it has to be done again."))
+        change.record(
+            "node_rolled_back", node.title, node=node, agent=actor_name(actor), data={"again": again}
         )
-        release(change)
-        change.reopen(agent=actor_name(actor))
+        (redo if again else leave_out)(change, node, reason=reason, agent=actor_name(actor))
 
 
 def skip_node(*, node: TaskNode, actor: User | None) -> None:
@@ -165,14 +180,27 @@ def blocked_by(requests: Collection[HelpRequest]) -> dict[UUID, list[TaskNode]]:
     return blocked
 
 
+def _checked(reason: str) -> str:
+    reason = storable(reason).strip()
+    if len(reason) > REASON_LENGTH:
+        raise Refusal(_("A reason has at most 2,000 characters."))
+    return reason
+
+
 def _why_no_retry(task: TaskGraph, node: TaskNode) -> str:
     if task.status == TaskStatus.CANCELLED:
         return _("The task is cancelled. Resume it first.")
-    if node.status not in (NodeStatus.FAILED, *NODE_DONE):
+    if node.status not in (NodeStatus.FAILED, NodeStatus.SKIPPED, *DELIVERED):
         return _("Only a node that has finished, failed or been skipped can be retried.")
     if node.role == TaskNode.Role.PLANNER and task.planned:
         return _("The plan is already in use. Start a new task to plan again.")
     return ""
+
+
+def _why_no_roll_back(task: TaskGraph, node: TaskNode) -> str:
+    if node.status not in DELIVERED:
+        return _("Only a node that has delivered its work can be rolled back.")
+    return _why_no_retry(task, node)
 
 
 def _why_no_skip(task: TaskGraph, node: TaskNode) -> str:

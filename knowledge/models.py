@@ -113,6 +113,7 @@ class DocumentVersion(TenantModel):
     passages_stored = models.PositiveIntegerField(default=0)
     embedded_with = models.CharField(max_length=200, blank=True)  # the model, once every passage has a vector
     embedding_problem = models.TextField(blank=True)
+    compared = models.BooleanField(default=False)  # with the claims that rest on the versions before it
     created_at = models.DateTimeField(default=timezone.now)
 
     # Work in the background: see `knowledge.background`.
@@ -122,7 +123,12 @@ class DocumentVersion(TenantModel):
 
     class Meta:
         indexes = [
-            models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="due_versions")
+            models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="due_versions"),
+            models.Index(
+                fields=["created_at"],
+                condition=models.Q(compared=False, number__gt=1, status="ready"),
+                name="versions_to_compare",
+            ),
         ]
         constraints = [models.UniqueConstraint(fields=["document", "number"], name="one_version_per_number")]
 

@@ -5,6 +5,7 @@ from graphs.models.budgets import Budget, DailySpend, Price, Ticket
 from graphs.models.claims import Citation, Claim, Decision, Verdict
 from graphs.models.feedback import Feedback
 from graphs.models.inbox import HelpRequest
+from graphs.models.manuscripts import Manuscript
 from graphs.models.plans import PendingPlan, SavedPlaybook
 from graphs.models.reports import Appraisal, Report, Section, Sentence
 from graphs.models.review import Approval, Assignee, Notice
@@ -24,6 +25,7 @@ __all__ = [
     "Decision",
     "Feedback",
     "HelpRequest",
+    "Manuscript",
     "Notice",
     "PendingPlan",
     "Preferences",

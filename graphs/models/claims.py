@@ -57,6 +57,7 @@ class Claim(TenantModel):
     method = models.CharField(max_length=20, choices=Method)
     confidence = models.FloatField()
     current = models.BooleanField(default=True)  # false once its node has been sent back
+    stale = models.BooleanField(default=False)  # a newer version of a document has changed its grounds
 
     class Meta:
         indexes = [models.Index(fields=["tenant"], condition=CONTESTED, name="contested_claims")]

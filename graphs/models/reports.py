@@ -18,6 +18,10 @@ class Report(TenantModel):
     version = models.PositiveIntegerField()
     title = models.TextField()
     missing = models.JSONField(default=list)  # [{"title", "reason"}] of the nodes that were skipped
+    causes = models.JSONField(
+        default=list
+    )  # [{"kind", "by", "subject", "reason"}]: why there is this version
+    conflicts = models.JSONField(default=list)  # [{"kind", "section", "text", "editor", "reason"}] of edits
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -49,6 +53,8 @@ class Section(TenantModel):
     position = models.PositiveIntegerField()
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.BODY)
     title = models.TextField()
+    key = models.TextField(blank=True)  # the title that it first had, once a person has changed that
+    kept = models.BooleanField(default=False)  # from the version before, without the writer
 
     class Meta:
         ordering = ["position"]
@@ -75,6 +81,11 @@ class Sentence(TenantModel):
         REJECTED = "rejected"
         PENDING = "pending"
 
+    class Edit(models.TextChoices):
+        REWORDED = "reworded"
+        ADDED = "added"
+        MOVED = "moved"
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     section = models.ForeignKey(Section, on_delete=models.CASCADE, related_name="sentences")
     position = models.PositiveIntegerField()
@@ -87,6 +98,8 @@ class Sentence(TenantModel):
     # What accepted the wording, where it is not a claim's own.
     method = models.CharField(max_length=20, choices=Method, blank=True)
     reason = models.TextField(blank=True)
+    edit = models.CharField(max_length=10, choices=Edit, blank=True)  # what a person did to it
+    editor = models.CharField(max_length=254, blank=True)
 
     class Meta:
         ordering = ["position"]

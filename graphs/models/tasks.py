@@ -88,6 +88,10 @@ class TaskGraph(TenantModel, Chain, Caps, Shared):
     seconds = models.FloatField(default=0)  # of working time
     estimate = models.JSONField(null=True)  # as made before the start
 
+    causes = models.JSONField(default=list)  # of the repair under way; see `Report.causes`
+    refresh_days = models.PositiveSmallIntegerField(null=True)  # between scheduled refreshes
+    refresh_at = models.DateTimeField(null=True)
+
     created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
 
@@ -96,6 +100,9 @@ class TaskGraph(TenantModel, Chain, Caps, Shared):
             models.Index(fields=["tenant", "-created_at"], name="tasks_newest_first"),
             models.Index(
                 fields=["resume_at"], condition=models.Q(resume_at__isnull=False), name="tasks_to_resume"
+            ),
+            models.Index(
+                fields=["refresh_at"], condition=models.Q(refresh_at__isnull=False), name="tasks_to_refresh"
             ),
         ]
         constraints = [
@@ -130,10 +137,12 @@ class Source(TenantModel):
         POLICY = "policy", _("Policy")
         TEMPLATE = "template", _("Template")
         DRAFT = "draft", _("Draft to check")
+        REPLACED = "replaced", _("Replaced by a newer version")
 
     task = models.ForeignKey(TaskGraph, on_delete=models.CASCADE, related_name="sources", db_index=False)
     version = models.ForeignKey(DocumentVersion, on_delete=models.RESTRICT, related_name="+")
     use = models.CharField(max_length=20, choices=Use, default=Use.SOURCE)
+    since = models.PositiveIntegerField(default=1)  # the first version of the report that could draw on it
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["task", "version"], name="one_use_per_source")]
@@ -177,6 +186,7 @@ class TaskNode(TenantModel):
     feedback = models.JSONField(default=list)
     profile = models.CharField(max_length=50, blank=True)  # empty for the role's first
     context_share = models.FloatField(default=1)
+    earlier = models.JSONField(null=True)  # its work before a repair; see `graphs.repair`
 
     checkpoint = models.ForeignKey(
         Checkpoint, null=True, on_delete=models.RESTRICT, related_name="+", db_index=False
