@@ -27,6 +27,7 @@ class Call:
     summary: str
     inputs: JsonValue  # everything that the result depends on
     model: str = ""
+    endpoint: int | None = None  # the tenant's own, if the model is not the operator's
     most: Usage = field(default_factory=Usage)  # what a model call can use at worst
     timeout: float | None = None  # seconds, if the call has a deadline of its own
     replay: bool = True  # false for calls that are cheap and must see, or change, the present

@@ -11,12 +11,35 @@ class Endpoint(models.Model):
     url = models.CharField(max_length=2_000, unique=True)
 
 
+class ModelEndpoint(TenantModel):
+    """A model that a tenant's admin has connected. Its key is among the tenant's secrets."""
+
+    name = models.CharField(max_length=200)
+    url = models.CharField(max_length=2_000)
+    model = models.CharField(max_length=200)
+    context_tokens = models.PositiveIntegerField(default=32_000)
+    chunk_tokens = models.PositiveIntegerField(null=True)  # of material in a request; null follows the window
+    is_default = models.BooleanField(default=False)
+    tested_at = models.DateTimeField(null=True)
+    problem = models.TextField(blank=True)  # what that test found
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["tenant", "name"], name="one_model_endpoint_per_name"),
+            models.UniqueConstraint(
+                fields=["tenant"], condition=models.Q(is_default=True), name="one_default_model_endpoint"
+            ),
+        ]
+
+
 class Profile(TenantModel):
     """A role bound to a model, a timeout, a tool grant and a backup."""
 
     name = models.SlugField(db_index=False)
     role = models.CharField(max_length=20)
-    model = models.CharField(max_length=200, blank=True)  # empty for the instance's default
+    # With neither, the task's model serves.
+    endpoint = models.ForeignKey(ModelEndpoint, null=True, on_delete=models.RESTRICT, related_name="+")
+    model = models.CharField(max_length=200, blank=True)  # empty for the endpoint's own
     timeout_seconds = models.PositiveIntegerField(null=True)  # of an attempt; null follows the model's
     max_steps = models.PositiveIntegerField()
     max_rework = models.PositiveIntegerField(default=1)

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from agents.breakers import is_open
+from agents.endpoints import model_of, servers_model
 from agents.models import Profile
 from agents.protocol import Engine, ProfileTerms
 from audit.log import Entry
@@ -36,6 +37,16 @@ ROLE_TOOLS: dict[str, tuple[str, ...]] = {
 MAX_STEPS = 40
 MAX_REWORK = {"planner": 2}
 MODEL_CALLS_IN_A_TIMEOUT = 4
+_RECORDED = (
+    "role",
+    "endpoint_id",
+    "model",
+    "timeout_seconds",
+    "max_steps",
+    "max_rework",
+    "priority",
+    "backup_id",
+)
 
 
 def ensure_profiles() -> None:
@@ -67,18 +78,25 @@ def save_profile(*, profile: Profile, actor: User) -> None:
         raise Refusal(_("A profile needs a role, at least one step, and a timeout above zero."))
     if (backup := profile.backup) and (backup.role, backup.tenant_id) != (profile.role, current_tenant_id()):
         raise Refusal(_("A backup is another profile of the same role."))
+    if profile.endpoint and profile.endpoint.tenant_id != current_tenant_id():
+        raise Refusal(_("There is no such endpoint."))
     if Profile.objects.filter(name=profile.name).exclude(pk=profile.pk).exists():
         raise Refusal(_("Another profile already has that name."))
     profile.strikes, profile.open_until = 0, None
     profile.save()
-    record(Entry(type="profile_saved", summary=profile.name, agent=actor.email, data={"profile": profile.pk}))
+    data = {"profile": profile.pk} | {name: getattr(profile, name) for name in _RECORDED}
+    record(Entry(type="profile_saved", summary=profile.name, agent=actor.email, data=data))
 
 
-def terms_of(profile: Profile, *, engine: Engine, context_share: float = 1) -> ProfileTerms:
+def terms_of(profile: Profile, *, engine: Engine, choice: str = "", context_share: float = 1) -> ProfileTerms:
+    """`choice` is the task's, of a model."""
+    model = model_of(profile, choice) if engine == "model" else servers_model()
     return ProfileTerms(
         name=profile.name,
-        model=(profile.model or settings.FLOWNEX_MODEL) if engine == "model" else "",
+        model=model.name if engine == "model" else "",
         timeout=profile.timeout_seconds or settings.FLOWNEX_MODEL_TIMEOUT * MODEL_CALLS_IN_A_TIMEOUT,
         max_steps=profile.max_steps,
-        context_tokens=int(settings.FLOWNEX_MODEL_CONTEXT * context_share),
+        context_tokens=int(model.context_tokens * context_share),
+        chunk_tokens=int(model.chunk_tokens * context_share),
+        endpoint=model.endpoint_id,
     )

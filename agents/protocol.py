@@ -276,6 +276,8 @@ class ProfileTerms(Message):
     timeout: float
     max_steps: int
     context_tokens: int
+    chunk_tokens: int = 0  # of material in one request; 0 for all that the window holds
+    endpoint: int | None = None  # the tenant's own, if the model is not the operator's
 
 
 class Assignment(Message):

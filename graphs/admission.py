@@ -64,7 +64,7 @@ def admit_tool(lease: Lease) -> None:
 def admit_model(lease: Lease, call: Call, price: Price | None) -> Iterator[None]:
     """Charge the call before leaving the block: until then its reservation stands in for it."""
     most = Amount(call.most.input_tokens + call.most.output_tokens, cost_of(call.most, price))
-    endpoint, _new = Endpoint.objects.get_or_create(url=_address())
+    endpoint, _new = Endpoint.objects.get_or_create(url=_address(call))
     with transaction.atomic():
         # Under this lock tickets commit in the order of their ids, so none can appear in front of another.
         Endpoint.objects.select_for_update(no_key=True).get(pk=endpoint.pk)
@@ -106,5 +106,7 @@ def _is_next(lease: Lease, ticket: Ticket, most: Amount, *, unpriced_model: str)
     )
 
 
-def _address() -> str:
+def _address(call: Call) -> str:
+    if call.endpoint is not None:
+        return f"tenant-endpoint:{call.endpoint}"  # its key is its own, and so is its queue
     return str(settings.OPENAI_BASE_URL).rpartition("@")[2]  # without any password

@@ -71,7 +71,9 @@ def readable_sources(lease: Lease) -> list[UUID]:
 
 def write_assignment(lease: Lease, *, template: Sequence[Heading] = ()) -> Assignment:
     task, node = lease.task, lease.node
-    terms = terms_of(lease.profile, engine=cast(Engine, task.engine), context_share=node.context_share)
+    terms = terms_of(
+        lease.profile, engine=cast(Engine, task.engine), choice=task.model, context_share=node.context_share
+    )
     uses, closing = set(lease.sources.values()), node.role in CLOSING_ROLES
     offered = [
         book

@@ -2,8 +2,7 @@
 
 from decimal import Decimal
 
-from django.conf import settings
-
+from agents.endpoints import NO_MODEL, choose_model
 from agents.journal import Usage
 from agents.protocol import Message
 from graphs.budgets import cost_of
@@ -32,15 +31,16 @@ class Estimate(Message):
     seconds: int  # of working time
 
 
-def estimate_task(*, source_bytes: int) -> Estimate | None:
+def estimate_task(*, source_bytes: int, choice: str = "") -> Estimate | None:
     """None on the extractive engine, which uses no tokens."""
-    if not settings.FLOWNEX_MODEL:
+    model = choose_model(choice)
+    if choice == NO_MODEL or not model.name:
         return None
-    evidence = min(EVIDENCE_TOKENS, settings.FLOWNEX_MODEL_CONTEXT // 2, source_bytes // BYTES_A_TOKEN)
+    evidence = min(EVIDENCE_TOKENS, model.context_tokens // 2, source_bytes // BYTES_A_TOKEN)
     stages = [*WORK.values(), *VERIFICATION.values()]
     calls = sum(count for count, _, _ in stages)
     whole, checking = _usage(stages, evidence), _usage(list(VERIFICATION.values()), evidence)
-    price = Price.objects.filter(model=settings.FLOWNEX_MODEL).first()
+    price = Price.objects.filter(model=model.name).first()
     return Estimate(
         model_calls=calls,
         tokens=round(whole.input_tokens + whole.output_tokens, -3),

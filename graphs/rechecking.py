@@ -27,7 +27,9 @@ def judging(task: TaskGraph, *, actor: User) -> Iterator[Judge | None]:
     """None where the task has no judge. Use it outside any transaction."""
     profile = choose_profile(TaskNode.Role.REVIEWER, now=timezone.now())
     try:
-        yield choose_judge(terms_of(profile, engine=cast(Engine, task.engine)), _Charged(task, actor))
+        yield choose_judge(
+            terms_of(profile, engine=cast(Engine, task.engine), choice=task.model), _Charged(task, actor)
+        )
     except (Failure, Suspended) as error:
         raise Refusal(_("The edit could not be verified. %(cause)s") % {"cause": error}) from error
 

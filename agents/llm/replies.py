@@ -1,5 +1,6 @@
 """Turn a model's text into a validated reply, or say what is wrong with it."""
 
+import re
 from typing import TypeVar
 
 import json_repair
@@ -10,16 +11,28 @@ from knowledge.storable import storable
 
 Reply = TypeVar("Reply", bound=Message)
 
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.S)
+
 
 class Unusable(Exception):
     """The message tells the model what to put right."""
 
 
+def without_reasoning(text: str) -> str:
+    # In a reply that opens as JSON, a tag within a string is only being quoted.
+    if "</think>" not in (_STRING.sub("", text) if text.lstrip().startswith(("{", "```")) else text):
+        return "" if text.lstrip().startswith("<think>") and not text.rstrip().endswith("}") else text
+    thoughts, _, answer = text.partition("</think>")
+    # Some models leave the answer inside the block, or close one that they never opened.
+    return without_reasoning(answer.strip() or thoughts.replace("<think>", ""))
+
+
 def read_reply(text: str, reply: type[Reply]) -> Reply:
-    thoughts, closed, answer = text.rpartition("</think>")
-    if closed and not answer.strip():
-        # Some models leave the answer inside the block, or close one that they never opened.
-        answer = thoughts.replace("<think>", "")
+    answer = without_reasoning(text)
+    # A gateway may call a cut-off reply finished, and repair would close it without a word.
+    frame = _STRING.sub("", answer[answer.find("{") :])
+    if frame.count("{") > frame.count("}"):
+        raise Unusable("its JSON was not closed")
     value = json_repair.loads(answer)
     if isinstance(value, list):
         value = next((item for item in reversed(value) if _fits(item, reply)), None)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from agents.llm.asking import estimate_tokens
+from agents.llm.fitting import estimate_tokens
 from agents.verifier.verdicts import Case
 from knowledge.search.words import terms
 from knowledge.sentences import split_sentences

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator
 
 from agents.failures import BadReply
 from agents.journal import Journal
-from agents.llm.asking import Asker
+from agents.llm.asking import Asker, TooLarge
 from agents.protocol import Message, ProfileTerms
 from agents.verifier.exhibits import text_of, trimmed
 from agents.verifier.trial import FALSE_CASES
@@ -41,7 +41,6 @@ class Answers(Message):
 class ChatJudge:
     def __init__(self, profile: ProfileTerms, journal: Journal) -> None:
         self._asker = Asker(profile, journal)
-        self._tokens_a_case = min(profile.context_tokens // 4, MOST_TOKENS_A_CASE)
         self._passed_trial: bool | None = None
         self._trying = threading.Lock()
 
@@ -65,12 +64,18 @@ class ChatJudge:
     def _ask(self, prompt: str, cases: Sequence[Case]) -> list[Ruling]:
         rulings: list[Ruling] = []
         while batch := cases[len(rulings) : len(rulings) + BATCH]:
+            window = self._asker.window
+            tokens = min(window // 4, MOST_TOKENS_A_CASE)
             material = [
-                {"id": number, "claim": case.claim, "evidence": trimmed(case, self._tokens_a_case)}
+                {"id": number, "claim": case.claim, "evidence": trimmed(case, tokens)}
                 for number, case in enumerate(batch, start=1)
             ]
             try:
-                reply, shown = self._asker.ask(prompt, Answers, {}, material)
+                reply, shown = self._asker.ask(prompt, Answers, {}, material, whole=True)
+            except TooLarge:
+                if self._asker.window < window:
+                    continue  # to trim the evidence to the window that the model really has
+                reply, shown = Answers(rulings=()), 1
             except BadReply:
                 reply, shown = Answers(rulings=()), len(batch)
             for number in range(1, shown + 1):

@@ -2,10 +2,12 @@
 
 from django.urls import path
 
-from flownex.web.administration import agents, budgets, profiles
+from flownex.web.administration import agents, budgets, endpoints, profiles
 
 urlpatterns = [
     path("", agents.agents, name="agents"),
+    path("models/new/", endpoints.endpoint, name="new_endpoint"),
+    path("models/server/test/", endpoints.try_servers_model, name="try_servers_model"),
     path("profiles/new/", profiles.profile, name="new_profile"),
     path("profiles/<int:profile_id>/", profiles.profile, name="profile"),
     path("price/", budgets.price, name="price"),

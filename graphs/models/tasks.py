@@ -56,6 +56,7 @@ class TaskGraph(TenantModel, Chain, Caps, Shared):
     goal = models.TextField()
     language = models.CharField(max_length=10)
     engine = models.CharField(max_length=20, choices=Engine)
+    model = models.CharField(max_length=200, blank=True, db_default="")  # as `agents.endpoints` reads it
     review = models.CharField(max_length=10, choices=Review, default=Review.NONE)
     collections = models.ManyToManyField(Collection, related_name="tasks")  # the Library's, that it draws on
     # The versions of the agent protocol that the process which accepted it speaks.

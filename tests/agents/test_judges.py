@@ -4,33 +4,19 @@ import sys
 import pytest
 
 from agents.failures import ModelDown, ModelRefused
-from agents.protocol import Finding, ProfileTerms
+from agents.protocol import Finding
 from agents.verifier import Case, check_opinions, choose_judge, entailment, verify_texts
-from tests.support.model_server import ModelServer, Raw, Text
+from tests.support import providers
+from tests.support.asking import Unrecorded, terms
+from tests.support.model_server import Raw, Text
 
 PASSAGE = "The harbour board approved the purchase of two cranes at its spring meeting."
 CLAIM = "The harbour board approved the purchase."
 LOOSE = "Directors agreed to buy lifting gear."
 
 
-class Unrecorded:
-    def step(self, call, run):
-        return run().value
-
-    def check(self):
-        pass
-
-
-@pytest.fixture
-def server(settings):
-    with ModelServer() as server:
-        settings.OPENAI_BASE_URL = server.url
-        yield server
-
-
 def judge_for(profile_model="m", *, window=32_000, **options):
-    terms = ProfileTerms(name="p", model=profile_model, timeout=60, max_steps=9, context_tokens=window)
-    return choose_judge(terms, Unrecorded(), **options)
+    return choose_judge(terms(profile_model, window=window), Unrecorded(), **options)
 
 
 def rule(*claims, passage=PASSAGE, judge=None):
@@ -120,6 +106,18 @@ def test_batches_fit_the_window_and_keep_what_bears_on_each_claim(server):
     assert all(len(json.dumps(request.body["messages"])) < 6_000 * 3 for request in server.requests)
     shown = [item["evidence"][0]["passage"] for request in server.requests for item in request.material]
     assert len(shown) == 14 and all(PASSAGE in text and "[…]" in text for text in shown)
+
+
+def test_evidence_is_trimmed_again_for_a_window_that_proves_smaller_but_a_claim_never_is(server):
+    server.script["judge"] = lambda asked: providers.vllm(asked, window=4_000)
+    long = Case(CLAIM, [{"quote": "two cranes", "passage": f"{'The agenda was noted. ' * 900}{PASSAGE}"}])
+    endless = Case(CLAIM * 900, [{"quote": PASSAGE}])
+    assert [ruling.verdict for ruling in judge_for().rule([long, endless, long])] == [
+        "verified",
+        "pending",
+        "verified",
+    ]
+    assert PASSAGE in server.requests[-1].material[0]["evidence"][0]["passage"]
 
 
 def test_an_opinion_carries_no_fact_of_its_own(server):

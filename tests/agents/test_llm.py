@@ -1,43 +1,16 @@
-import json
+"""Reading replies, asking again, and fitting a prompt to the window."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from agents.failures import BadReply, Failure, ModelDown, ModelRefused, TimedOut
-from agents.llm.asking import Asker
+from agents.failures import BadReply
+from agents.llm.fitting import CUT, fit, tokens_in
 from agents.llm.replies import Unusable, read_reply
-from agents.protocol import Notes, ProfileTerms
-from tests.support.model_server import ModelServer, Raw, Text
-from tests.support.servers import free_port
-
-GOOD = '{"risks": ["late"]}'
-
-
-class Unrecorded:
-    def step(self, call, run):
-        return run().value
-
-    def check(self):
-        pass
-
-
-@pytest.fixture
-def server(settings):
-    with ModelServer() as server:
-        settings.OPENAI_BASE_URL = server.url
-        yield server
-
-
-def ask(material=(), context_tokens=32_000):
-    terms = ProfileTerms(name="p", model="m", timeout=60, max_steps=9, context_tokens=context_tokens)
-    return Asker(terms, Unrecorded()).ask("reasoner", Notes, {"goal": "g"}, material)
-
-
-def in_turn(server, *replies):
-    server.script["*"] = lambda asked: replies[min(len(server.requests), len(replies)) - 1]
-
-
-def error(status, message="", **fields):
-    return Raw(status, {"error": {"message": message, **fields}})
+from agents.protocol import Notes
+from tests.support.asking import GOOD, Unrecorded, ask, in_turn
+from tests.support.model_server import Text
+from tests.support.providers import request_tokens
 
 
 @pytest.mark.parametrize(
@@ -86,59 +59,59 @@ def test_asking_again_is_bounded(server):
     assert len(server.requests) == 3
 
 
-def test_the_format_steps_down_and_is_remembered(server):
-    refusal = error(400, "This response_format type is unavailable now")
-    server.script["*"] = lambda asked: refusal if "response_format" in asked.body else Text(GOOD)
-    ask()
-    ask()
-    formats = [request.body.get("response_format", {}).get("type") for request in server.requests]
-    assert formats == ["json_schema", "json_object", None, None]
+def test_json_that_stops_short_is_refused_wherever_it_stops():
+    whole = '{"risks": ["price {fell} to 11.5", "a \\"b\\" c"], "conclusions": ["x"]}'
+    for end in range(len(whole)):
+        with pytest.raises(Unusable):
+            read_reply(f"```json\n{whole[:end]}", Notes)
+    assert read_reply(whole, Notes).conclusions == ("x",)
 
 
-def test_the_output_cap_changes_its_name_when_told_to(server):
-    in_turn(
-        server, error(400, "Use 'max_completion_tokens' instead.", code="unsupported_parameter"), Text(GOOD)
-    )
-    ask()
-    assert "max_completion_tokens" in server.requests[1].body
-    assert "max_tokens" not in server.requests[1].body
+@pytest.mark.parametrize("thoughts", ["", "<think>Hmm.</think>"])
+def test_a_tag_that_a_reply_only_quotes_is_kept(thoughts):
+    assert read_reply(thoughts + '{"risks": ["a </think> b"]}', Notes).risks == ("a </think> b",)
 
 
-def test_material_is_cut_to_the_window_and_shrinks_on_overflow(server):
-    overflow = error(400, "request exceeds the available context size", type="exceed_context_size_error")
-    server.script["*"] = lambda asked: overflow if len(json.dumps(asked.brief)) > 20_000 else Text(GOOD)
-    _, shown = ask(["word " * 200] * 500)
-    sizes = [len(request.material) for request in server.requests]
-    assert 500 > sizes[0] > sizes[-1] == shown > 0
+def test_reasoning_is_neither_stored_nor_sent_back(server):
+    class Keeping(Unrecorded):
+        def step(self, call, run):
+            self.entries.append(super().step(call, run))
+            return self.entries[-1]
+
+    in_turn(server, Text("<think>private musing</think>no"), Text(f"<think>private musing</think>{GOOD}"))
+    ask(journal=(journal := Keeping()))
+    assert [stored["text"] for stored in journal.entries] == ["no", GOOD]
+    assert "musing" not in str(server.requests[1].body)
 
 
-@pytest.mark.parametrize(
-    ("reply", "raised", "cause"),
-    [
-        (error(401), ModelRefused, "refused the key"),
-        (error(404), ModelRefused, "no such model"),
-        (error(402), ModelRefused, "credit is spent"),
-        (error(429, type="insufficient_quota"), ModelRefused, "credit is spent"),
-        (error(429, code="rate_limit_exceeded"), ModelDown, "limiting our rate"),
-        (error(503), ModelDown, "is failing"),
-        (Raw(200, "<html>Sign in</html>"), ModelDown, "not with a chat completion"),
-        (error(200), ModelDown, "not with a chat completion"),
-        (error(400, "the secret prompt is bad", code="content_filter"), Failure, r"400, content_filter\)\.$"),
-    ],
-)
-def test_a_providers_error_is_named_by_its_cause(server, reply, raised, cause):
-    in_turn(server, reply)
-    with pytest.raises(raised, match=cause):
-        ask()
+@pytest.mark.parametrize("word", ["harbour ", "港口起重机", "2024,1750.25;"])
+def test_no_request_outgrows_the_window_whatever_it_is_made_of(server, word):
+    in_turn(server, Text(word * 300), Text(GOOD))
+    brief = {"goal": word * 4_000, "notes": [{"risks": [word * 20] * 9}] * 200, "language": "English"}
+    _, shown = ask([{"rows": [[word * 9] * 30] * 60}, word], brief=brief, window=4_000)
+    assert (shown, len(server.requests)) == (1, 2)
+    for request in server.requests:
+        assert request_tokens(request.body) <= 4_000
+        assert request.brief["language"] == "English" and request.brief["goal"].endswith(CUT)
 
 
-def test_an_unreachable_endpoint_is_named_without_its_password(settings):
-    settings.OPENAI_BASE_URL = f"http://user:hunter2@127.0.0.1:{(port := free_port())}/v1"
-    with pytest.raises(ModelDown, match=f"at 127.0.0.1:{port} cannot be reached"):
-        ask()
+def test_a_chunk_follows_the_window_unless_it_is_set(server):
+    in_turn(server, Text(GOOD))
+    material = ["word " * 60] * 500
+    small, large = (ask(material, window=window)[1] for window in (8_000, 32_000))
+    assert 40 < small < large / 4
+    assert ask(material, chunk_tokens=1_050)[1] == 10
+    assert ask(material, window=8_000, chunk_tokens=30_000)[1] == small
 
 
-def test_a_silent_model_times_out(server, settings):
-    server.delay, settings.FLOWNEX_MODEL_TIMEOUT = 60, 0.2
-    with pytest.raises(TimedOut):
-        ask()
+@given(st.dictionaries(st.sampled_from("abc"), st.text() | st.lists(st.text())), st.integers(400, 900))
+def test_fitting_keeps_every_field_and_touches_nothing_that_fits(fields, tokens):
+    swollen = {name: value * 40 for name, value in fields.items()}
+    fitted = fit(swollen, tokens)
+    assert fitted.keys() == swollen.keys() and tokens_in(fitted) <= tokens
+    assert fit(swollen, tokens_in(swollen) + 9) == swollen
+
+
+def test_a_figure_is_never_cut_in_two():
+    kept = fit({"text": "paid 1,234,567.89 " * 900}, 500)["text"].removesuffix(CUT)
+    assert {"paid", "1,234,567.89"} >= set(kept.split()[:-1]) and not kept[-1].isdigit()

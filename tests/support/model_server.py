@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from agents.llm import dialects
 from agents.verifier.trial import FALSE_CASES
 
 ROLES = (
@@ -41,9 +42,10 @@ class Text:
 
 @dataclass
 class Asked:
-    role: str  # one of ROLES in lower case, or "judge"
+    role: str  # one of ROLES in lower case, "judge", or "test" for an admin's Test button
     brief: dict
     body: dict
+    headers: object = None
 
     @property
     def material(self):
@@ -140,6 +142,7 @@ PLAYS = {
     "proofreader": proofread,
     "synthesizer": synthesize,
     "judge": judge,
+    "test": lambda asked: asked.brief,
 }
 
 
@@ -162,6 +165,7 @@ class ModelServer:
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
 
     def __enter__(self):
+        dialects._memory.cache_clear()  # an earlier server may have had this port
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return self
 
@@ -173,10 +177,11 @@ class ModelServer:
     def asked(self, role):
         return [request for request in self.requests if request.role == role]
 
-    def answer(self, body):
+    def answer(self, body, headers=None):
         opening = body["messages"][0]["content"].partition("\n")[0][:40]
         role = next((role.lower() for role in ROLES if role in opening), "judge")
-        asked = Asked(role, json.loads(body["messages"][1]["content"]), body)
+        role = "test" if "tests a connection" in opening else role
+        asked = Asked(role, json.loads(body["messages"][1]["content"]), body, headers)
         self.requests.append(asked)
         self.closing.wait(self.delay)
         for play in (self.script.get("*"), self.script.get(role), PLAYS[role]):
@@ -198,7 +203,7 @@ class _Handler(BaseHTTPRequestHandler):
         length = int(self.headers["Content-Length"])
         if len(request := self.rfile.read(length)) < length:
             return  # the client was killed in mid-request
-        raw = self.server.model.answer(json.loads(request))
+        raw = self.server.model.answer(json.loads(request), self.headers)
         is_text = isinstance(raw.body, str)
         content = (raw.body if is_text else json.dumps(raw.body)).encode()
         headers = {

@@ -8,7 +8,7 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 
-from agents.models import Profile
+from agents.models import ModelEndpoint, Profile
 from agents.profiles import MAX_STEPS, ensure_profiles, save_profile
 from flownex.web.amounts import WholeField
 from flownex.web.visits import Visit, admin_page
@@ -23,8 +23,14 @@ class ProfileForm(forms.Form):
         error_messages={"invalid": _("Use Latin letters, digits, hyphens and underscores.")},
     )
     role = forms.ChoiceField(label=_("Role"), choices=TaskNode.Role.choices)
+    endpoint: "forms.ModelChoiceField[ModelEndpoint]" = forms.ModelChoiceField(
+        label=_("Endpoint"), queryset=None, required=False, empty_label=_("The task’s")
+    )
     model = forms.CharField(
-        label=_("Model"), required=False, max_length=200, help_text=_("Empty for the default model.")
+        label=_("Model"),
+        required=False,
+        max_length=200,
+        help_text=_("Empty for the endpoint’s own. A name with no endpoint is asked at the server’s."),
     )
     timeout_seconds = WholeField(
         label=_("Timeout, in seconds"),
@@ -62,6 +68,9 @@ class ProfileForm(forms.Form):
             others = others.filter(role=profile.role).exclude(pk=profile.pk)
         backup: Any = self.fields["backup"]
         backup.queryset, backup.label_from_instance = others, lambda other: other.name
+        endpoint: Any = self.fields["endpoint"]
+        endpoint.queryset = ModelEndpoint.objects.order_by("name")
+        endpoint.label_from_instance = lambda other: other.name
 
 
 @admin_page("GET", "HEAD", "POST")

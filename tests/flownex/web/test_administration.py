@@ -11,7 +11,7 @@ from agents.profiles import ROLE_TOOLS, ensure_profiles
 from graphs import roster
 from graphs.budgets import Limits, tenant_limits
 from graphs.changes import changing
-from graphs.models import Attempt, DailySpend, Price
+from graphs.models import Attempt, Claim, DailySpend, Decision, Price
 from tenants.models import User
 from tenants.scope import tenant_scope
 from tests.flownex.web.stuck import paused_request
@@ -34,15 +34,20 @@ def rest(name):
     Profile.objects.filter(name=name).update(strikes=3, open_until=timezone.now() + timedelta(hours=1))
 
 
-def test_a_profile_shows_its_verified_share_its_time_and_its_breaker(administrator, case):
+def test_a_profile_shows_its_record_and_its_breaker(administrator, case):
     start = timezone.now()
     Attempt.objects.update(started_at=start, finished_at=start + timedelta(seconds=75))
     rest("researcher")
+    for claim, before in zip(Claim.objects.all(), ("rejected", "pending", "verified"), strict=False):
+        Decision.objects.create(claim=claim, verdict_before=before, verdict="verified")
+    with changing(case.task.pk) as change:
+        for type in ("tool_denied", "tool_denied", "tool_call"):
+            change.record(type, "sql", agent="researcher")
 
     row = cells(administrator, "researcher")
     assert row[4].startswith("Resting")
-    assert row[-2:] == ["50%2/4", "1 min 15 s"]
-    assert cells(administrator, "planner")[-2:] == ["–", "–"]
+    assert row[-4:] == ["50%2/4", "1", "2", "1 min 15 s"]
+    assert cells(administrator, "planner")[-4:] == ["–", "0", "0", "–"]
 
 
 def test_a_profile_is_added_and_made_a_backup(administrator):

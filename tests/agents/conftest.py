@@ -1,0 +1,1 @@
+from tests.support.asking import server  # noqa: F401
