@@ -18,7 +18,7 @@ from knowledge.content import Block, Limits, Reading, TableContent, Unreadable
 from knowledge.documents import note_change
 from knowledge.erasing import drop_blobs
 from knowledge.models import DocumentVersion, Passage, Segment, Table
-from knowledge.readers import read_file
+from knowledge.readers import FETCHED_PAGE, read_file
 from knowledge.search.postings import pack_ids, pack_postings
 from knowledge.storable import storable
 
@@ -64,8 +64,10 @@ def _read(version: DocumentVersion, folder: Path, check: Callable[[], None]) -> 
         table_rows=settings.FLOWNEX_MAX_TABLE_ROWS,
         unpacked_bytes=settings.FLOWNEX_MAX_ARCHIVE_MB * 1_000_000,
     )
+    document = version.document
+    name = f"page{FETCHED_PAGE}" if document.fetched_as == "html" else document.file_name
     with blob_path(version.digest) as path:
-        return read_file(path, name=version.document.name, folder=folder, limits=limits, check=check)
+        return read_file(path, name=name, folder=folder, limits=limits, check=check)
 
 
 def _store(

@@ -3,6 +3,7 @@
 import uuid
 from functools import cached_property
 from typing import ClassVar, Self
+from urllib.parse import urlsplit
 
 from django.db import models
 from django.utils import dateformat, timezone, translation
@@ -12,8 +13,8 @@ from knowledge.content import Column
 from tenants.models import Member, ScopedManager, TenantModel
 
 _DATELINES = {
-    "en": ("j F Y", ", ", {"draft": "draft", "final": "final"}),
-    "zh": ("Y年n月j日", "，", {"draft": "草稿", "final": "定稿"}),
+    "en": ("j F Y", ", ", {"draft": "draft", "final": "final"}, "retrieved {}"),
+    "zh": ("Y年n月j日", "，", {"draft": "草稿", "final": "定稿"}, "{}获取"),
 }
 
 
@@ -60,6 +61,7 @@ class Document(TenantModel):
     standing = models.CharField(max_length=10, choices=Standing, blank=True)  # empty until someone says
     state = models.CharField(max_length=10, choices=State, default=State.ACTIVE)
     purged_at = models.DateTimeField(null=True)  # when its purge began
+    fetched_as = models.CharField(max_length=10, blank=True)  # of a web page's snapshot: html, pdf, txt or md
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -78,14 +80,20 @@ class Document(TenantModel):
 
     @property
     def is_pdf(self) -> bool:
-        return self.name.lower().endswith(".pdf")
+        return self.file_name.lower().endswith(".pdf")
+
+    @property
+    def file_name(self) -> str:
+        """A snapshot's name is its address, which need not say what kind of file it is."""
+        return f"{urlsplit(self.name).hostname}.{self.fetched_as}" if self.fetched_as else self.name
 
     def dateline(self, language: str) -> str:
-        """The date and standing as a citation gives them, in "en" or "zh". Empty if neither is set."""
-        pattern, comma, standings = _DATELINES[language]
+        """The date and standing as a citation gives them, in "en" or "zh". A snapshot adds its own day."""
+        pattern, comma, standings, retrieved = _DATELINES[language]
         with translation.override(None):
             day = dateformat.format(self.date, pattern) if self.date else ""
-        return comma.join(filter(None, (day, standings.get(self.standing))))
+            fetched = self.fetched_as and retrieved.format(dateformat.format(self.created_at, pattern))
+        return comma.join(filter(None, (day, standings.get(self.standing), fetched)))
 
 
 class DocumentVersion(TenantModel):

@@ -88,6 +88,11 @@ class Inquiry:
                 return turns
             calls = turn.calls
 
+    def offer(self, passages: Iterable[Mapping[str, Any]]) -> None:
+        """Have the next turn show these, before any that did not fit in earlier turns."""
+        unique = {passage["passage"]: passage for passage in (*map(_show, passages), *self._unseen)}
+        self._unseen = [passage for name, passage in unique.items() if name not in self._seen]
+
     def work(self, turns: Sequence[Turn]) -> Work:
         last = turns[-1]
         notes = Notes(conclusions=last.conclusions, open_questions=last.open_questions, risks=last.risks)
@@ -114,13 +119,13 @@ class Inquiry:
             whole = self._whole(answer)
             if whole.keys().isdisjoint(PAGED):
                 self._answers.append({"tool": call.tool, "answer": answer})
+            elif links := whole.get("links"):
+                self._answers.append({"tool": call.tool, "answer": {"links": links}})
             found += [hits.get("passages", []) for hits in whole.get("each", [whole])]
             for answered in whole.get("answers", []):
                 self._keep(answered)
         # Each call's best passage comes before any call's second best, in case not all fit.
-        fresh = [_show(passage) for rank in zip_longest(*found) for passage in rank if passage]
-        unique = {passage["passage"]: passage for passage in (*fresh, *self._unseen)}
-        self._unseen = [passage for name, passage in unique.items() if name not in self._seen]
+        self.offer(passage for rank in zip_longest(*found) for passage in rank if passage)
 
     def _whole(self, answer: Any) -> Any:
         text = self._desk.sandbox.written.get(answer["reference"]) if is_reference(answer) else None

@@ -26,6 +26,7 @@ class Grant(Message):
     sources: tuple[UUID, ...]  # document versions
     policies: tuple[UUID, ...] = ()  # those of the sources that were given as policies
     drafts: tuple[UUID, ...] = ()  # to be checked; they are not among the sources
+    pages: UUID | None = None  # the collection for snapshots, if the task may use the web
     space_id: UUID
     revision: int  # of the node's checkpoint, at which it sees the space
     readable: tuple[str, ...]  # folders, beside its own

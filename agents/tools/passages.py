@@ -59,7 +59,7 @@ def passage_id(passage: Passage) -> str:
 def _search(arguments: Search, access: Access) -> Passages:
     versions = _versions(arguments.document, access.grant)
     hits = search(arguments.query, versions=versions, top=arguments.top)
-    return Passages(passages=tuple(_view(hit.passage, hit.score) for hit in hits))
+    return Passages(passages=tuple(view_of(hit.passage, hit.score) for hit in hits))
 
 
 def _search_each(arguments: SearchEach, access: Access) -> PassagesEach:
@@ -68,14 +68,14 @@ def _search_each(arguments: SearchEach, access: Access) -> PassagesEach:
     for query in arguments.queries:
         access.check()
         hits = search(query[:1_000], versions=versions, top=arguments.top)
-        found.append(Passages(passages=tuple(_view(hit.passage, hit.score) for hit in hits)))
+        found.append(Passages(passages=tuple(view_of(hit.passage, hit.score) for hit in hits)))
     return PassagesEach(each=tuple(found))
 
 
 def _read(versions: Sequence[UUID], arguments: ReadDraft) -> Passages:
     passages = Passage.objects.filter(version__in=versions, position__gte=arguments.start)
     ordered = passages.select_related("version__document").order_by("position", "pk")
-    return Passages(passages=tuple(_view(passage) for passage in ordered[: arguments.count]))
+    return Passages(passages=tuple(view_of(passage) for passage in ordered[: arguments.count]))
 
 
 def _versions(document: str | None, grant: Grant) -> Sequence[UUID]:
@@ -87,7 +87,7 @@ def _versions(document: str | None, grant: Grant) -> Sequence[UUID]:
     raise Denied(f"No document that this node may read is named {document[:100]!r}.")
 
 
-def _view(passage: Passage, score: float = 0) -> PassageView:
+def view_of(passage: Passage, score: float = 0) -> PassageView:
     return PassageView(
         id=passage_id(passage),
         document=passage.version.document.name,

@@ -9,3 +9,4 @@ from flownex.settings.models import *
 from flownex.settings.monitoring import *
 from flownex.settings.pages import *
 from flownex.settings.storage import *
+from flownex.settings.web import *

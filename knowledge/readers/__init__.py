@@ -13,6 +13,8 @@ from knowledge.content import Limits, Reading, Unreadable
 
 logger = logging.getLogger(__name__)
 
+FETCHED_PAGE = ".fetched-html"  # only its main text is read; of a page that a person saved, all is
+
 # Each module has `read(path, *, name, folder, limits) -> Reading`, and is imported only in the child.
 _READERS = {
     "text": ".txt .text .rst .adoc readme license licence notice changelog",
@@ -24,6 +26,7 @@ _READERS = {
     "delimited": ".csv .tsv",
     "records": ".json .jsonl .ndjson",
     "webpage": ".html .htm .xhtml",
+    "article": FETCHED_PAGE,
     "mail": ".eml",
     "source": " ".join(PROGRAM_SUFFIXES)
     + " .xml .yaml .yml .toml .ini .cfg .conf .tf .proto .gradle .log makefile dockerfile",

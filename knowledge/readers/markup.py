@@ -19,7 +19,7 @@ from knowledge.readers.paragraphs import (
 
 BOLD_LEVEL = 20  # a line in bold ranks below every real heading
 
-_UNSEEN = etree.XPath(
+UNSEEN = etree.XPath(
     "//script | //style | //template | //svg | //select | //button | //nav | //iframe | //rt | //*[@hidden]"
     " | //*[contains(translate(@style, ' ', ''), 'display:none')] | //*[@role='navigation' or @role='search']"
     # Footnote marks and "[edit]" links would end up inside sentences and headings.
@@ -37,7 +37,7 @@ def paragraphs(source: str) -> list[Paragraph]:
     root = etree.fromstring(source.encode(errors="replace"), parser) if source.strip() else None
     if root is None:
         return []
-    for element in _UNSEEN(root):
+    for element in UNSEEN(root):
         if element.tag not in ("html", "body"):
             element.drop_tree()
     etree.strip_tags(root, "em", "font", "i", "span", "u")  # left unclosed, these nest without end
