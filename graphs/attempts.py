@@ -15,6 +15,7 @@ from agfs.disk import NO_ROOM, DiskFull
 from graphs import ledger, recovery
 from graphs.approvals import approval_for, must_wait, output_digest
 from graphs.assignments import fingerprint, write_assignment
+from graphs.carry_over import carry_over
 from graphs.changes import Change
 from graphs.delivery import deliver
 from graphs.gate import Inspection, inspect
@@ -24,6 +25,7 @@ from graphs.leases import Lease, end_attempt
 from graphs.models import Attempt, TaskNode
 from graphs.outputs import manifest_of, stage_outputs
 from graphs.pauses import suspend
+from graphs.reports.standing import standing_report
 from graphs.scheduler import release
 from graphs.states import NodeStatus
 
@@ -62,15 +64,21 @@ def run_attempt(lease: Lease, *, then: Onward = lambda change: None) -> Lease | 
 def _attempt(lease: Lease, then: Onward) -> Lease | None:
     journal = FencedJournal(lease)
     template = read_sources(lease, journal) if lease.node.role == TaskNode.Role.PLANNER else []
-    assignment = write_assignment(lease, template=template)
+    carried, standing = carry_over(lease), standing_report(lease)
+    assignment = standing.brief(carried.brief(write_assignment(lease, template=template)))
     with lease.within(assignment.profile.timeout, f"The profile {assignment.profile.name}"):
-        outcome = decode(run_assignment(encode(assignment, lease.attempt.protocol_version), journal), Outcome)
+        if carried.enough:
+            outcome = carried.outcome(assignment)
+        else:
+            message = encode(assignment, lease.attempt.protocol_version)
+            outcome = decode(run_assignment(message, journal), Outcome)
         if outcome.work.claims or outcome.work.draft:
             with lease.fenced() as (change, node):
                 _receive(change, node, lease, outcome, to_verify=True)
-        inspection = inspect(lease, assignment, outcome, journal)
-    findings = ledger.as_findings(lease.task, lease.node, inspection.claims, inspection.handed)
-    files = stage_outputs(lease, outcome.model_copy(update={"work": inspection.work}), findings)
+        inspection = inspect(lease, assignment, outcome, journal, carried=carried, standing=standing)
+    findings = ledger.as_findings(lease.task, lease.node, inspection.claims, inspection.handed, carried.start)
+    outcome = outcome.model_copy(update={"work": inspection.work})
+    files = stage_outputs(lease, outcome, [*carried.findings, *findings], kept=carried.files)
     with lease.fenced() as (change, node):
         # With nothing to verify, the outcome is received and committed in one transaction.
         if node.status == NodeStatus.RUNNING:

@@ -19,14 +19,21 @@ from graphs.reports.wording import as_draft
 
 def deliver(change: Change, node: TaskNode, lease: Lease, inspection: Inspection) -> list[Staged] | None:
     """Returns the files that this adds to the node's own, or None if the node is not to complete."""
-    work, claims = inspection.work, inspection.claims
+    work, claims, carried = inspection.work, inspection.claims, inspection.carried
     if work.review and recovery.send_back(change, work.review.rework, among=lease.upstream):
         return None  # the Reviewer depends on what it sent back, so it is redone too
     if claims:
         ledger.enter_claims(
-            change, lease.attempt, claims, upstream=lease.upstream, arbitrated=inspection.arbitrated
+            change,
+            lease.attempt,
+            claims,
+            upstream=lease.upstream,
+            arbitrated=inspection.arbitrated,
+            start=carried.start,
         )
-    barren = claims and not (work.review or work.annotated or any(checked.verified for checked in claims))
+    barren = claims and not (
+        work.review or work.annotated or carried.findings or any(checked.verified for checked in claims)
+    )
     # After one more try, claims that a judge doubted are kept for the report's list and for arbitration.
     worth_keeping = node.failures.get(FailureKind.EVIDENCE) and any(
         c.ruling.method != "exact" for c in claims
@@ -37,10 +44,13 @@ def deliver(change: Change, node: TaskNode, lease: Lease, inspection: Inspection
             change, node, TooLittleEvidence(f"None of its claims passed the verifier. {reasons}")
         )
         return None
+    carried.reinstate(change, lease)
     if work.plan:
         install_plan(change, node, work.plan)
     if inspection.sections is not None:
-        report = store_report(change, inspection.sections, upstream=lease.upstream)
+        report = store_report(
+            change, inspection.sections, upstream=lease.upstream, conflicts=inspection.edit_conflicts
+        )
         data = {"report": report.pk, "version": report.version}
         change.record(
             "report_written", f"Version {report.version}", node=node, agent=lease.profile.name, data=data

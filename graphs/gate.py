@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from django.conf import settings
 
 from agents.failures import Failure, Rejected
-from agents.protocol import Assignment, Doubt, DraftClaim, Finding, Outcome, Work
+from agents.protocol import Assignment, Doubt, Draft, DraftClaim, Finding, Outcome, Work
 from agents.runner import run_assignment
 from agents.skills import DRAFT_CHECK
 from agents.verifier import Checked, Judge, Ruling, choose_judge, verify
@@ -14,11 +14,15 @@ from agents.versions import decode, encode
 from audit.log import Entry
 from graphs import ledger
 from graphs.assignments import readable_sources
+from graphs.carry_over import Carried
 from graphs.journal import FencedJournal
 from graphs.leases import Lease
+from graphs.overrides import with_peoples_decisions
 from graphs.planning import plan_problems
 from graphs.references import resolve_references
 from graphs.reports.appendices import complete_report
+from graphs.reports.merging import Merge
+from graphs.reports.standing import Standing
 from graphs.reports.wording import CheckedSection, check_draft
 from graphs.screening import screen
 from knowledge.sentences import split_sentences
@@ -34,10 +38,24 @@ class Inspection:
     handed: Mapping[str, Finding]  # the claims that the node could rest on
     sections: Sequence[CheckedSection] | None
     arbitrated: Mapping[int, Ruling] = field(default_factory=dict)  # first rulings, by place in `claims`
+    carried: Carried = field(default_factory=Carried)
+    edit_conflicts: Sequence[dict[str, str]] = ()
 
 
-def inspect(lease: Lease, assignment: Assignment, outcome: Outcome, journal: FencedJournal) -> Inspection:
+def inspect(
+    lease: Lease,
+    assignment: Assignment,
+    outcome: Outcome,
+    journal: FencedJournal,
+    *,
+    carried: Carried,
+    standing: Standing,
+) -> Inspection:
     work = outcome.work
+    if work.review and carried.conflicts:
+        conflicts = {frozenset(each.sides): each for each in (*work.review.conflicts, *carried.conflicts)}
+        review = work.review.model_copy(update={"conflicts": tuple(conflicts.values())})
+        work = work.model_copy(update={"review": review})
     if work.plan and (problems := plan_problems(work.plan, assignment)):
         raise Rejected(f"The plan was invalid. {' '.join(problems[:20])}")
     if work.plan and assignment.outline:
@@ -46,21 +64,32 @@ def inspect(lease: Lease, assignment: Assignment, outcome: Outcome, journal: Fen
         outline = tuple(own.model_copy(update={"intent": given.intent or own.intent}) for own, given in pairs)
         work = work.model_copy(update={"plan": work.plan.model_copy(update={"outline": outline})})
     if not (work.claims or work.draft or (work.review and work.review.conflicts)):
-        return Inspection(work=work, claims=(), handed={}, sections=None)
+        return Inspection(work=work, claims=(), handed={}, sections=None, carried=carried)
 
     gate = _Gate(lease, assignment, journal, ledger.findings_of(lease.upstream, task=lease.task))
-    screened = screen(work.claims, gate.handed)
+    screened = screen(work.claims, gate.handed, carried.findings)
     if screened.duplicates:
         journal.emit(Entry(type="claims_refused", summary=f"{screened.duplicates} duplicates"))
     claims = gate.second_try(gate.check(screened.claims), steps_used=outcome.steps)
     claims, arbitrated = gate.arbitrate(claims)
-    claims = ledger.with_peoples_decisions(lease.task, claims)
-    sections = None
+    claims = with_peoples_decisions(lease.task, claims)
+    sections, merge = None, Merge(standing, gate.handed, gate.check, gate.judge, assignment.engine != "model")
     if work.draft:
-        body = check_draft(work.draft, gate.handed, gate.check, judge=gate.judge, rules=assignment.rules)
+        draft = Draft(sections=tuple(s for s in work.draft.sections if s.title not in assignment.settled))
+        body = merge.body(
+            check_draft(draft, gate.handed, gate.check, judge=gate.judge, rules=assignment.rules)
+        )
         sections = complete_report(lease.task, body, upstream=lease.upstream, rules=assignment.rules)
-    work = resolve_references(work, lease.node, screened, claims, gate.handed)
-    return Inspection(work=work, claims=claims, handed=gate.handed, sections=sections, arbitrated=arbitrated)
+    known = {**gate.handed, **{finding.id: finding for finding in carried.findings}}
+    return Inspection(
+        work=resolve_references(work, lease.node, screened, claims, known, carried.start),
+        claims=claims,
+        handed=gate.handed,
+        sections=sections,
+        arbitrated=arbitrated,
+        carried=carried,
+        edit_conflicts=merge.conflicts,
+    )
 
 
 class _Gate:

@@ -1,7 +1,8 @@
 """Enter checked claims in the ledger, and read back as findings those that passed the gate."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
+from uuid import uuid4
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -17,35 +18,45 @@ def claim_ref(node: TaskNode, place: int) -> str:
     return f"{node.key}.{place + 1}"
 
 
+def passed_on(nodes: Iterable[TaskNode], *, task: TaskGraph) -> list[Claim]:
+    """The nodes' claims that later ones may rest on."""
+    claims = with_grounds(_current(nodes)).order_by("node__position", "position")
+    return [claim for claim in claims if goes_on(claim.verdict, claim.method, task)]
+
+
+def with_grounds(claims: QuerySet[Claim]) -> QuerySet[Claim]:
+    return claims.select_related("node").prefetch_related("citations__version__document", "premises")
+
+
 def findings_of(nodes: Iterable[TaskNode], *, task: TaskGraph) -> dict[str, Finding]:
-    claims = (
-        _current(nodes).select_related("node").prefetch_related("citations__version__document", "premises")
-    )
     return {
-        claim.ref: Finding.model_validate(
-            {
-                "id": claim.ref,
-                "node": claim.node.key,
-                "text": claim.text,
-                "kind": claim.kind,
-                "verdict": claim.verdict,
-                "chart": claim.chart or None,
-                "grounds": [_evidence(citation).ground() for citation in claim.citations.all()],
-                "premises": [premise.ref for premise in claim.premises.all()],
-            }
-        )
-        for claim in claims.order_by("node__position", "position")
-        if _goes_on(claim.verdict, claim.method, task)
+        claim.ref: as_finding(claim, map(evidence_of, claim.citations.all()), claim.premises.all())
+        for claim in passed_on(nodes, task=task)
     }
 
 
+def as_finding(claim: Claim, evidence: Iterable[Evidence], premises: Iterable[Claim]) -> Finding:
+    return Finding.model_validate(
+        {
+            "id": claim.ref,
+            "node": claim.node.key,
+            "text": claim.text,
+            "kind": claim.kind,
+            "verdict": claim.verdict,
+            "chart": claim.chart or None,
+            "grounds": [item.ground() for item in evidence],
+            "premises": sorted(premise.ref for premise in premises),
+        }
+    )
+
+
 def as_findings(
-    task: TaskGraph, node: TaskNode, claims: Sequence[Checked], handed: Mapping[str, Finding]
+    task: TaskGraph, node: TaskNode, claims: Sequence[Checked], handed: Mapping[str, Finding], start: int = 0
 ) -> list[Finding]:
-    """What the node passes on, under the ids that the ledger will give them."""
+    """What the node passes on, under the ids that the ledger will give them. `start` of those are taken."""
     findings = []
-    for place, checked in enumerate(claims):
-        if _goes_on(checked.ruling.verdict, checked.ruling.method, task):
+    for place, checked in enumerate(claims, start):
+        if goes_on(checked.ruling.verdict, checked.ruling.method, task):
             own = [evidence.ground() for evidence in checked.evidence]
             carried = [ground for ref in checked.claim.premises for ground in handed[ref].grounds]
             finding = Finding(
@@ -55,28 +66,11 @@ def as_findings(
                 kind=checked.kind,
                 verdict="verified" if checked.verified else "weak",
                 grounds=tuple(dict.fromkeys(own + carried)),
-                premises=checked.claim.premises,
+                premises=tuple(sorted(set(checked.claim.premises))),
                 chart=checked.chart,
             )
             findings.append(finding)
     return findings
-
-
-def with_peoples_decisions(task: TaskGraph, claims: list[Checked]) -> list[Checked]:
-    """A verdict that a person overturned stays overturned when a redone node makes the claim again."""
-    rows = Claim.objects.filter(task=task, method=Method.PERSON).order_by("attempt__started_at")
-    decided = {row.text: row for row in rows} if claims else {}
-
-    def settled(checked: Checked) -> Checked:
-        row = decided.get(checked.claim.text.strip())
-        if row and row.verdict == Verdict.REJECTED:
-            return replace(checked, ruling=Ruling("rejected", "person", row.reason, 0))
-        # An approval was of the old grounds, so it cannot excuse new ones that fail an exact check.
-        if row and row.verdict == Verdict.VERIFIED and checked.ruling.method != "exact":
-            return replace(checked, ruling=Ruling("verified", "person", row.reason, 1))
-        return checked
-
-    return list(map(settled, claims))
 
 
 def enter_claims(
@@ -86,11 +80,12 @@ def enter_claims(
     *,
     upstream: Iterable[TaskNode],
     arbitrated: Mapping[int, Ruling],
+    start: int = 0,
 ) -> None:
     node = attempt.node
     handed = claims_by_ref(upstream, {ref for checked in claims for ref in checked.claim.premises})
     rows, citations, links = [], [], []
-    for place, checked in enumerate(claims):
+    for place, checked in enumerate(claims, start):
         claim = Claim(
             task=change.task,
             node=node,
@@ -103,7 +98,7 @@ def enter_claims(
             **asdict(checked.ruling),
         )
         premises = [handed[ref] for ref in dict.fromkeys(checked.claim.premises) if ref in handed]
-        carried = [_evidence(citation) for premise in premises for citation in premise.citations.all()]
+        carried = [evidence_of(citation) for premise in premises for citation in premise.citations.all()]
         distinct = {evidence.ground(): evidence for evidence in (*checked.evidence, *carried)}
         rows.append(claim)
         citations += [_citation(claim, *numbered) for numbered in enumerate(distinct.values())]
@@ -128,6 +123,19 @@ def enter_claims(
     )
 
 
+def copy_claim(
+    claim: Claim, *, attempt: Attempt, evidence: Sequence[Evidence], premises: Sequence[Claim]
+) -> Claim:
+    """The same statement and verdict on renewed grounds. People's decisions go with it."""
+    copy = Claim.objects.get(pk=claim.pk)
+    copy.pk, copy.attempt, copy.current, copy.stale = uuid4(), attempt, True, False
+    copy.save(force_insert=True)
+    copy.premises.set(premises)
+    Citation.objects.bulk_create(_citation(copy, *numbered) for numbered in enumerate(evidence))
+    Decision.objects.filter(claim=claim).update(claim=copy)
+    return copy
+
+
 def claims_by_ref(nodes: Iterable[TaskNode], refs: set[str]) -> dict[str, Claim]:
     claims = _current(nodes).filter(ref__in=refs).prefetch_related("citations__version__document")
     return {claim.ref: claim for claim in claims} if refs else {}
@@ -137,7 +145,7 @@ def withdraw_claims(node: TaskNode) -> None:
     Claim.objects.filter(node=node, current=True).update(current=False)
 
 
-def _goes_on(verdict: str, method: str, task: TaskGraph) -> bool:
+def goes_on(verdict: str, method: str, task: TaskGraph) -> bool:
     """A weak claim does only where it will be marked in place, and never one that an exact check caught."""
     marked = task.weak_claims == TaskGraph.WeakClaims.IN_PLACE and method != Method.EXACT
     return verdict == Verdict.VERIFIED or (verdict == Verdict.WEAK and marked)
@@ -147,7 +155,7 @@ def _current(nodes: Iterable[TaskNode]) -> QuerySet[Claim]:
     return Claim.objects.filter(node__in=nodes, current=True)
 
 
-def _evidence(citation: Citation) -> Evidence:
+def evidence_of(citation: Citation) -> Evidence:
     return Evidence(
         version_id=citation.version_id,
         document=citation.version.document.name,

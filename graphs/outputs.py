@@ -21,9 +21,11 @@ from graphs.leases import Lease
 from graphs.models import TaskNode
 
 
-def stage_outputs(lease: Lease, outcome: Outcome, findings: Sequence[Finding]) -> list[Staged]:
+def stage_outputs(
+    lease: Lease, outcome: Outcome, findings: Sequence[Finding], *, kept: Sequence[Staged] = ()
+) -> list[Staged]:
     node, work = lease.node, outcome.work
-    files = [stage(path, text.encode()) for path, text in outcome.files.items()]
+    files = [*kept, *(stage(path, text.encode()) for path, text in outcome.files.items())]
     files.append(stage(f"{node.folder}/{CLAIMS_FILE}", FINDINGS.dump_json(tuple(findings), indent=1)))
     made = {
         PLAN_FILE: work.plan,

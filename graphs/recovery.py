@@ -18,8 +18,8 @@ from graphs.inbox import ask_for_help
 from graphs.intake import NothingToRead
 from graphs.leases import Lease, end_attempt
 from graphs.ledger import withdraw_claims
-from graphs.models import Attempt, Step, TaskNode
-from graphs.repair import invalidate, reject_steps
+from graphs.models import Attempt, Section, Step, TaskNode
+from graphs.repair import announce, invalidate, reject_steps
 from graphs.scheduler import release
 from graphs.states import NodeStatus
 
@@ -90,13 +90,16 @@ def send_back(change: Change, requests: Sequence[Rework], *, among: Sequence[Tas
     chosen = [
         node
         for node in reviewed.filter(status=NodeStatus.COMPLETED).exclude(role=TaskNode.Role.PLANNER)
-        if node.rework_rounds < _last_profile(change, node).max_rework
+        if node.rework_rounds < _last_profile(change, node).max_rework and not _only_kept(change, node)
     ]
     for node in chosen:
         node.refresh_from_db()  # it may depend on one that was just sent back
         change.record("rework", node.title, node=node, agent="reviewer")
+        announce(change, node, kind="reviewer", reason=reasons[node.key], agent="reviewer")
         invalidate(change, node)
     for node in chosen:
+        if node.role != TaskNode.Role.SYNTHESIZER:
+            TaskNode.objects.filter(pk=node.pk).update(earlier=None)
         _climb(change, node, Rejected(f"The Reviewer sent it back: {reasons[node.key]}"))
     release(change)
     return bool(chosen)
@@ -134,6 +137,13 @@ def score(change: Change, node: TaskNode, profile: Profile, *, passed: bool) -> 
             change.record("breaker_closed", profile.name, node=node, data={"profile": profile.pk})
     elif until := breakers.strike(profile.pk, now=change.now):
         change.record("breaker_opened", profile.name, node=node, data={"profile": profile.pk, "until": until})
+
+
+def _only_kept(change: Change, node: TaskNode) -> bool:
+    """A writer that was asked for no section, as after a person's edit, could change nothing."""
+    newest = Section.objects.filter(report=change.task.reports.order_by("version").last())
+    written = newest.filter(kind=Section.Kind.BODY, kept=False)
+    return node.role == TaskNode.Role.SYNTHESIZER and bool(node.earlier) and not written.exists()
 
 
 def _last_profile(change: Change, node: TaskNode) -> Profile:

@@ -14,9 +14,14 @@ TOPIC_LENGTH = 80
 
 
 def resolve_references(
-    work: Work, node: TaskNode, screened: Screened, claims: Sequence[Checked], handed: Mapping[str, Finding]
+    work: Work,
+    node: TaskNode,
+    screened: Screened,
+    claims: Sequence[Checked],
+    handed: Mapping[str, Finding],
+    start: int = 0,
 ) -> Work:
-    every = {key: [claim_ref(node, place) for place in places] for key, places in screened.places.items()}
+    every = {key: [claim_ref(node, start + n) for n in places] for key, places in screened.places.items()}
     verified = {ref: [ref] for ref, finding in handed.items() if finding.verdict == "verified"}
     verified |= {key: [ref] for key, ref in screened.repeats.items() if ref in verified}
     verified |= {
@@ -25,7 +30,7 @@ def resolve_references(
     verified.pop("", None)
     named = verified | every
     texts = {ref: finding.text for ref, finding in handed.items()}
-    texts |= {claim_ref(node, place): checked.claim.text for place, checked in enumerate(claims)}
+    texts |= {claim_ref(node, place): checked.claim.text for place, checked in enumerate(claims, start)}
     changes: dict[str, object] = {
         "assessments": tuple(_assessment(each, named) for each in work.assessments),
         "annotated": work.annotated and _annotated(work.annotated, every),

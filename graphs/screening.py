@@ -16,14 +16,18 @@ class Screened:
     duplicates: int = 0
 
 
-def screen(claims: Sequence[DraftClaim], handed: Mapping[str, Finding]) -> Screened:
+def screen(
+    claims: Sequence[DraftClaim], handed: Mapping[str, Finding], kept: Sequence[Finding] = ()
+) -> Screened:
+    """`kept` are the node's own claims from before a repair, which it need not make again."""
     screened = Screened()
+    own = {_identity(finding.text, ())[0]: finding.id for finding in kept}
     known = {_identity(f.text, [ground.passage for ground in f.grounds]): ref for ref, f in handed.items()}
     seen: dict[object, int] = {}
     for claim in (part for whole in claims for part in _split(whole)):
         identity = _identity(claim.text, [quote.passage for quote in claim.quotes])
-        if identity in known and not claim.premises:
-            screened.repeats[claim.key] = known[identity]
+        if repeated := own.get(identity[0]) or (None if claim.premises else known.get(identity)):
+            screened.repeats[claim.key] = repeated
             screened.duplicates += 1
             continue
         place = seen.setdefault(

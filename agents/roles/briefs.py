@@ -14,7 +14,12 @@ def brief(desk: Desk, **more: object) -> dict[str, object]:
     """Empty fields are left out. Nothing here may hold a time or an attempt's id, or no step could replay."""
     assignment = desk.assignment
     fields = {"goal": assignment.goal, "language": LANGUAGES[assignment.language], **more}
-    return {name: value for name, value in (fields | {"feedback": assignment.feedback}).items() if value}
+    fields |= {
+        "feedback": assignment.feedback,
+        "claims_kept": assignment.kept,
+        "claims_rejected": [claim.model_dump() for claim in assignment.refused],
+    }
+    return {name: value for name, value in fields.items() if value}
 
 
 def subtask(desk: Desk) -> dict[str, str]:

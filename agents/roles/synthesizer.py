@@ -29,20 +29,26 @@ def synthesize(desk: Desk) -> Work:
     # What the Reviewer or a policy's assessment added belongs to no section,
     # so each section is offered it until one takes it.
     spare = {finding.id for finding in desk.findings if finding.node not in planned}
-    used: set[str] = set()
+    settled = {
+        heading.title: _earlier(desk, heading)
+        for heading in outline
+        if heading.title in desk.assignment.settled
+    }
+    used = {ref for section in settled.values() for ref in _cited(section)}
     sections: dict[int, DraftSection] = {}
     # Summaries are written last, from what the other sections came to say.
     for place, heading in sorted(enumerate(outline), key=lambda item: not item[1].subtasks):
+        if heading.title in settled:
+            sections[place] = settled[heading.title]
+            continue
         if heading.subtasks:
             offered = [f for f in desk.findings if f.node in heading.subtasks or f.id in spare - used]
         else:
             offered = [finding for finding in desk.findings if finding.id in used]
         sections[place] = _write(desk, heading, offered, used=used if heading.subtasks else set())
-        used.update(
-            ref for part in sections[place].paragraphs for line in part.sentences for ref in line.claims
-        )
+        used |= _cited(sections[place])
     known = {finding.id for finding in desk.findings}
-    if planned.intersection(finding.node for finding in desk.findings) and not known & used:
+    if not settled and planned.intersection(finding.node for finding in desk.findings) and not known & used:
         raise FailedMerge("No sentence of the draft names a claim that it was given.")
     filled = (
         _never_falsely_silent(sections[place], heading, desk.findings)
@@ -53,14 +59,7 @@ def synthesize(desk: Desk) -> Work:
 
 def _never_falsely_silent(section: DraftSection, heading: Heading, findings: list[Finding]) -> DraftSection:
     """A section that cites nothing would read "the sources do not say", so its claims stand as they are."""
-    cited = {
-        ref
-        for part in section.paragraphs
-        for line in part.sentences
-        if line.text.strip()
-        for ref in line.claims
-    }
-    if cited.intersection(finding.id for finding in findings):
+    if _cited(section).intersection(finding.id for finding in findings):
         return section
     own = [finding for finding in findings if finding.node in heading.subtasks or not heading.subtasks]
     lines = (DraftSentence(text=finding.text, claims=(finding.id,)) for finding in own[:BARE_CLAIMS])
@@ -68,6 +67,16 @@ def _never_falsely_silent(section: DraftSection, heading: Heading, findings: lis
         title=heading.title,
         paragraphs=tuple(DraftParagraph(sentences=(line,), bullet=True) for line in lines),
     )
+
+
+def _cited(section: DraftSection) -> set[str]:
+    lines = (line for part in section.paragraphs for line in part.sentences if line.text.strip())
+    return {ref for line in lines for ref in line.claims}
+
+
+def _earlier(desk: Desk, heading: Heading) -> DraftSection:
+    written = (section for section in desk.assignment.written if section.title == heading.title)
+    return next(written, DraftSection(title=heading.title))
 
 
 def _write(desk: Desk, heading: Heading, findings: list[Finding], *, used: set[str]) -> DraftSection:
@@ -90,6 +99,7 @@ def _write(desk: Desk, heading: Heading, findings: list[Finding], *, used: set[s
         forbidden=[rule.text for rule in rules if rule.kind == "forbidden"],
         required=[rule.text for rule in rules if rule.kind == "required" and heading is last],
         already_used=[finding.id for finding in findings if finding.id in used],
+        earlier_wording=[paragraph.model_dump() for paragraph in _earlier(desk, heading).paragraphs],
     )
     reply, _shown = desk.ask("synthesizer", Written, asked, [show_finding(finding) for finding in findings])
     return DraftSection(title=heading.title, paragraphs=reply.paragraphs)

@@ -5,28 +5,46 @@ from collections.abc import Sequence
 
 from graphs.changes import Change
 from graphs.ledger import claims_by_ref
-from graphs.models import Report, Section, Sentence, TaskNode
+from graphs.models import Manuscript, Report, Section, Sentence, TaskNode
 from graphs.reports.wording import CheckedSection
 from graphs.states import NodeStatus
 
 
 def store_report(
-    change: Change, sections: Sequence[CheckedSection], *, upstream: Sequence[TaskNode]
+    change: Change,
+    sections: Sequence[CheckedSection],
+    *,
+    upstream: Sequence[TaskNode],
+    conflicts: Sequence[dict[str, str]] = (),
 ) -> Report:
     task = change.task
     skipped = [node for node in upstream if node.status == NodeStatus.SKIPPED]
+    version = Report.objects.filter(task=task).count() + 1
     report = Report.objects.create(
         task=task,
-        version=Report.objects.filter(task=task).count() + 1,
+        version=version,
+        causes=task.causes if version > 1 else [],
+        conflicts=list(conflicts),
         title=task.title,
         missing=[{"title": node.title, "reason": _cause(node.problem)} for node in skipped],
     )
+    change.set(causes=[])
+    Manuscript.objects.filter(task=task).update(content=None)
     claims = claims_by_ref(
         upstream, {ref for part in sections for line in part.sentences for ref in line.claims}
     )
     rows, sentences, links = [], [], []
     for place, section in enumerate(sections):
-        rows.append(Section(report=report, position=place, kind=section.kind, title=section.title))
+        rows.append(
+            Section(
+                report=report,
+                position=place,
+                kind=section.kind,
+                title=section.title,
+                key=section.key,
+                kept=section.kept,
+            )
+        )
         for position, line in enumerate(section.sentences):
             sentence = Sentence(
                 section=rows[-1],
@@ -38,6 +56,8 @@ def store_report(
                 note=line.note,
                 method=line.ruling.method if line.ruling else "",
                 reason=line.ruling.reason if line.ruling else "",
+                edit=line.edit,
+                editor=line.editor,
             )
             sentences.append(sentence)
             links += [

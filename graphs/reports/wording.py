@@ -19,6 +19,8 @@ class CheckedSentence:
     ruling: Ruling | None = None
     flag: str = ""
     note: str = ""
+    edit: str = ""
+    editor: str = ""
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class CheckedSection:
     title: str
     sentences: Sequence[CheckedSentence]
     kind: str = Section.Kind.BODY
+    key: str = ""
+    kept: bool = False
 
 
 def check_draft(
@@ -58,7 +62,7 @@ def as_draft(sections: Sequence[CheckedSection]) -> Draft:
     body = (section for section in sections if section.kind == Section.Kind.BODY)
     return Draft(
         sections=tuple(
-            DraftSection(title=s.title, paragraphs=tuple(map(paragraph, s.sentences))) for s in body
+            DraftSection(title=s.key or s.title, paragraphs=tuple(map(paragraph, s.sentences))) for s in body
         )
     )
 
