@@ -34,6 +34,7 @@ from tenants import sql
 
 # These can change a finished task's report with no node moving.
 _REWORDINGS = ("report_written", "source_purged")
+_RESULTS = ("task_status", *_REWORDINGS)
 
 
 class Change:
@@ -164,6 +165,8 @@ class Change:
     def _save(self) -> None:
         self._settle()
         task = self.task
+        if task.status == TaskStatus.COMPLETED and any(entry.type in _RESULTS for entry in self._entries):
+            import_string("graphs.keeping.keep_results")(self)  # which imports this module
         if self._entries:
             sql.insert(log.seal(task, self._entries, tenant_id=task.tenant_id, task_id=task.pk))
             sql.update(

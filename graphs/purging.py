@@ -22,6 +22,7 @@ from agfs.models import FileVersion
 from audit.log import Entry
 from graphs.access import manages_document, visible_tasks
 from graphs.changes import Change, changing
+from graphs.keeping import erase_results, with_later_readers
 from graphs.leases import end_attempt
 from graphs.models import (
     Appraisal,
@@ -84,14 +85,14 @@ def purge_document(*, document: Document, actor: Member) -> None:
         erasing.withdraw(document)
         record(_entry("document_purged", document, actor))
     versions = set(document.versions.values_list("pk", flat=True))
-    for task_id in list(_readers_of(document).values_list("pk", flat=True)):
+    for task_id in with_later_readers(_readers_of(document).values_list("pk", flat=True)):
         with changing(task_id) as change:
             inputs = sorted(map(str, versions))
             change.record("source_purged", document.name, agent=actor.user.email, inputs=inputs)
             _restart_attempts(change)
             _erase_claims(change.task, versions)
             _erase_working_notes(change)
-            replaced = _erase_files(change.task, versions)
+            replaced = _erase_files(change.task, versions) | erase_results(change.task)
         erasing.drop_blobs(replaced)
     erasing.erase(document)
 

@@ -16,7 +16,8 @@ from graphs.access import REVIEWING_ROLES
 from graphs.budgets import Limits, tenant_limits
 from graphs.changes import Change, changing
 from graphs.estimates import estimate_task
-from graphs.models import Budget, Conversation, Source, TaskGraph, TaskNode
+from graphs.keeping import join_project
+from graphs.models import Budget, Conversation, Project, Source, TaskGraph, TaskNode
 from graphs.planning import PLANNER, TITLES
 from graphs.playbooks import playbooks
 from graphs.preferences import weak_claims_setting
@@ -54,6 +55,7 @@ def create_task(
     goal: str,
     sources: Sequence[DocumentVersion] = (),
     collections: Sequence[Collection] = (),
+    project: Project | None = None,
     policies: Sequence[DocumentVersion] = (),
     template: DocumentVersion | None = None,
     draft: DocumentVersion | None = None,
@@ -74,7 +76,7 @@ def create_task(
         raise Refusal(_("An idempotency key has at most 200 characters."))
     rules = [*policies, *filter(None, [template, draft])]
     sources = [*sources, *sources_in(collections, besides=[*sources, *rules])]
-    drawn_on = _check_access(creator, [*sources, *rules], TaskGraph.Review(review))
+    drawn_on = _check_access(creator, [*sources, *rules], TaskGraph.Review(review), project)
     uses = {version.pk: Source.Use.SOURCE for version in sources}
     uses |= {version.pk: Source.Use.POLICY for version in policies}
     uses |= {template.pk: Source.Use.TEMPLATE} if template else {}
@@ -93,6 +95,8 @@ def create_task(
                 _set_budget(
                     change, limits or Limits(), sum(version.size for version in (*sources, *policies))
                 )
+                if project:
+                    join_project(change, project)
                 reserve(change, reserved)
                 _start_planner(change)
     except IntegrityError:
@@ -127,10 +131,14 @@ def _check_playbook(name: str, *, policy: bool, draft: bool) -> str:
     return next(book.name for book in playbooks().values() if book.needs == "draft") if draft else name
 
 
-def _check_access(creator: User | None, versions: Sequence[DocumentVersion], review: str) -> list[Collection]:
-    """The Library's collections that the versions stand in, if the creator and a reviewer may open them."""
+def _check_access(
+    creator: User | None, versions: Sequence[DocumentVersion], review: str, project: Project | None
+) -> list[Collection]:
+    """The collections of the versions and of the project, if the creator and a reviewer may open them."""
     homes = {version.document.collection_id for version in versions}
     collections = Collection.objects.filter(pk__in=homes, in_library=True)
+    if project:
+        collections |= Collection.objects.filter(pk=project.collection_id)
     drawn_on = list(collections)
     let_in = who_may_open(Member.objects.filter(user__is_active=True), collections)
     if creator and drawn_on and not let_in.filter(user=creator).exists():

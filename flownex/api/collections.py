@@ -83,7 +83,7 @@ def delete_collection(request: ApiRequest, collection_id: UUID) -> None:
 
 @router.get("/collections/{uuid:collection_id}/sharing", response=Sharing)
 def get_collection_sharing(request: ApiRequest, collection_id: UUID) -> Sharing:
-    return _sharing(load_collection(request, collection_id))
+    return sharing_of(load_collection(request, collection_id))
 
 
 @router.put("/collections/{uuid:collection_id}/sharing", response=Sharing)
@@ -91,12 +91,12 @@ def set_collection_sharing(request: ApiRequest, collection_id: UUID, new: Body[S
     """For its owner or an admin."""
     collection, members = load_collection(request, collection_id), members_named(new.members)
     share_collection(collection=collection, audience=new.audience, members=members, actor=request.auth)
-    return _sharing(collection)
+    return sharing_of(collection)
 
 
 @router.get("/tasks/{uuid:task_id}/sharing", response=Sharing, tags=["tasks"])
 def get_task_sharing(request: ApiRequest, task_id: UUID) -> Sharing:
-    return _sharing(load_task(request, task_id))
+    return sharing_of(load_task(request, task_id))
 
 
 @router.put("/tasks/{uuid:task_id}/sharing", response=Sharing, tags=["tasks"])
@@ -104,10 +104,10 @@ def set_task_sharing(request: ApiRequest, task_id: UUID, new: Body[Sharing]) -> 
     """For its creator or an admin. A member who may not open its collections still does not see it."""
     task, members = load_task(request, task_id), members_named(new.members)
     share_task(task=task, audience=new.audience, members=members, actor=request.auth)
-    return _sharing(task)
+    return sharing_of(task)
 
 
-def _sharing(shared: Shared) -> Sharing:
+def sharing_of(shared: Shared) -> Sharing:
     emails = shared.members.values_list("user__email", flat=True)
     return Sharing(audience=Audience(shared.audience), members=sorted(emails))
 

@@ -12,6 +12,7 @@ from flownex.api.auth import ApiRequest
 from graphs.access import visible_tasks
 from graphs.budgets import Limits
 from graphs.models import TaskGraph
+from graphs.projects import open_projects
 from graphs.task_json import TaskJson, task_json
 from graphs.tasks import check_goal, create_task
 from knowledge.access import open_collections
@@ -25,6 +26,9 @@ from tenants.refusal import Refusal
 class NewTask(Limits):
     goal: str = Field(description="What the report should answer.")
     collections: list[UUID] = Field([], description="The task gets the documents that they hold now.")
+    project: UUID | None = Field(
+        None, description="Agents can read its files, and the results are kept there."
+    )
     playbook: str = Field("", description="By default the Planner picks one.")
     review: Literal["none", "final", "each"] = Field("none", description="Only `none` is available yet.")
     web: bool = Field(False, description="Not available yet.")
@@ -96,6 +100,9 @@ def _create(member: Member, new: NewTask, uploads: Uploads, key: str, collection
     chosen = open_collections(member).in_bulk(new.collections)
     if unknown := set(new.collections) - set(chosen):
         raise Refusal(f"There is no collection {min(unknown)} that you may open.")
+    project = open_projects(member).filter(pk=new.project).first() if new.project else None
+    if new.project and not project:
+        raise Refusal(f"There is no project {new.project} that you may open.")
     templates, drafts = _add(collection, uploads.template), _add(collection, uploads.draft)
     if len(templates) > 1 or len(drafts) > 1:
         raise Refusal("A template is one file, and so is a draft.")
@@ -104,6 +111,7 @@ def _create(member: Member, new: NewTask, uploads: Uploads, key: str, collection
         goal=new.goal,
         sources=_add(collection, uploads.files),
         collections=list(chosen.values()),
+        project=project,
         policies=_add(collection, uploads.policies),
         template=templates[0] if templates else None,
         draft=drafts[0] if drafts else None,

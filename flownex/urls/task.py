@@ -14,5 +14,7 @@ urlpatterns = [
     path("nodes/<uuid:node_id>/skip/", actions.skip, name="skip"),
     path("claims/<uuid:claim_id>/", arbitration.claim, name="claim"),
     path("file", files.download, name="download"),
+    path("file/restore/", files.restore, name="restore_file"),
+    path("keep/", files.keep, name="keep_results"),
     path("report.md", files.download_report, name="download_report"),
 ]

@@ -10,6 +10,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("new/", new_task.new_task, name="new_task"),
     path("new/estimate/", estimate.estimate, name="estimate"),
     path("library/", include("flownex.urls.library")),
+    path("files/", include("flownex.urls.projects")),
     path("sample/", new_task.sample, name="sample"),
     path("tasks/<uuid:task_id>/", include("flownex.urls.task")),
     path("inbox/", include("flownex.urls.inbox")),

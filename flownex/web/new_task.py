@@ -21,8 +21,9 @@ from flownex.web.amounts import CapsForm
 from flownex.web.library import upload_limits
 from flownex.web.visits import Visit, member_page
 from graphs.budgets import Limits
-from graphs.models import Source, TaskGraph
+from graphs.models import Project, Source, TaskGraph
 from graphs.playbooks import playbooks
+from graphs.projects import open_projects
 from graphs.samples import create_sample_task
 from graphs.tasks import check_goal, create_task
 from knowledge.documents import add_upload, create_collection
@@ -52,6 +53,16 @@ def _playbook_choices() -> list[tuple[str, str]]:
 class TaskForm(forms.Form):
     goal = forms.CharField(required=False)
     playbook = forms.ChoiceField(label=gettext_lazy("Playbook"), choices=_playbook_choices, required=False)
+    project = forms.ModelChoiceField(
+        Project._base_manager.none(),
+        label=gettext_lazy("Project"),
+        required=False,
+        empty_label=gettext_lazy("None"),
+        help_text=gettext_lazy(
+            "Agents can read its files. The results are kept there, for its members to read."
+        ),
+        error_messages={"invalid_choice": gettext_lazy("The chosen project is not open to you.")},
+    )
     nonce = forms.CharField(widget=forms.HiddenInput, required=False, initial=secrets.token_hex)
     collections = forms.MultipleChoiceField(
         required=False,
@@ -61,6 +72,9 @@ class TaskForm(forms.Form):
 
     def __init__(self, member: Member, data: QueryDict | None = None, ticked: Sequence[str] = ()) -> None:
         super().__init__(data, initial={"collections": ticked})
+        self.projects = cast("forms.ModelChoiceField[Project]", self.fields["project"]).queryset = (
+            open_projects(member)
+        )
         self.offered = {str(collection.pk): collection for collection in listed_collections(member)}
         cast(forms.ChoiceField, self.fields["collections"]).choices = [(pk, pk) for pk in self.offered]
 
@@ -77,9 +91,11 @@ class TaskForm(forms.Form):
 @member_page("GET", "HEAD", "POST")
 def new_task(visit: Visit) -> HttpResponse:
     if visit.request.method != "POST":
-        return _show(visit, TaskForm(visit.member, ticked=visit.request.GET.getlist("collections")), [])
+        form = TaskForm(visit.member, ticked=visit.request.GET.getlist("collections"))
+        form.initial["project"] = visit.request.GET.get("project")
+        return _show(visit, form, [])
     form = TaskForm(visit.member, visit.request.POST)
-    uploads = _receive(visit, form, _kept(visit))
+    uploads = _receive(visit, form, _kept(visit, form))
     if form.is_valid():
         try:
             return redirect(visit.url("task", _start(visit, form, uploads).pk))
@@ -119,13 +135,15 @@ def _signer(visit: Visit) -> signing.Signer:
     return signing.Signer(salt=f"flownex.upload.{visit.member.pk}")
 
 
-def _kept(visit: Visit) -> list[Upload]:
+def _kept(visit: Visit, form: TaskForm) -> list[Upload]:
     uses = {}
     for receipt in visit.request.POST.getlist("kept"):
         with suppress(signing.BadSignature):
             use, version_id = _signer(visit).unsign(receipt).split("/")
             uses[version_id] = use
     versions = DocumentVersion.objects.filter(pk__in=uses).select_related("document").order_by("created_at")
+    if len(versions) < len(uses):
+        form.add_error(None, _("Files that were uploaded over a week ago have been deleted. Add them again."))
     return [Upload(uses[str(version.pk)], version) for version in versions]
 
 
@@ -160,6 +178,7 @@ def _start(visit: Visit, form: TaskForm, uploads: list[Upload]) -> TaskGraph:
         goal=form.cleaned_data["goal"],
         sources=_used_as(Use.SOURCE, uploads),
         collections=[form.offered[pk] for pk in form.cleaned_data["collections"]],
+        project=form.cleaned_data["project"],
         limits=Limits(**{field.name: form.cleaned_data[field.name] for field in form.caps()}),
         policies=_used_as(Use.POLICY, uploads),
         template=templates[0] if templates else None,

@@ -49,6 +49,8 @@ class Selection(Address):
     page: int | None = None
     checkpoint: UUID | None = None
     path: str = ""
+    revision: int | None = None
+    diff: int | None = None
     node: str = ""
     citation: UUID | None = None
     sentence: UUID | None = None
@@ -71,6 +73,8 @@ class _TaskForm(forms.Form):
     page = forms.IntegerField(min_value=1)
     checkpoint = forms.UUIDField()
     path = forms.CharField(strip=False)
+    revision = forms.IntegerField(min_value=1, max_value=2**31 - 1)
+    diff = forms.IntegerField(min_value=1, max_value=1)
     node = forms.CharField()
     citation = forms.UUIDField()
     sentence = forms.UUIDField()

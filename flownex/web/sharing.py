@@ -13,11 +13,12 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from flownex.web.library import open_collection
+from flownex.web.projects import open_project
 from flownex.web.visits import Visit, member_page
 from graphs.access import manages_task, visible_tasks
 from graphs.models import TaskGraph
 from graphs.sharing import share_collection, share_task
-from knowledge.access import manages_collection, open_collections, who_may_open
+from knowledge.access import entitled_to, manages_collection, open_collections, who_may_open
 from knowledge.models import Audience, Collection
 from tenants.models import Member
 from tenants.refusal import Refusal
@@ -39,6 +40,7 @@ def task(visit: Visit, task_id: UUID) -> HttpResponse:
         "manages": manages_task(visit.member, found),
         "shut_out": set(Member.objects.exclude(pk__in=let_in).values_list("pk", flat=True)),
         "collections": list(found.collections.filter(in_library=True).order_by("name")),
+        "in_project": found.collections.filter(project__isnull=False).first(),
     }
     row = visible_tasks(visit.member).filter(pk=task_id)
     return _share(visit, row, found.creator_id, partial(share_task, task=found), context)
@@ -54,6 +56,20 @@ def collection(visit: Visit, collection_id: UUID) -> HttpResponse:
     }
     owner = found.owner.user_id if found.owner else None
     row = open_collections(visit.member).filter(pk=collection_id)
+    return _share(visit, row, owner, partial(share_collection, collection=found), context)
+
+
+@member_page("GET", "HEAD", "POST")
+def project(visit: Visit, project_id: UUID) -> HttpResponse:
+    found = open_project(visit, project_id).collection
+    context = {
+        "name": found.name,
+        "is_project": True,
+        "back": visit.url("project", project_id),
+        "manages": manages_collection(visit.member, found),
+    }
+    owner = found.owner.user_id if found.owner else None
+    row = entitled_to(visit.member).filter(pk=found.pk)
     return _share(visit, row, owner, partial(share_collection, collection=found), context)
 
 

@@ -7,6 +7,7 @@ from graphs.models.feedback import Feedback
 from graphs.models.inbox import HelpRequest
 from graphs.models.manuscripts import Manuscript
 from graphs.models.plans import PendingPlan, SavedPlaybook
+from graphs.models.projects import Project, ProjectTask
 from graphs.models.reports import Appraisal, Report, Section, Sentence
 from graphs.models.review import Approval, Assignee, Notice
 from graphs.models.tasks import Conversation, Preferences, Source, TaskEdge, TaskGraph, TaskNode
@@ -30,6 +31,8 @@ __all__ = [
     "PendingPlan",
     "Preferences",
     "Price",
+    "Project",
+    "ProjectTask",
     "Report",
     "SavedPlaybook",
     "Section",

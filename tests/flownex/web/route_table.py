@@ -11,6 +11,7 @@ from django.urls import URLResolver, get_resolver
 
 from flownex.api import api
 from flownex.web import sockets
+from tests.support.projects import project_of
 
 # The analyst owns the case's task and collection, and shares them with nobody.
 PUBLIC = {"anonymous", "analyst", "colleague", "reviewer", "admin", "operator", "outsider"}
@@ -29,7 +30,7 @@ RULES = [
     (r" (account/.*)?$", SIGNED_IN),
     (r"tenant>/(agents|health|settings|members|permissions|audit)/", ADMINS),
     (r"api/v1/.*/decision$", OWNER_IF_REVIEWER),
-    (r"(task|node|claim|collection|document|version)_id>", OWNER),
+    (r"(task|node|claim|collection|project|document|version)_id>", OWNER),
     (r" t/<slug:tenant>/", MEMBERS),
     (r" api/v1/", SIGNED_IN),  # a key names no tenant, and works in its own
 ]
@@ -42,6 +43,7 @@ VALUES = {
     "node_id": lambda case: case.failed.pk,
     "page": lambda case: 1,
     "profile_id": lambda case: case.profile.pk,
+    "project_id": lambda case: project_of(case).pk,
     "task_id": lambda case: case.task.pk,
     "token": lambda case: "made-up",
     "user_id": lambda case: case.task.creator_id,
@@ -54,6 +56,8 @@ QUERY = "?path=nodes/costs/handoff.json"
 BODIES = [
     (r"POST .*/decision$", {"decision": "approve"}),
     (r"POST .*collection_id>/documents$", lambda: {"files": SimpleUploadedFile("a.md", b"Some notes.")}),
+    (r"POST .*project_id>/files$", lambda: {"files": SimpleUploadedFile("a.md", b"Some notes.")}),
+    (r"POST .*/files/restore$", {"path": "nodes/costs/handoff.json"}),
     (r"PUT ", {"audience": "private"}),
     (r"PATCH ", {"standing": "draft"}),
 ]

@@ -1,0 +1,184 @@
+"""The files of a task's space, and of a project's: the same routes under each.
+
+They join the projects' router, as one path cannot be split between two.
+"""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse
+from ninja import Body, Field, Query, Schema
+from ninja.errors import HttpError
+
+from agfs import history
+from agfs.history import View
+from agfs.models import Checkpoint, FileVersion
+from agfs.spaces import FileConflict
+from flownex.api.auth import ApiRequest
+from flownex.api.paging import LARGEST_NUMBER, Paging
+from flownex.api.projects import Path, load_project, router
+from flownex.api.tasks import load_task
+from flownex.web.browsing import attachment
+from graphs.projects import restore_file, view_for
+from graphs.restoring import restore_task_file
+
+_BYTES: dict[str, Any] = {
+    "responses": {200: {"description": "The file.", "content": {"application/octet-stream": {}}}}
+}
+
+
+class At(Schema):
+    revision: int | None = Field(None, ge=0, le=LARGEST_NUMBER, description="By default, the latest.")
+
+
+class Version(Path, At):
+    pass
+
+
+class Between(Path):
+    old: int = Field(0, ge=0, le=LARGEST_NUMBER, description="A revision.")
+    new: int | None = Field(None, ge=0, le=LARGEST_NUMBER, description="By default, the latest.")
+
+
+class FileJson(Schema):
+    path: str
+    revision: int
+    action: FileVersion.Action
+    author: str = Field(description="A node's key, a person's address, or `task:ID`.")
+    digest: str = Field(description="SHA-256. Empty for a version that removed the file.")
+    size: int
+    created_at: datetime
+
+
+class FilePage(Schema):
+    items: list[FileJson]
+    count: int
+
+
+class CheckpointJson(Schema):
+    id: UUID
+    revision: int
+    label: str
+    created_at: datetime
+
+
+class CheckpointPage(Schema):
+    items: list[CheckpointJson]
+    count: int
+
+
+class Diff(Schema):
+    diff: str | None = Field(description="Unified hunks. Null if either side is large, or not text.")
+
+
+def _of_task(request: ApiRequest, task_id: UUID) -> View:
+    return View(load_task(request, task_id).space_id)
+
+
+def _of_project(request: ApiRequest, project_id: UUID) -> View:
+    return view_for(load_project(request, project_id), request.auth)
+
+
+@router.get("/tasks/{uuid:task_id}/files", response=FilePage, tags=["tasks"])
+def list_task_files(request: ApiRequest, task_id: UUID, at: Query[At], paging: Query[Paging]) -> FilePage:
+    return _page(_of_task(request, task_id).files(at.revision), paging)
+
+
+@router.get("/projects/{uuid:project_id}/files", response=FilePage)
+def list_project_files(
+    request: ApiRequest, project_id: UUID, at: Query[At], paging: Query[Paging]
+) -> FilePage:
+    return _page(_of_project(request, project_id).files(at.revision), paging)
+
+
+@router.get("/tasks/{uuid:task_id}/checkpoints", response=CheckpointPage, tags=["tasks"])
+def list_task_checkpoints(request: ApiRequest, task_id: UUID, paging: Query[Paging]) -> CheckpointPage:
+    """Newest first. Each was taken before an attempt at the node that `label` names."""
+    return _checkpoints(_of_task(request, task_id), paging)
+
+
+@router.get("/projects/{uuid:project_id}/checkpoints", response=CheckpointPage)
+def list_project_checkpoints(request: ApiRequest, project_id: UUID, paging: Query[Paging]) -> CheckpointPage:
+    """Newest first. Each was taken after a change of the kind that `label` names."""
+    return _checkpoints(_of_project(request, project_id), paging)
+
+
+@router.get("/tasks/{uuid:task_id}/files/history", response=FilePage, tags=["tasks"])
+def task_file_history(
+    request: ApiRequest, task_id: UUID, file: Query[Path], paging: Query[Paging]
+) -> FilePage:
+    return _page(_of_task(request, task_id).history(file.path), paging)
+
+
+@router.get("/projects/{uuid:project_id}/files/history", response=FilePage)
+def project_file_history(
+    request: ApiRequest, project_id: UUID, file: Query[Path], paging: Query[Paging]
+) -> FilePage:
+    return _page(_of_project(request, project_id).history(file.path), paging)
+
+
+@router.get("/tasks/{uuid:task_id}/files/content", openapi_extra=_BYTES, tags=["tasks"])
+def download_task_file(request: ApiRequest, task_id: UUID, file: Query[Version]) -> HttpResponse:
+    return attachment(_version(_of_task(request, task_id), file))
+
+
+@router.get("/projects/{uuid:project_id}/files/content", openapi_extra=_BYTES)
+def download_project_file(request: ApiRequest, project_id: UUID, file: Query[Version]) -> HttpResponse:
+    return attachment(_version(_of_project(request, project_id), file))
+
+
+@router.get("/tasks/{uuid:task_id}/files/diff", response=Diff, tags=["tasks"])
+def diff_task_file(request: ApiRequest, task_id: UUID, file: Query[Between]) -> Diff:
+    return _diff(_of_task(request, task_id), file)
+
+
+@router.get("/projects/{uuid:project_id}/files/diff", response=Diff)
+def diff_project_file(request: ApiRequest, project_id: UUID, file: Query[Between]) -> Diff:
+    return _diff(_of_project(request, project_id), file)
+
+
+@router.post("/tasks/{uuid:task_id}/files/restore", response=FileJson, tags=["tasks"])
+def restore_in_task(request: ApiRequest, task_id: UUID, file: Body[Version]) -> FileVersion:
+    """A file of `shared/` comes back in place, and any other as a copy under `restored/`."""
+    task = load_task(request, task_id)
+    view = View(task.space_id)
+    try:
+        path = restore_task_file(task=task, version=_version(view, file), actor=request.auth)
+    except FileConflict as conflict:
+        raise HttpError(409, str(conflict)) from conflict
+    return _version(view, Version(path=path, revision=None))
+
+
+@router.post("/projects/{uuid:project_id}/files/restore", response=FileJson)
+def restore_in_project(request: ApiRequest, project_id: UUID, file: Body[Version]) -> FileVersion:
+    project = load_project(request, project_id)
+    view = view_for(project, request.auth)
+    try:
+        revision = restore_file(project=project, version=_version(view, file), actor=request.auth)
+    except FileConflict as conflict:
+        raise HttpError(409, str(conflict)) from conflict
+    return _version(view, Version(path=file.path, revision=revision))
+
+
+def _page(versions: QuerySet[FileVersion], paging: Paging) -> FilePage:
+    return FilePage(items=paging.items(versions, FileJson.from_orm), count=versions.count())
+
+
+def _checkpoints(view: View, paging: Paging) -> CheckpointPage:
+    rows: QuerySet[Checkpoint] = view.checkpoints()
+    return CheckpointPage(items=paging.items(rows, CheckpointJson.from_orm), count=rows.count())
+
+
+def _version(view: View, file: Version) -> FileVersion:
+    if version := view.version(file.path, file.revision):
+        return version
+    raise Http404
+
+
+def _diff(view: View, file: Between) -> Diff:
+    if not view.history(file.path).exists():
+        raise Http404
+    lines = history.diff(view.version(file.path, file.old), view.version(file.path, file.new))
+    return Diff(diff=None if lines is None else "\n".join(lines))
