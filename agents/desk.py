@@ -44,7 +44,8 @@ class Desk:
     @cached_property
     def findings(self) -> list[Finding]:
         """The claims that this node was handed, in the plan's order."""
-        return [finding for text in self.inputs(CLAIMS_FILE) for finding in FINDINGS.validate_json(text)]
+        handed = (finding for text in self.inputs(CLAIMS_FILE) for finding in FINDINGS.validate_json(text))
+        return [finding for finding in handed if finding.text not in self.assignment.unwanted]
 
     @cached_property
     def handoffs(self) -> list[Handoff]:

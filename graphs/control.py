@@ -52,6 +52,8 @@ def resume_task(
     with changing(task.pk) as change:
         if change.task.status == TaskStatus.COMPLETED:
             raise Refusal(_("The task is complete, so there is nothing to resume."))
+        if change.task.pause_reason == PauseReason.PLAN:
+            raise Refusal(_("The task waits for its plan to be started. Open the plan, and start it."))
         caps = limits.model_dump(exclude_unset=True) if limits else {}
         change.record("task_resumed", change.task.status, agent=actor_name(actor), data=caps)
         reserve(change, reserved)

@@ -104,13 +104,21 @@ def install_plan(change: Change, planner: TaskNode, plan: Plan) -> None:
 
 
 def add_nodes(
-    change: Change, nodes: Sequence[TaskNode], depends_on: Mapping[str, Sequence[str]], *, after: TaskNode
+    change: Change,
+    nodes: Sequence[TaskNode],
+    depends_on: Mapping[str, Sequence[str]],
+    *,
+    after: TaskNode,
+    at: int = 0,
 ) -> None:
-    """Store nodes that depend on each other or on `after`. An edge from one not critical is optional."""
+    """Store nodes that depend on each other or on `after`, from the position `at` or else the next one.
+
+    An edge from a node that is not critical is optional.
+    """
     by_key = {node.key: node for node in (after, *nodes)}
     ordered = [by_key[key] for key in in_order({after.key: (), **depends_on})[1:]]
     edges = []
-    for position, node in enumerate(ordered, start=after.position + 1):
+    for position, node in enumerate(ordered, start=at or after.position + 1):
         node.task, node.position = change.task, position
         sources = [by_key[key] for key in dict.fromkeys(depends_on[node.key])]
         for source in sources:

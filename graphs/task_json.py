@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db.models import Count, Q
 from pydantic import BaseModel, Field
 
+from agents.protocol import Brief
 from graphs.models import Attempt, Citation, Claim, Report, Sentence, TaskGraph, Verdict
 from graphs.reports.layout import lay_out
 from graphs.reports.markdown import to_markdown
@@ -52,6 +53,7 @@ class ClaimJson(BaseModel, frozen=True):
     in_report: bool
     citations: list[CitationJson]
     premises: list[UUID] = Field(description="The claims that an inferred claim rests on.")
+    origin: UUID | None = Field(description="The claim of an earlier task that a follow-up reuses.")
 
 
 class ReportJson(BaseModel, frozen=True):
@@ -101,6 +103,9 @@ class TaskSummaryJson(BaseModel, frozen=True):
     engine: TaskGraph.Engine
     language: str
     playbook: str
+    brief: Brief = Field(description="Whom the report is for, its length, tone, date and assumptions.")
+    conversation: UUID
+    follows: UUID | None = Field(description="The task that this one is a follow-up to.")
     created_at: datetime
     finished_at: datetime | None
     usage: UsageJson
@@ -131,6 +136,9 @@ def summary_json(task: TaskGraph) -> TaskSummaryJson:
         engine=TaskGraph.Engine(task.engine),
         language=task.language,
         playbook=task.playbook,
+        brief=Brief.model_validate(task.brief),
+        conversation=task.conversation_id,
+        follows=task.follows_id,
         created_at=task.created_at,
         finished_at=task.finished_at,
         usage=UsageJson.model_validate(task, from_attributes=True),
@@ -204,6 +212,7 @@ def _claims(task: TaskGraph, report: Report | None) -> list[ClaimJson]:
             in_report=claim.pk in in_report,
             citations=citations[claim.pk],
             premises=sorted(premises[claim.pk]),
+            origin=claim.origin_id,
         )
         for claim in claims
         if claim.pk in shown

@@ -9,6 +9,7 @@ from agents.extractive.tables.questions import answer, value_probe
 from agents.extractive.tables.shapes import Rows, Shape, shape_of, spaced
 from agents.extractive.tables.survey import survey
 from agents.extractive.tables.wording import Figure, Voice
+from agents.extractive.tailoring import last_whole_year
 from agents.extractive.text import years
 from agents.protocol import DraftClaim, Notes, Work
 from agents.tools.sources import Sources, TableInfo
@@ -25,14 +26,17 @@ def compute(desk: Desk) -> Work:
     asking = job.node_key.startswith(ANSWER)
     voice = Voice(job.language, exact=asking)
     wanted = set(terms(job.intent if asking else f"{job.goal} {job.intent}"))
-    tables = sorted(sources.tables, key=lambda table: -_relevance(table, wanted))[:TABLES]
+    named = [table for table in sources.tables if table.name in job.queries]
+    tables = sorted(named or sources.tables, key=lambda table: -_relevance(table, wanted))[:TABLES]
     shapes = [shape_of(table) for table in tables]
     found = runner.run([query for shape in shapes for query in shape.probes()])
     shapes = [shape.probed(*found[3 * at : 3 * at + 3]) for at, shape in enumerate(shapes)]
     if asking:
         figures = _answer(job.intent, shapes, sources, runner, voice)
     else:
-        until = max(years(job.goal), default=None)
+        until = min(
+            filter(None, [max(years(job.goal), default=None), last_whole_year(job.brief)]), default=None
+        )
         figures = [(shape, figure) for shape in shapes for figure in survey(shape, voice, until)]
 
     claims: list[DraftClaim] = []

@@ -57,7 +57,8 @@ def _search(desk: Desk, queries: Sequence[str], top: int = HITS) -> list[Passage
 
 def _answer(desk: Desk) -> list[Excerpt]:
     question = desk.assignment.intent
-    earlier = dict(pairwise(reversed(goals.questions(desk.assignment.goal)))).get(question, "")
+    asked = [*desk.assignment.brief.conversation[-1:], *goals.questions(desk.assignment.goal)]
+    earlier = dict(pairwise(reversed(asked))).get(question, "")
     # The question's own wording can crowd out its subject, so a miss is tried again with plain words.
     for query, top in ((question, 8), (" ".join(sorted(Demand(question).terms)), HITS)):
         if found := answer(question, _search(desk, [query], top), earlier):

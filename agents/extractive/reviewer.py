@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from agents.desk import Desk
 from agents.extractive import signals
 from agents.extractive.excerpts import Excerpt, statements
+from agents.extractive.gaps import find_gaps
+from agents.extractive.tailoring import known_by
 from agents.extractive.text import overlap, years
 from agents.protocol import Conflict, DraftClaim, Finding, Review, Work
 from agents.tools.passages import SEARCH_EACH, SearchEach
@@ -19,17 +21,18 @@ SAME_MEASURE = 0.15  # amounts further apart than this are more likely two thing
 def review(desk: Desk) -> Work:
     """It asks for no rework: the same search of the same documents would find the same sentences."""
     dated = [f for f in desk.findings if f.kind != "inferred" and years(f.text) and _amounts(f.text)]
+    gaps, as_of = find_gaps(desk), desk.assignment.brief.as_of
     if not dated:
-        return Work(review=Review())
+        return Work(review=Review(gaps=gaps))
     found = desk.use(SEARCH_EACH, SearchEach(queries=tuple(finding.text for finding in dated))).each
     claims: dict[frozenset[float], DraftClaim] = {}
     conflicts = []
     for finding, hits in zip(dated, found, strict=True):
         for other, amounts in _rivals(finding, statements(hits.passages)):
-            if amounts not in claims and len(claims) < MOST_CONFLICTS:
+            if amounts not in claims and len(claims) < MOST_CONFLICTS and known_by(as_of, other.text):
                 claims[amounts] = other.claim().model_copy(update={"key": str(len(claims))})
                 conflicts.append(Conflict(sides=(finding.id, claims[amounts].key)))
-    return Work(claims=tuple(claims.values()), review=Review(conflicts=tuple(conflicts)))
+    return Work(claims=tuple(claims.values()), review=Review(conflicts=tuple(conflicts), gaps=gaps))
 
 
 def _rivals(finding: Finding, others: list[Excerpt]) -> Iterator[tuple[Excerpt, frozenset[float]]]:

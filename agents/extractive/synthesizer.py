@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from agents.desk import Desk
-from agents.extractive import bounds, signals
+from agents.extractive import bounds, signals, tailoring
 from agents.extractive.planner import ANSWER, EVIDENCE, RULES
 from agents.extractive.text import length, overlap, repeats
 from agents.protocol import DraftParagraph, DraftSection, DraftSentence, Finding, Heading, Work
@@ -18,8 +18,9 @@ GENERAL_REMARKS = 8
 
 def write(desk: Desk) -> Work:
     outline, rules = desk.assignment.outline, desk.assignment.rules
-    findings = bounds.allowed(desk.findings, rules)
-    dealt = _deal([node for heading in outline for node in heading.subtasks], findings)
+    brief = desk.assignment.brief
+    findings = tailoring.in_reading_order(bounds.allowed(desk.findings, rules), brief)
+    dealt = _deal([node for heading in outline for node in heading.subtasks], findings, brief.words)
     bodies = [_without_padding([f for node in heading.subtasks for f in dealt[node]]) for heading in outline]
     for heading, body in zip(outline, bodies, strict=True):
         if not body and (own := [finding for finding in findings if finding.node in heading.subtasks]):
@@ -27,11 +28,14 @@ def write(desk: Desk) -> Work:
     for heading, body in zip(outline, bodies, strict=True):
         if not heading.subtasks:
             body += _lift_summary([other for at, other in zip(outline, bodies, strict=True) if at.subtasks])
+    tailoring.within_words(bodies, brief.words)
     sections = [_section(h, bounds.within_length(h, body)) for h, body in zip(outline, bodies, strict=True)]
+    charts = {finding.id for finding in findings if finding.chart}
+    sections = [tailoring.in_tone(section, brief, charts) for section in sections]
     return Work(draft=bounds.with_notices(sections, rules))
 
 
-def _deal(nodes: Sequence[str], findings: Sequence[Finding]) -> dict[str, list[Finding]]:
+def _deal(nodes: Sequence[str], findings: Sequence[Finding], most: int | None) -> dict[str, list[Finding]]:
     """Findings come best first, so taking turns gives a sentence to the node that ranked it highest."""
     # A source that gives a figure with its cause says more than the figure alone.
     quoted = [f.text for f in findings if f.kind == "quoted" and not f.node.startswith(ANSWER)]
@@ -47,9 +51,9 @@ def _deal(nodes: Sequence[str], findings: Sequence[Finding]) -> dict[str, list[F
         turns += [(_turn(finding, rank), finding) for rank, finding in enumerate(own)]
     dealt: dict[str, list[Finding]] = {node: [] for node in nodes}
     said: list[Finding] = []
-    words = 0.0
+    words, room = 0.0, max(most or 0, BODY_WORDS)
     for _, finding in sorted(turns, key=lambda turn: turn[0]):
-        if words + length(finding.text) <= BODY_WORDS and not any(_same(finding, other) for other in said):
+        if words + length(finding.text) <= room and not any(_same(finding, other) for other in said):
             dealt[finding.node].append(finding)
             said.append(finding)
             words += length(finding.text)

@@ -5,6 +5,7 @@ from typing import Any
 from agents.desk import Desk
 from agents.protocol import Language, Plan, Playbook, Work
 from agents.roles.briefs import brief, show_documents, show_table
+from agents.roles.replanning import FollowUpPlan, show_earlier, show_plan, with_reuse
 from agents.tools.sources import LIST_SOURCES, NoArguments
 
 
@@ -15,10 +16,15 @@ def plan(desk: Desk) -> Work:
         desk,
         playbooks=[_show_playbook(playbook, assignment.language) for playbook in assignment.playbooks],
         template=[{"title": heading.title, "guidance": heading.intent} for heading in assignment.outline],
+        plan=show_plan(assignment.plan),
+        request=assignment.request,
         document_count=len(sources.documents),
         table_count=len(sources.tables),
     )
     material = [*show_documents(sources.documents), *map(show_table, sources.tables)]
+    if assignment.earlier:
+        follow_up, _shown = desk.ask("planner", FollowUpPlan, asked, [*material, *show_earlier(assignment)])
+        return Work(plan=with_reuse(follow_up, assignment))
     reply, _shown = desk.ask("planner", Plan, asked, material)
     return Work(plan=reply)
 

@@ -15,6 +15,7 @@ KEY_CLAIMS = 3  # of each node; an author puts its main ones first
 class ReviewTurn(Turn):
     conflicts: tuple[Conflict, ...] = ()
     rework: tuple[Rework, ...] = ()
+    gaps: tuple[str, ...] = ()
 
 
 def review(desk: Desk) -> Work:
@@ -43,5 +44,9 @@ def review(desk: Desk) -> Work:
     )
     conflicts = {frozenset(conflict.sides): conflict for turn in turns for conflict in turn.conflicts}
     return inquiry.work(turns).model_copy(
-        update={"review": Review(conflicts=tuple(conflicts.values()), rework=turns[-1].rework)}
+        update={
+            "review": Review(
+                conflicts=tuple(conflicts.values()), rework=turns[-1].rework, gaps=turns[-1].gaps
+            )
+        }
     )

@@ -24,6 +24,7 @@ _WORDS: dict[Language, dict[str, str]] = {
         "order": "The template's sections, in order",
         "filled": "“{}” has content",
         "length": "“{}” has at most {} words",
+        "whole": "The report has at most {} words",
         "required": "The report says “{}”",
         "forbidden": "The report does not say “{}”",
         "words": "{} words",
@@ -34,6 +35,7 @@ _WORDS: dict[Language, dict[str, str]] = {
         "order": "章节及顺序与模板一致",
         "filled": "“{}”一节有内容",
         "length": "“{}”一节不超过{}字",
+        "whole": "全文不超过{}字",
         "required": "报告写明“{}”",
         "forbidden": "报告未出现“{}”",
         "words": "{}字",
@@ -100,6 +102,9 @@ def _measure(job: Assignment, report: Draft) -> Iterator[CheckItem]:
             )
         if not count:
             yield _item("template", words["filled"].format(heading.title), False, words["words"].format(0))
+    if most := job.brief.words:
+        count = sum(map(word_count, texts.values()))
+        yield _item("acceptance", words["whole"].format(most), count <= most, words["words"].format(count))
     for rule in job.rules:
         where = [title for title, text in texts.items() if keeps(rule, text) == (rule.kind == "required")]
         note = words["found"].format("; ".join(where)) if where else words["absent"]

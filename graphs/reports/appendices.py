@@ -11,6 +11,7 @@ from agents.tools.files import ANNOTATED_FILE, ASSESSMENTS_FILE, REVIEW_FILE
 from agfs import spaces
 from graphs.models import Claim, Section, Sentence, Source, TaskGraph, TaskNode, Verdict
 from graphs.models.claims import Method
+from graphs.reports.basis import basis_section
 from graphs.reports.phrases import PHRASES, Phrases
 from graphs.reports.wording import CheckedSection, CheckedSentence
 from knowledge.models import DocumentVersion
@@ -44,6 +45,7 @@ def complete_report(
             phrases.obligations, list(_obligations(task, assessments, claims, phrases)), Kind.OBLIGATIONS
         ),
         CheckedSection(phrases.unconfirmed, list(_unconfirmed(task, claims, rules)), Kind.UNCONFIRMED),
+        basis_section(task, rules),
     )
     marks = _marks(conflicts, claims)
     marked = [replace(part, sentences=[_mark(line, marks) for line in part.sentences]) for part in body]

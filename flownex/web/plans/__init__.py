@@ -1,0 +1,1 @@
+"""The pages of a plan before it runs, and of saved playbooks."""

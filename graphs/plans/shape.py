@@ -1,0 +1,91 @@
+"""A plan as a person may shape it: the Planner's, with what only a person sets on each node."""
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from agents.models import Profile
+from agents.protocol import Heading, Plan, SubTask
+from graphs.dag import dag_problems, reachable
+from graphs.intake import MOST_SECTIONS
+from graphs.models import PendingPlan, TaskGraph
+from graphs.planning import TITLES
+from graphs.procedures import procedure_nodes
+from tenants.refusal import Refusal
+
+
+class PlannedNode(SubTask):
+    """Its fields, but for `depends_on`, are those of the `TaskNode` that it becomes."""
+
+    profile: str = ""
+    failure_policy: dict[str, tuple[str, ...]] = {}
+    needs_review: bool = False
+    skills: tuple[str, ...] = ()
+
+
+class EditablePlan(Plan):
+    version: int = 1
+    subtasks: tuple[PlannedNode, ...]
+
+    def node(self, key: str) -> PlannedNode:
+        for node in self.subtasks:
+            if node.key == key:
+                return node
+        raise Refusal(_("The plan has no node “%(key)s”.") % {"key": key[:60]})
+
+    def sections_of(self, key: str) -> list[Heading]:
+        return [heading for heading in self.outline if key in heading.subtasks]
+
+
+def plan_of(task: TaskGraph) -> EditablePlan | None:
+    """The plan that waits, or else the one that runs. None while the Planner has yet to make one."""
+    if not task.planned:
+        pending = PendingPlan.objects.filter(task=task, revision__gt=0).first()
+        return EditablePlan.model_validate(pending.content) if pending else None
+    # A key with a "+" is one of the nodes that code adds.
+    rows = task.nodes.exclude(key__in=TITLES["en"]).exclude(key__contains="+")
+    own = list(rows.values(*(name for name in PlannedNode.model_fields if name != "depends_on")))
+    keys = [node["key"] for node in own]
+    edges = task.edges.filter(source__key__in=keys).order_by("source__position")
+    arrows = list(edges.values_list("source__key", "target__key"))
+    return EditablePlan.model_validate(
+        {
+            "playbook": task.playbook,
+            "title": task.title,
+            "subtasks": [node | {"depends_on": [a for a, b in arrows if b == node["key"]]} for node in own],
+            "outline": [
+                heading | {"subtasks": [key for key in heading.get("subtasks", ()) if key in keys]}
+                for heading in task.outline
+            ],
+            "acceptance": task.acceptance_criteria,
+            "assumptions": task.brief.get("assumptions", ()),
+        }
+    )
+
+
+def check_plan(plan: EditablePlan, task: TaskGraph) -> None:
+    """Refuse a plan that could not run, in words for the person who changed it."""
+    if not plan.subtasks:
+        raise Refusal(_("A plan needs at least one node."))
+    room = settings.FLOWNEX_MAX_NODES - len(TITLES["en"]) - len(procedure_nodes(task))
+    if len(plan.subtasks) > room:
+        raise Refusal(_("This plan can have at most %(room)s nodes (FLOWNEX_MAX_NODES).") % {"room": room})
+    if len(plan.outline) > MOST_SECTIONS:
+        raise Refusal(_("A report has at most %(most)s sections.") % {"most": MOST_SECTIONS})
+    if not any(heading.subtasks for heading in plan.outline):
+        raise Refusal(_("No node would feed the report. Give one a section."))
+    profiles = set(Profile.objects.values_list("role", "name"))
+    for node in plan.subtasks:
+        named = {"title": node.title, "profile": node.profile}
+        if node.role == "reasoner" and not node.depends_on:
+            raise Refusal(
+                _("“%(title)s” is a Reasoner, which cannot search. It needs a node to read.") % named
+            )
+        if node.profile and (node.role, node.profile) not in profiles:
+            raise Refusal(_("The role of “%(title)s” has no profile “%(profile)s”.") % named)
+        for key in node.depends_on:
+            plan.node(key)
+    depends_on = {node.key: node.depends_on for node in plan.subtasks}
+    if dag_problems(depends_on, most_nodes=room):
+        arrows = [(key, other) for key, others in depends_on.items() for other in others]
+        circle = [f"“{node.title}”" for node in plan.subtasks if node.key in reachable(node.key, arrows)]
+        raise Refusal(_("These nodes would wait for each other: %(names)s.") % {"names": ", ".join(circle)})
