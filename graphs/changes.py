@@ -112,7 +112,9 @@ class Change:
         self.set(
             status=status, problem=problem, pause_reason=reason, resume_at=resume_at, finished_at=finished_at
         )
-        summary = problem if reason not in ("", PauseReason.PERSON) else status  # a node's problem may quote
+        summary = (
+            problem if problem and reason not in ("", PauseReason.PERSON) else status
+        )  # a node's problem may quote
         self.record("task_status", summary, agent=agent, data={"status": status, "reason": reason})
 
     def reopen(self, *, agent: str = "scheduler") -> None:
@@ -138,6 +140,11 @@ class Change:
         present: set[str] = {s for s in self._moved.values() if s in (NodeStatus.READY, NodeStatus.RUNNING)}
         present = present or {status for (status,) in _statuses(task.pk)}
         status = status_from_nodes(present, planned=task.planned)
+        if status == TaskStatus.COMPLETED and task.hold_plan:  # only the Planner has run
+            if task.status == TaskStatus.PAUSED:
+                self.move_task(TaskStatus.PENDING)
+            self.move_task(TaskStatus.PAUSED, reason=PauseReason.PLAN)
+            return
         if status == TaskStatus.COMPLETED and self._hold_report():
             return
         if status == task.status or (task.status == TaskStatus.PAUSED and status != TaskStatus.COMPLETED):

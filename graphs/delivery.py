@@ -2,6 +2,7 @@
 
 from agents.failures import FailureKind, TooLittleEvidence
 from agents.skills import FINAL_CHECK
+from agents.skills.recall import RECALL
 from agents.tools.files import SECTIONS_FILE
 from agfs.spaces import Staged, stage
 from graphs import ledger, recovery
@@ -9,7 +10,9 @@ from graphs.changes import Change
 from graphs.gate import Inspection
 from graphs.leases import Lease
 from graphs.models import Report, TaskNode
-from graphs.planning import install_plan
+from graphs.plans import growth
+from graphs.plans.arrival import receive_plan
+from graphs.recall import link_to_origins
 from graphs.reports.assembly import store_report
 from graphs.reports.layout import lay_out
 from graphs.reports.markdown import to_markdown
@@ -22,6 +25,8 @@ def deliver(change: Change, node: TaskNode, lease: Lease, inspection: Inspection
     work, claims, carried = inspection.work, inspection.claims, inspection.carried
     if work.review and recovery.send_back(change, work.review.rework, among=lease.upstream):
         return None  # the Reviewer depends on what it sent back, so it is redone too
+    if work.review and growth.call_planner(change, node, work.review.gaps):
+        return None
     if claims:
         ledger.enter_claims(
             change,
@@ -31,6 +36,8 @@ def deliver(change: Change, node: TaskNode, lease: Lease, inspection: Inspection
             arbitrated=inspection.arbitrated,
             start=carried.start,
         )
+    if claims and RECALL in node.skills:
+        link_to_origins(node, claims)
     barren = claims and not (
         work.review or work.annotated or carried.findings or any(checked.verified for checked in claims)
     )
@@ -46,7 +53,9 @@ def deliver(change: Change, node: TaskNode, lease: Lease, inspection: Inspection
         return None
     carried.reinstate(change, lease)
     if work.plan:
-        install_plan(change, node, work.plan)
+        receive_plan(change, node, work.plan)
+    if work.additions and node.key == growth.GAPS:
+        growth.add_children(change, node, work.additions)
     if inspection.sections is not None:
         report = store_report(
             change, inspection.sections, upstream=lease.upstream, conflicts=inspection.edit_conflicts

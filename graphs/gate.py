@@ -9,6 +9,7 @@ from agents.failures import Failure, Rejected
 from agents.protocol import Assignment, Doubt, Draft, DraftClaim, Finding, Outcome, Work
 from agents.runner import run_assignment
 from agents.skills import DRAFT_CHECK
+from agents.skills.recall import RECALL
 from agents.verifier import Checked, Judge, Ruling, choose_judge, verify
 from agents.versions import decode, encode
 from audit.log import Entry
@@ -19,6 +20,7 @@ from graphs.journal import FencedJournal
 from graphs.leases import Lease
 from graphs.overrides import with_peoples_decisions
 from graphs.planning import plan_problems
+from graphs.recall import recalled
 from graphs.references import resolve_references
 from graphs.reports.appendices import complete_report
 from graphs.reports.merging import Merge
@@ -56,6 +58,10 @@ def inspect(
         conflicts = {frozenset(each.sides): each for each in (*work.review.conflicts, *carried.conflicts)}
         review = work.review.model_copy(update={"conflicts": tuple(conflicts.values())})
         work = work.model_copy(update={"review": review})
+    if RECALL in lease.node.skills:
+        return Inspection(
+            work=work, claims=recalled(lease.task, lease.node), handed={}, sections=None, carried=carried
+        )
     if work.plan and (problems := plan_problems(work.plan, assignment)):
         raise Rejected(f"The plan was invalid. {' '.join(problems[:20])}")
     if work.plan and assignment.outline:

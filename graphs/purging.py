@@ -37,6 +37,7 @@ from graphs.models import (
     Verdict,
 )
 from graphs.models.claims import Method
+from graphs.plans.purging import erase_plans_and_comments
 from graphs.states import NODE_LEASED, NodeStatus, PauseReason
 from knowledge import erasing
 from knowledge.access import NotAllowed
@@ -50,7 +51,7 @@ MARKS = {"en": "[Removed when a source was purged.]", "zh": "［因来源文档�
 LISTED = 50
 # These tie claims together by id. Their worded fields are emptied.
 _ONLY_IDS = (REVIEW_FILE, ASSESSMENTS_FILE, ANNOTATED_FILE)
-_WORDED = ("topic", "checklist", "rework", "searched", "title", "text")
+_WORDED = ("topic", "checklist", "rework", "gaps", "searched", "title", "text")
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ def purge_document(*, document: Document, actor: Member) -> None:
             _restart_attempts(change)
             _erase_claims(change.task, versions)
             _erase_working_notes(change)
+            erase_plans_and_comments(change, MARKS[change.task.language])
             replaced = _erase_files(change.task, versions) | erase_results(change.task)
         erasing.drop_blobs(replaced)
     erasing.erase(document)

@@ -4,6 +4,7 @@ from typing import Any
 
 from agents.desk import Desk
 from agents.protocol import Finding
+from agents.roles.wishes import wishes
 from agents.tools.sources import SourceInfo, TableInfo
 
 LANGUAGES = {"en": "English", "zh": "Simplified Chinese"}
@@ -13,7 +14,12 @@ HEADINGS_IN_ALL = 240
 def brief(desk: Desk, **more: object) -> dict[str, object]:
     """Empty fields are left out. Nothing here may hold a time or an attempt's id, or no step could replay."""
     assignment = desk.assignment
-    fields = {"goal": assignment.goal, "language": LANGUAGES[assignment.language], **more}
+    fields = {
+        "goal": assignment.goal,
+        "language": LANGUAGES[assignment.language],
+        **wishes(assignment),
+        **more,
+    }
     fields |= {
         "feedback": assignment.feedback,
         "claims_kept": assignment.kept,

@@ -108,4 +108,6 @@ def _write(desk: Desk, heading: Heading, findings: list[Finding], *, used: set[s
 def _share_of_words(desk: Desk, heading: Heading) -> int:
     """A section that more sub-tasks feed has more to say."""
     weights = [1 + len(other.subtasks) for other in desk.assignment.outline]
+    if asked := desk.assignment.brief.words:
+        return asked * (1 + len(heading.subtasks)) // sum(weights)
     return min(400, REPORT_WORDS * (1 + len(heading.subtasks)) // sum(weights))
