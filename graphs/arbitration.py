@@ -1,27 +1,28 @@
-"""Rejected and unjudged claims wait here for a person, who may also overturn any other verdict."""
+"""Carry out reviewers' decisions on claims and nodes. Those on one task make one repair."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from uuid import UUID
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from agents.desk import FINDINGS
-from agents.tools.files import CLAIMS_FILE
-from agfs import spaces
-from graphs import ledger
-from graphs.access import visible_tasks
+from agents.verifier import Ruling
+from graphs import repair
+from graphs.approvals import approval_for, output_digest
 from graphs.changes import Change, changing
-from graphs.models import Claim, Decision, TaskNode, Verdict
+from graphs.choices import MOST_CHOICES, Choice, check_choice, tasks_to_review
+from graphs.claim_decisions import check_claim, rule_on
+from graphs.claim_edits import replace_claim, verify_edit
+from graphs.models import Approval, Assignee, Claim, Decision, TaskNode
 from graphs.models.claims import CONTESTED, Method
-from graphs.outputs import manifest_of
-from graphs.repair import invalidate
-from graphs.scheduler import release
-from graphs.states import NodeStatus, TaskStatus
+from graphs.node_decisions import check_node, let_through, note_word
+from graphs.states import NodeStatus
 from knowledge.storable import storable
-from tenants.models import Member, Role
+from tenants.models import Member, User
 from tenants.refusal import Refusal
-
-REASON_LENGTH = 2_000
 
 
 @dataclass(frozen=True)
@@ -34,97 +35,138 @@ class Record:
     overturned: int
 
 
-def can_decide(member: Member) -> bool:
-    return member.role in (Role.REVIEWER, Role.ADMIN)
+@dataclass(eq=False)
+class _Case:
+    choice: Choice
+    ruling: Ruling | None = None  # the verifier's, on an edit
+    refusal: Refusal | None = None
+
+    @contextmanager
+    def tried(self) -> Iterator[None]:
+        try:
+            yield
+        except Refusal as refusal:
+            self.refusal = refusal
 
 
 def waiting_claims(member: Member) -> QuerySet[Claim]:
-    waiting = Claim.objects.filter(CONTESTED, decisions=None).exclude(method=Method.PERSON)
-    mine = waiting.filter(task__in=visible_tasks(member)).exclude(task__status=TaskStatus.CANCELLED)
-    return (
-        mine.order_by("task__created_at", "node__position", "position") if can_decide(member) else mine.none()
-    )
+    """Those that the verifier rejected or left open, and that no person has ruled on, even before a redo."""
+    ruled = Decision.objects.filter(model="", claim__node=OuterRef("node"), claim__text=OuterRef("text"))
+    waiting = Claim.objects.filter(CONTESTED, ~Exists(ruled), decisions=None).exclude(method=Method.PERSON)
+    mine = waiting.filter(task__in=tasks_to_review(member))
+    return mine.order_by("task__created_at", "node__position", "position")
+
+
+def waiting_nodes(member: Member) -> QuerySet[TaskNode]:
+    return TaskNode.objects.filter(status=NodeStatus.AWAITING_REVIEW, task__in=tasks_to_review(member))
 
 
 def decide_claim(*, claim: Claim, member: Member, approve: bool, reason: str = "") -> Claim:
-    """If the verdict changes, all that the claim's node feeds is redone, up to a new report."""
-    reason = storable(reason).strip()
-    if not can_decide(member):
-        raise Refusal(_("Only a reviewer or an admin can decide a claim."))
-    if len(reason) > REASON_LENGTH:
-        raise Refusal(_("A reason has at most 2,000 characters."))
-    with changing(claim.task_id) as change:
-        claim = Claim.objects.select_related("node").get(pk=claim.pk)
-        _check_open(change, claim, approve=approve)
-        verdict = Verdict.VERIFIED if approve else Verdict.REJECTED
-        before = {"method_before": claim.method, "verdict_before": claim.verdict}
-        Decision.objects.create(claim=claim, person=member.user, verdict=verdict, reason=reason, **before)
-        data = {"claim": claim.pk, "verdict": verdict, **before}
-        change.record(
-            "claim_decided", f"{claim.ref} is {verdict}", node=claim.node, agent=member.user.email, data=data
-        )
-        if verdict != claim.verdict:
-            ruling = {"verdict": verdict, "method": Method.PERSON, "confidence": float(approve)}
-            # Parallel nodes may have made the same claim, and a rejection is of the statement.
-            twins = Claim.objects.filter(task=claim.task_id, current=True, text=claim.text)
-            overturned = twins.filter(pk=claim.pk) if approve else twins
-            nodes = list(TaskNode.objects.filter(pk__in=overturned.values("node")))
-            overturned.update(reason=reason or "A reviewer decided so.", **ruling)
-            for node in nodes:
-                node.refresh_from_db()  # it may follow from an earlier one
-                if node.status == NodeStatus.COMPLETED:
-                    _pass_on(change, node, agent=member.user.email)
-            claim.refresh_from_db()
-    return claim
+    decide(
+        member=member,
+        choice=Choice(subject=claim, decision="approve" if approve else "reject", reason=reason),
+    )
+    return Claim.objects.get(pk=claim.pk)
 
 
-def obstacle_to_approval(claim: Claim) -> str:
-    citations = claim.citations.all()
-    if not citations or citations.filter(version__document__purged_at__isnull=False).exists():
-        return _("This claim has no true citation, so it cannot enter a report.")
-    if claim.premises.exclude(verdict=Verdict.VERIFIED).exists():
-        return _("A claim can be no stronger than its premises. Decide those first.")
-    return ""
+def decide(*, member: Member, choice: Choice) -> None:
+    if refusal := decide_all(member=member, choices=[choice])[0]:
+        raise refusal
+
+
+def decide_all(*, member: Member, choices: Sequence[Choice]) -> list[Refusal | None]:
+    """For each choice, None or why it was refused. One that is refused does not hold up the others."""
+    if len(choices) > MOST_CHOICES:
+        raise Refusal(_("A batch has at most %(most)s decisions.") % {"most": MOST_CHOICES})
+    if len({choice.subject.pk for choice in choices}) < len(choices):
+        raise Refusal(_("A batch may name each claim or node once."))
+    cases = [_Case(_cleaned(choice)) for choice in choices]
+    by_task = defaultdict(list)
+    for case in cases:
+        with case.tried():
+            if case.choice.decision == "edit" and isinstance(case.choice.subject, Claim):
+                claim = Claim.objects.get(pk=case.choice.subject.pk)
+                check_choice(member, claim.task, case.choice)
+                check_claim(claim, case.choice)
+                case.ruling = verify_edit(claim, case.choice, person=member.user)
+            by_task[case.choice.subject.task_id].append(case)
+    for task_id, own in by_task.items():
+        # Of two reviewers who decide at once, the second gets this lock late, and finds the first's decision.
+        with changing(task_id) as change:
+            _carry_out(change, member, own)
+    return [case.refusal for case in cases]
 
 
 def track_records() -> list[Record]:
     given = dict(Claim.objects.values_list("method").annotate(Count("pk")))
-    by_people = Decision.objects.filter(model="").values_list("method_before")
-    reviews = by_people.annotate(Count("pk"), changed=Count("pk", filter=~Q(verdict=F("verdict_before"))))
-    counts = {method: (reviewed, changed) for method, reviewed, changed in reviews}
-    # An overturned claim now names the person as its method.
-    records = (
-        Record(method, given.get(method, 0) + counts.get(method, (0, 0))[1], *counts.get(method, (0, 0)))
-        for method in Method
-        if method != Method.PERSON
+    by_people = Decision.objects.filter(model="", replaces=None).values_list("method_before")
+    reviews = by_people.annotate(
+        seen=Count("claim", distinct=True),
+        changed=Count("claim", distinct=True, filter=~Q(verdict=F("verdict_before"))),
+        taken=Count("claim", distinct=True, filter=Q(claim__method=Method.PERSON)),  # these no longer name it
     )
-    return [record for record in records if record.verdicts]
+    counts = {method: rest for method, *rest in reviews}
+    records = []
+    for method in Method:
+        seen, changed, taken = counts.get(method, (0, 0, 0))
+        if method != Method.PERSON and (verdicts := given.get(method, 0) + taken):
+            records.append(Record(method, verdicts, seen, changed))
+    return records
 
 
-def _check_open(change: Change, claim: Claim, *, approve: bool) -> None:
-    if earlier := claim.decisions.filter(model="").select_related("person").first():
-        who = earlier.person.email if earlier.person else _("Someone")
-        raise Refusal(_("%(who)s has already decided this claim.") % {"who": who})
-    if not claim.current:
-        raise Refusal(_("This claim's node has been redone since, so there is nothing to decide."))
-    if change.task.status == TaskStatus.CANCELLED:
-        raise Refusal(_("The task is cancelled. Resume it first."))
-    if approve and (obstacle := obstacle_to_approval(claim)):
-        raise Refusal(obstacle)
+def _cleaned(choice: Choice) -> Choice:
+    reason = storable(choice.reason).replace("\r\n", "\n").strip()
+    return replace(choice, reason=reason, text=" ".join(storable(choice.text).split()))
 
 
-def _pass_on(change: Change, node: TaskNode, *, agent: str) -> None:
-    assert node.checkpoint
-    findings = tuple(ledger.findings_of([node], task=change.task).values())
-    file = spaces.stage(f"{node.folder}/{CLAIMS_FILE}", FINDINGS.dump_json(findings, indent=1))
-    revision = spaces.commit(base=node.checkpoint, author=node.key, files=[file])
-    manifest = [
-        manifest_of([file])[0] if entry["path"] == file.path else entry for entry in node.output_manifest
-    ]
-    TaskNode.objects.filter(pk=node.pk).update(output_manifest=manifest)
-    change.record("claims_revised", node.title, node=node, agent=agent, data={"revision": revision})
-    for successor in TaskNode.objects.filter(incoming__source=node):
-        successor.refresh_from_db()  # it may follow from an earlier one too
-        invalidate(change, successor, agent=agent)
-    release(change)
-    change.reopen(agent=agent)
+def _carry_out(change: Change, member: Member, cases: list[_Case]) -> None:
+    """All are checked against the task as it was seen, before any of them changes it."""
+    claims: list[tuple[Claim, _Case]] = []
+    nodes: list[tuple[TaskNode, Choice]] = []
+    for case in cases:
+        with case.tried():
+            check_choice(member, change.task, case.choice)
+            if isinstance(case.choice.subject, Claim):
+                claim = Claim.objects.select_related("node").get(pk=case.choice.subject.pk)
+                check_claim(claim, case.choice)
+                claims.append((claim, case))
+            else:
+                node = TaskNode.objects.get(pk=case.choice.subject.pk)
+                check_node(node, case.choice)
+                nodes.append((node, case.choice))
+    person = member.user
+    for node, choice in nodes:
+        outcome = Approval.Outcome.APPROVED if choice.decision == "approve" else Approval.Outcome.REJECTED
+        note_word(change, node, outcome, person=person, reason=choice.reason)
+    _revise(change, _decide_claims(change, claims, person), person)
+    for node, choice in nodes:
+        if choice.decision == "reject":
+            repair.redo(change, node, reason=choice.reason, agent=person.email)
+    for node, choice in nodes:
+        if choice.decision == "approve":
+            let_through(change, node, person=person)
+    # Whoever rejected a node should see it again when it is back.
+    settled = [c.choice for c in cases if not c.refusal and c.choice.decision != "reject"]
+    Assignee.objects.filter(item__in=[choice.subject.pk for choice in settled]).delete()
+
+
+def _decide_claims(change: Change, claims: list[tuple[Claim, _Case]], person: User) -> set[UUID]:
+    """Premises first, so that a batch can approve a claim together with those that it rests on."""
+    changed: set[UUID] = set()
+    for claim, case in sorted(claims, key=lambda pair: (pair[0].node.position, pair[0].position)):
+        with case.tried():
+            if case.ruling:
+                changed |= replace_claim(change, claim, case.choice, case.ruling, person=person)
+            else:
+                changed |= rule_on(change, claim, case.choice, person=person)
+    return changed
+
+
+def _revise(change: Change, changed: set[UUID], person: User) -> None:
+    """A reviewer's own change to an approved node is its review, so the node does not wait again."""
+    for node in TaskNode.objects.filter(pk__in=changed):
+        node.refresh_from_db()  # it may follow from an earlier one
+        approved = approval_for(node, output_digest(node.output_manifest))
+        repair.revise_claims(change, node, agent=person.email)
+        if approved and approved.digest != output_digest(node.output_manifest):
+            note_word(change, node, Approval.Outcome.AMENDED, person=person)

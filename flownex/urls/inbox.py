@@ -2,9 +2,11 @@
 
 from django.urls import path
 
-from flownex.web import arbitration, inbox
+from flownex.web import bulk, inbox
 
 urlpatterns = [
     path("", inbox.inbox, name="inbox"),
-    path("claims/", arbitration.queue, name="claims"),
+    path("claims/", inbox.claims, name="claims"),
+    path("count/", inbox.count, name="inbox_count"),
+    path("bulk/", bulk.bulk, name="bulk"),
 ]

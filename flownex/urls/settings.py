@@ -2,8 +2,9 @@
 
 from django.urls import path
 
-from flownex.web.administration import checks
+from flownex.web.administration import checks, review
 
 urlpatterns = [
     path("", checks.settings, name="settings"),
+    path("review/", review.review, name="review_rules"),
 ]

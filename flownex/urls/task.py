@@ -12,6 +12,7 @@ urlpatterns = [
     path("budget/", actions.budget, name="budget"),
     path("nodes/<uuid:node_id>/retry/", actions.retry, name="retry"),
     path("nodes/<uuid:node_id>/skip/", actions.skip, name="skip"),
+    path("nodes/<uuid:node_id>/decision/", arbitration.node, name="decision"),
     path("claims/<uuid:claim_id>/", arbitration.claim, name="claim"),
     path("file", files.download, name="download"),
     path("file/restore/", files.restore, name="restore_file"),

@@ -18,10 +18,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from graphs.access import visible_tasks
-from graphs.arbitration import waiting_claims
-from graphs.inbox import open_requests
-from graphs.models import Claim, HelpRequest, TaskGraph
-from graphs.models.claims import CONTESTED
+from graphs.inbox_items import count_items
+from graphs.models import TaskGraph
 from tenants.members import memberships
 from tenants.models import Member, Role, User
 from tenants.scope import tenant_scope
@@ -45,22 +43,14 @@ class Visit:
         return reverse(name, args=[self.member.tenant.code, *args])
 
     def render(self, template: str, context: Mapping[str, object], status: int = 200) -> HttpResponse:
-        waiting = waiting_claims(self.member).count() if Claim.objects.filter(CONTESTED).exists() else 0
         shell = {
             "member": self.member,
             "memberships": self.memberships,
             "tenant": self.member.tenant.code,
             "section": self.request.path_info.split("/")[3] or "tasks",  # what follows /t/TENANT/
-            "claims_waiting": waiting,
-            "inbox_count": self._inbox_count() + waiting,
+            "inbox_count": count_items(self.member),
         }
         return render(self.request, template, {**shell, **context}, status=status)
-
-    def _inbox_count(self) -> int:
-        # Usually nothing waits, and that is much quicker to learn than which tasks the member may see.
-        return (
-            open_requests(self.member).count() if HelpRequest.objects.filter(closed_at=None).exists() else 0
-        )
 
 
 def member_page(*methods: str) -> Callable[[Callable[..., HttpResponse]], Callable[..., HttpResponse]]:

@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
+from flownex.web.administration.review import rules_form
 from flownex.web.visits import Visit, admin_page
 from graphs.arbitration import track_records
 from graphs.models import TaskGraph
@@ -27,5 +28,5 @@ def settings(visit: Visit) -> HttpResponse:
         set_weak_claims(choice=form.cleaned_data["choice"], actor=visit.member.user)
         messages.success(visit.request, _("The setting was saved."))
         return redirect(visit.url("settings"))
-    context = {"form": form, "records": track_records()}
+    context = {"form": form, "review_form": rules_form(), "records": track_records()}
     return visit.render("administration/settings.html", context, status=400 if form.errors else 200)

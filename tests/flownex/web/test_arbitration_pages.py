@@ -10,8 +10,7 @@ from tests.support.tasks import finish, report_text
 def test_a_reviewer_goes_from_the_inbox_through_the_waiting_claims(task, reviewer):  # noqa: F811
     client, first, second = signed_in(reviewer), claim(CONTESTED), claim("It sank.")
     pages = [f"/t/acme/tasks/{task.pk}/claims/{each.pk}/" for each in (first, second)]
-    assert "2 claims are in arbitration" in client.get("/t/acme/inbox/").text
-    assert pages[0] in client.get("/t/acme/inbox/claims/").text
+    assert pages[0] in client.get("/t/acme/inbox/claims/", follow=True).text
     assert "<mark>The main risk is the late delivery of steel.</mark>" in client.get(pages[0]).text
 
     assert client.post(pages[0], {"decision": "approve", "reason": "<b>It says so</b>"}).url == pages[1]

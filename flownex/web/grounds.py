@@ -1,0 +1,93 @@
+"""What a Decision page compares: each statement, beside the evidence for it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db.models import Prefetch, QuerySet
+
+from graphs.models import Approval, Citation, Claim, Decision, Report, Sentence, TaskNode
+
+CONTEXT = 220  # characters on each side of a quote, where a page shows many
+ROWS = 40
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    citation: Citation
+    before: str = ""
+    after: str = ""
+
+    @property
+    def rows(self) -> list[list[object]]:
+        return self.citation.result["rows"][:ROWS] if self.citation.result else []
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    claims: list[Claim]
+    exhibits: list[Exhibit]
+    new: bool = False  # since a person last decided
+    sentence: Sentence | None = None
+    editor: str = ""
+
+
+def claim_line(claim: Claim) -> Line:
+    [loaded] = _with_grounds(Claim.objects.filter(pk=claim.pk))
+    return Line(claim.text, [loaded], _exhibits([loaded], context=None))
+
+
+def node_lines(node: TaskNode, last: Approval | None) -> tuple[list[Line], list[str]]:
+    """Its claims, and the words of those that it has dropped since the `last` decision."""
+    claims = list(_with_grounds(node.claims.filter(current=True)))
+    attempts = node.attempts.filter(ending="committed")
+    judged = last and attempts.filter(finished_at__lte=last.created_at).last()
+    redone = bool(judged and judged != attempts.last())
+    before = list(node.claims.filter(attempt=judged).values_list("text", flat=True)) if redone else []
+    edits = Decision.objects.filter(replaces__node=node)
+    editors = dict(edits.values_list("claim__text", "person__email"))
+    kept = {claim.text for claim in claims} | set(edits.values_list("replaces__text", flat=True))
+    lines = [
+        Line(c.text, [c], _exhibits([c]), redone and c.text not in before, editor=editors.get(c.text) or "")
+        for c in claims
+    ]
+    return lines, [text for text in before if text not in kept]
+
+
+def report_lines(report: Report, last: Approval | None) -> tuple[list[tuple[str, list[Line]]], list[str]]:
+    """Its sections, and the sentences that it has dropped since the `last` decision."""
+    judged = last and report.task.reports.filter(created_at__lte=last.created_at).order_by("version").last()
+    earlier = Sentence.objects.filter(section__report=judged).order_by("section__position", "position")
+    before = dict.fromkeys(earlier.values_list("text", flat=True)) if judged else {}
+    claims = Prefetch("sentences__claims", _with_grounds(Claim.objects.all()))
+    sections = []
+    for section in report.sections.prefetch_related(claims):
+        lines = []
+        for sentence in section.sentences.all():
+            own, new = list(sentence.claims.all()), bool(judged) and sentence.text not in before
+            lines.append(Line(sentence.text, own, _exhibits(own), new, sentence))
+        sections.append((section.title, lines))
+    kept = {line.text for _title, lines in sections for line in lines}
+    return sections, [text for text in before if text not in kept]
+
+
+def _with_grounds(claims: QuerySet[Claim]) -> QuerySet[Claim]:
+    citations = Citation.objects.select_related("version__document", "passage")
+    ordered = claims.order_by("node__position", "position")
+    return ordered.prefetch_related(Prefetch("citations", citations), "premises")
+
+
+def _exhibits(claims: Iterable[Claim], context: int | None = CONTEXT) -> list[Exhibit]:
+    distinct = {(c.passage_id, c.quote, c.query): c for claim in claims for c in claim.citations.all()}
+    return [_exhibit(citation, context) for citation in distinct.values()]
+
+
+def _exhibit(citation: Citation, context: int | None) -> Exhibit:
+    if not (citation.passage and citation.quote):
+        return Exhibit(citation)
+    before, _quote, after = citation.passage.text.partition(citation.quote)
+    if context and len(before) > context:
+        before = "…" + before[-context:]
+    if context and len(after) > context:
+        after = after[:context] + "…"
+    return Exhibit(citation, before, after)

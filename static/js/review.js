@@ -1,0 +1,74 @@
+// Keyboard shortcuts and selection, in the Inbox and on the Decision pages.
+
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const TICKS = '[type="checkbox"][name="item"]';
+
+function showTicks() {
+  const ticked = new Set(all(`${TICKS}:checked`).map((box) => box.value)).size;
+  for (const output of all("[data-ticked]")) output.textContent = ticked;
+  // Approving would pass the very claims that were selected for rejection.
+  for (const button of all("[data-unless-ticked]")) button.hidden = ticked > 0;
+}
+
+function step(among, by) {
+  const here = among.findIndex((element) => element.contains(document.activeElement));
+  const next = among[Math.max(0, Math.min(here + by, among.length - 1))];
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: "center" });
+}
+
+function press(key) {
+  const items = all(".item");
+  const item = document.activeElement.closest(".item");
+  const targets = all(`[data-key="${CSS.escape(key)}"]:not([hidden])`);
+  if (items.length && (key === "j" || key === "k")) step(items, key === "j" ? 1 : -1);
+  else if (item && key === "x") item.querySelector(TICKS)?.click();
+  else if (item === document.activeElement && key === "enter") item.querySelector("[data-open], summary")?.click();
+  else if (targets.length > 1) step(targets, 1);
+  else if (targets.length) targets[0].click();
+  else return false;
+  return true;
+}
+
+document.addEventListener("keydown", (event) => {
+  const open = document.querySelector(".choices details[open]");
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    const form = event.target.closest("form");
+    if (!event.repeat) form?.requestSubmit(form.querySelector(".primary"));
+  } else if (event.key === "Escape" && open) {
+    open.open = false;
+    open.querySelector("summary").focus();
+  } else if (!(event.ctrlKey || event.metaKey || event.altKey || event.target.matches('textarea, select, input:not([type="checkbox"])'))) {
+    // A key that is held down must not decide the next item too.
+    if (event.repeat && !"jk".includes(event.key)) return;
+    if (press(event.key.toLowerCase())) event.preventDefault();
+  }
+});
+
+document.addEventListener("click", (event) => {
+  const choice = event.target.closest(".choices > details > summary")?.parentElement;
+  if (!choice) return;
+  event.preventDefault();
+  choice.open = !choice.open;
+  if (choice.open) choice.querySelector("textarea")?.focus();
+});
+
+document.addEventListener("change", (event) => {
+  if (event.target.matches("[data-all]")) {
+    for (const box of all(TICKS, event.target.closest(".group"))) box.checked = event.target.checked;
+  }
+  showTicks();
+});
+
+// The list follows the count, unless someone is in the middle of something.
+document.addEventListener("inbox:count", async ({ detail: count }) => {
+  const inbox = document.getElementById("inbox");
+  const busy = () => inbox.querySelector(":checked:not(option), details[open], input:focus");
+  if (!inbox || Number(inbox.dataset.count) === count || busy()) return;
+  const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+  const fresh = page.getElementById("inbox");
+  if (fresh && inbox.isConnected && !busy()) await htmx.swap({ text: fresh.outerHTML, target: inbox, swap: "outerMorph" });
+});
+
+document.addEventListener("htmx:after:swap", showTicks);
+addEventListener("pageshow", showTicks);
