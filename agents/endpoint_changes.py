@@ -51,7 +51,7 @@ def tidy_key(typed: str) -> str:
 def save_endpoint(*, endpoint: ModelEndpoint, key: str | None, actor: User) -> None:
     """A `key` of None keeps the stored one, which is refused if the address has changed. "" is no key."""
     endpoint.url, key = tidy_address(endpoint.url), key and tidy_key(key)
-    if endpoint.name.lower() in (SERVER, NO_MODEL):
+    if endpoint.name.lower() in (SERVER, NO_MODEL) or endpoint.name.startswith("endpoint:"):
         raise Refusal(_("That name is reserved. Choose another."))
     if (endpoint.chunk_tokens or 0) > endpoint.context_tokens:
         raise Refusal(_("A chunk cannot be larger than the context window."))

@@ -4,13 +4,16 @@ import hashlib
 from dataclasses import dataclass, replace
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from agents.failures import ModelRefused
 from agents.llm.completion import Connection
 from agents.models import ModelEndpoint, Profile
+from agents.protocol import Engine
+from tenants.refusal import Refusal
 from tenants.secrets import read_secret
 
-# A task's choice is empty for the tenant's default, an endpoint's name, or one of these.
+# A task's choice is empty for the tenant's default, "endpoint:ID", or one of these.
 SERVER, NO_MODEL = "server", "none"
 
 
@@ -47,11 +50,27 @@ def model_at(endpoint: ModelEndpoint) -> Model:
 def choose_model(choice: str = "") -> Model:
     """The one chosen, or else the tenant's default, the operator's, or the tenant's oldest."""
     endpoints = list(ModelEndpoint.objects.order_by("-is_default", "pk"))
-    if chosen := next((endpoint for endpoint in endpoints if endpoint.name == choice), None):
+    if chosen := next((endpoint for endpoint in endpoints if choice in _names(endpoint)), None):
         return model_at(chosen)
     if not endpoints or (settings.FLOWNEX_MODEL and (choice == SERVER or not endpoints[0].is_default)):
         return servers_model()
     return model_at(endpoints[0])
+
+
+def check_choice(typed: str) -> str:
+    """People name an endpoint. A task keeps its id, so that it can be renamed."""
+    known = {
+        name: _names(each)[0] for each in ModelEndpoint.objects.order_by("name") for name in _names(each)
+    }
+    known |= {"": "", **({SERVER: SERVER} if settings.FLOWNEX_MODEL else {}), NO_MODEL: NO_MODEL}
+    if typed.strip() not in known:
+        names = ", ".join(name for name in known if name and not name.startswith("endpoint:"))
+        raise Refusal(_("There is no such model here. Choose from: %(names)s.") % {"names": names})
+    return known[typed.strip()]
+
+
+def engine_for(choice: str) -> Engine:
+    return "model" if choice != NO_MODEL and choose_model(choice).name else "extractive"
 
 
 def model_of(profile: Profile, choice: str = "") -> Model:
@@ -59,7 +78,7 @@ def model_of(profile: Profile, choice: str = "") -> Model:
     found = (
         model_at(profile.endpoint) if profile.endpoint else choose_model(SERVER if profile.model else choice)
     )
-    return replace(found, name=profile.model or found.name)
+    return replace(found, name=profile.model) if profile.model and found.name else found
 
 
 def connection_to(model: str, endpoint_id: int | None) -> Connection:
@@ -76,3 +95,7 @@ def connection_to(model: str, endpoint_id: int | None) -> Connection:
 def key_name(endpoint: ModelEndpoint) -> str:
     """It includes the address, so that no edit, however it is timed, pairs a key with another address."""
     return f"model-endpoint:{endpoint.pk}:{hashlib.sha256(endpoint.url.encode()).hexdigest()[:32]}"
+
+
+def _names(endpoint: ModelEndpoint) -> tuple[str, str]:
+    return f"endpoint:{endpoint.pk}", endpoint.name

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
+from agents.endpoints import check_choice, engine_for
 from agents.profiles import ensure_profiles
 from agents.protocol import Language
 from agents.versions import spoken
@@ -60,6 +61,7 @@ def create_task(
     template: DocumentVersion | None = None,
     draft: DocumentVersion | None = None,
     playbook: str = "",
+    model: str = "",
     review: str = TaskGraph.Review.NONE,
     idempotency_key: str = "",
     limits: Limits | None = None,
@@ -72,6 +74,7 @@ def create_task(
     """
     goal = check_goal(goal)
     playbook = _check_playbook(playbook, policy=bool(policies), draft=bool(draft))
+    model = check_choice(model)
     if len(idempotency_key) > KEY_LENGTH:
         raise Refusal(_("An idempotency key has at most 200 characters."))
     rules = [*policies, *filter(None, [template, draft])]
@@ -85,7 +88,9 @@ def create_task(
         raise Refusal(_("Add at least one document: a report rests only on its sources."))
     try:
         with transaction.atomic():
-            task = _store(creator, goal, playbook=playbook, review=review, idempotency_key=idempotency_key)
+            task = _store(
+                creator, goal, model=model, playbook=playbook, review=review, idempotency_key=idempotency_key
+            )
             task.collections.add(*drawn_on)
             Source.objects.bulk_create(Source(task=task, version_id=pk, use=use) for pk, use in uses.items())
             with changing(task.pk) as change:
@@ -148,7 +153,9 @@ def _check_access(
     return drawn_on
 
 
-def _store(creator: User | None, goal: str, *, playbook: str, review: str, idempotency_key: str) -> TaskGraph:
+def _store(
+    creator: User | None, goal: str, *, model: str, playbook: str, review: str, idempotency_key: str
+) -> TaskGraph:
     ensure_profiles()
     root = create_space()
     return TaskGraph.objects.create(
@@ -157,7 +164,8 @@ def _store(creator: User | None, goal: str, *, playbook: str, review: str, idemp
         idempotency_key=idempotency_key,
         goal=goal,
         language=language_of(goal),
-        engine=TaskGraph.Engine.MODEL if settings.FLOWNEX_MODEL else TaskGraph.Engine.EXTRACTIVE,
+        engine=engine_for(model),
+        model=model,
         playbook=playbook,
         review=review,
         weak_claims=weak_claims_setting(),
@@ -169,7 +177,7 @@ def _store(creator: User | None, goal: str, *, playbook: str, review: str, idemp
 
 
 def _set_budget(change: Change, limits: Limits, source_bytes: int) -> None:
-    estimate = estimate_task(source_bytes=source_bytes)
+    estimate = estimate_task(source_bytes=source_bytes, choice=change.task.model)
     caps = tenant_limits(Budget.Period.TASK).model_dump() | limits.model_dump(exclude_none=True)
     change.set(estimate=estimate and estimate.model_dump(mode="json"), **caps)
 

@@ -30,6 +30,7 @@ class NewTask(Limits):
         None, description="Agents can read its files, and the results are kept there."
     )
     playbook: str = Field("", description="By default the Planner picks one.")
+    model: str = Field("", description="An endpoint's name, `server` for the operator's, or `none`.")
     review: Literal["none", "final", "each"] = Field("none", description="Only `none` is available yet.")
     web: bool = Field(False, description="Not available yet.")
 
@@ -116,6 +117,7 @@ def _create(member: Member, new: NewTask, uploads: Uploads, key: str, collection
         template=templates[0] if templates else None,
         draft=drafts[0] if drafts else None,
         playbook=new.playbook,
+        model=new.model,
         limits=Limits(**new.model_dump(include=set(Limits.model_fields))),
         idempotency_key=key,
     )

@@ -26,6 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help=f"{', '.join(playbooks())}; by default the Planner picks",
     )
+    parser.add_argument(
+        "--model", default="", metavar="NAME", help="an endpoint of the tenant, server or none"
+    )
     parser.add_argument("--template", type=Path, metavar="FILE", help="the outline that the report follows")
     parser.add_argument(
         "--policy",
@@ -78,6 +81,7 @@ def _create(arguments: argparse.Namespace, collection: Collection) -> TaskGraph:
         template=template,
         draft=draft,
         playbook=arguments.playbook,
+        model=arguments.model,
         limits=limits_from(arguments),
         reserved=True,
     )

@@ -20,5 +20,5 @@ def estimate(visit: Visit) -> HttpResponse:
             pk__in=[UUID(pk) for pk in query.getlist("collections")]
         )
         size += sum(version.size for version in sources_in(chosen, besides=()))
-    found = estimate_task(source_bytes=size) if size else None
+    found = estimate_task(source_bytes=size, choice=query.get("model", "")) if size else None
     return visit.render("tasks/estimate.html", {"estimate": found})

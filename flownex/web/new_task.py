@@ -9,7 +9,6 @@ from typing import IO, cast
 from uuid import UUID
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.core import signing
 from django.http import HttpResponse, QueryDict
@@ -17,8 +16,10 @@ from django.shortcuts import redirect
 from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
 
+from agents.endpoints import choose_model
 from flownex.web.amounts import CapsForm
 from flownex.web.library import upload_limits
+from flownex.web.model_choice import model_choices, profiles_models
 from flownex.web.visits import Visit, member_page
 from graphs.budgets import Limits
 from graphs.models import Project, Source, TaskGraph
@@ -63,6 +64,7 @@ class TaskForm(forms.Form):
         ),
         error_messages={"invalid_choice": gettext_lazy("The chosen project is not open to you.")},
     )
+    model = forms.ChoiceField(label=gettext_lazy("Model"), required=False)
     nonce = forms.CharField(widget=forms.HiddenInput, required=False, initial=secrets.token_hex)
     collections = forms.MultipleChoiceField(
         required=False,
@@ -75,6 +77,7 @@ class TaskForm(forms.Form):
         self.projects = cast("forms.ModelChoiceField[Project]", self.fields["project"]).queryset = (
             open_projects(member)
         )
+        cast(forms.ChoiceField, self.fields["model"]).choices = model_choices()
         self.offered = {str(collection.pk): collection for collection in listed_collections(member)}
         cast(forms.ChoiceField, self.fields["collections"]).choices = [(pk, pk) for pk in self.offered]
 
@@ -125,7 +128,8 @@ def _show(visit: Visit, form: TaskForm, uploads: list[Upload]) -> HttpResponse:
         },
         **upload_limits(),
         "capped": any(field.value() for field in form.caps()),
-        "model": settings.FLOWNEX_MODEL,
+        "model": choose_model().name,
+        "profiles_models": profiles_models(),
     }
     return visit.render("tasks/new.html", context, status=422 if form.errors else 200)
 
@@ -184,6 +188,7 @@ def _start(visit: Visit, form: TaskForm, uploads: list[Upload]) -> TaskGraph:
         template=templates[0] if templates else None,
         draft=drafts[0] if drafts else None,
         playbook=form.cleaned_data["playbook"],
+        model=form.cleaned_data["model"],
         idempotency_key=hashlib.sha256(repr(content).encode()).hexdigest(),
     )
 

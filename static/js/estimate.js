@@ -1,4 +1,4 @@
-// Asks for the estimate again whenever the chosen files or collections change.
+// Asks for the estimate again whenever the chosen files, collections or model change.
 
 const place = document.getElementById("estimate");
 const form = place.closest("form");
@@ -9,6 +9,7 @@ async function ask() {
   const kept = [...form.querySelectorAll("[name=kept]:checked")].map((box) => Number(box.dataset.size));
   const query = new URLSearchParams({ bytes: [...files.map((file) => file.size), ...kept].reduce((a, b) => a + b, 0) });
   for (const box of form.querySelectorAll("[name=collections]:checked")) query.append("collections", box.value);
+  query.set("model", form.elements.model?.value ?? "");
 
   asking?.abort();
   asking = new AbortController();

@@ -9,6 +9,7 @@ import re
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import URLResolver, get_resolver
 
+from agents.models import ModelEndpoint
 from flownex.api import api
 from flownex.web import sockets
 from tests.support.projects import project_of
@@ -40,6 +41,10 @@ VALUES = {
     "claim_id": lambda case: case.quote.claim_id,
     "collection_id": lambda case: case.shelved.document.collection_id,
     "document_id": lambda case: case.shelved.document_id,
+    # The guard refuses its address, so a test of it connects to nothing.
+    "endpoint_id": lambda case: (
+        ModelEndpoint.objects.get_or_create(url="http://127.0.0.1/v1", model="m")[0].pk
+    ),
     "node_id": lambda case: case.failed.pk,
     "page": lambda case: 1,
     "profile_id": lambda case: case.profile.pk,
