@@ -2,6 +2,7 @@
 
 from django.db import models
 
+from agents.web import models as web_models  # noqa: F401  (so that Django finds them)
 from tenants.models import TenantModel
 
 

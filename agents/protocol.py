@@ -39,7 +39,7 @@ class Playbook(Message):
     title: dict[Language, str]
     description: str
     cues: tuple[str, ...] = ()  # words of a goal that suggest this playbook
-    needs: Literal["policy", "draft"] | None = None  # beside the sources
+    needs: Literal["policy", "draft", "web"] | None = None  # beside the sources
     topics: tuple[Topic, ...] = ()
     acceptance: dict[Language, tuple[str, ...]] = {}
 
@@ -317,6 +317,8 @@ class Assignment(Message):
     settled: tuple[str, ...] = ()  # the titles of the sections that are not to be written again
 
     rules: tuple[Rule, ...] = ()
+    playbook: str = ""  # the task's, once it is chosen
+    web: bool = False  # the analyst has turned it on
     templated: bool = False  # the outline is a template's
     playbooks: tuple[Playbook, ...] = ()  # the Planner's choice
     outline: tuple[Heading, ...] = ()  # the template for the Planner; the plan's outline for the last two

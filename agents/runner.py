@@ -6,6 +6,7 @@ from agents import extractive, roles
 from agents.desk import Desk
 from agents.journal import AttemptJournal
 from agents.protocol import Assignment, Engine, Outcome, Role, Work
+from agents.research.choice import web_agent
 from agents.roles.second_try import try_again
 from agents.skills import SKILLS
 from agents.skills.draft_check import plan_check
@@ -38,4 +39,4 @@ def _agent(assignment: Assignment) -> Callable[[Desk], Work]:
     if [playbook.needs for playbook in assignment.playbooks] == ["draft"]:
         return plan_check
     skilled = (SKILLS[name] for name in assignment.skills if name in SKILLS)
-    return next(skilled, AGENTS[assignment.engine][assignment.receiver])
+    return next(skilled, web_agent(assignment) or AGENTS[assignment.engine][assignment.receiver])

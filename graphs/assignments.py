@@ -22,6 +22,7 @@ from graphs.models import Source, TaskEdge, TaskGraph, TaskNode
 from graphs.permits import closed_to_creator, layers_of
 from graphs.playbooks import playbooks
 from graphs.procedures import passages_of
+from graphs.research import pages_read
 from graphs.states import NodeStatus
 from tenants import sql
 
@@ -64,6 +65,11 @@ def digest_of(value: object) -> str:
 
 
 def readable_sources(lease: Lease) -> list[UUID]:
+    """All that the node's claims may cite."""
+    return [*_documents(lease), *pages_read(lease.task)]
+
+
+def _documents(lease: Lease) -> list[UUID]:
     return [
         version for version, use in lease.sources.items() if use in (Source.Use.SOURCE, Source.Use.POLICY)
     ]
@@ -75,6 +81,7 @@ def write_assignment(lease: Lease, *, template: Sequence[Heading] = ()) -> Assig
         lease.profile, engine=cast(Engine, task.engine), choice=task.model, context_share=node.context_share
     )
     uses, closing = set(lease.sources.values()), node.role in CLOSING_ROLES
+    uses |= {Source.Use.WEB} if task.web else set()
     offered = [
         book
         for name, book in playbooks().items()
@@ -104,6 +111,8 @@ def write_assignment(lease: Lease, *, template: Sequence[Heading] = ()) -> Assig
             "playbooks": offered if node.role == TaskNode.Role.PLANNER else (),
             "skills": node.skills,
             "rules": rules_in(passage.text for passage in policies),
+            "playbook": task.playbook,
+            "web": task.web,
             "templated": Source.Use.TEMPLATE in uses,
             "outline": task.outline if closing else template,
         }
@@ -129,7 +138,9 @@ def _grant(lease: Lease, *, seconds: float) -> Grant:
         tools=tuple(granted),
         bounds={tool: bounds for tool, bounds in granted.items() if bounds != UNBOUNDED},
         closed=closed_to_creator(lease.task),
-        sources=tuple(readable_sources(lease)),
+        # Researchers add pages side by side. In each other's tokens, those would keep a step from replaying.
+        sources=tuple(readable_sources(lease) if node.role in CLOSING_ROLES else _documents(lease)),
+        pages=lease.task.pages_id,
         policies=_used_as(lease, Source.Use.POLICY),
         drafts=_used_as(lease, Source.Use.DRAFT),
         space_id=lease.task.space_id,
@@ -156,4 +167,5 @@ def _arrows_back(task_id: UUID) -> QuerySet[TaskEdge, tuple[UUID, UUID]]:
 
 @sql.prepared
 def _sources(task_id: UUID) -> QuerySet[Source, tuple[UUID, str]]:
-    return Source.objects.filter(task_id=task_id).order_by("pk").values_list("version_id", "use")
+    given = Source.objects.filter(task_id=task_id).exclude(use=Source.Use.WEB)
+    return given.order_by("pk").values_list("version_id", "use")

@@ -43,7 +43,7 @@ def read_sources(lease: Lease, journal: FencedJournal) -> list[Heading]:
                 raise NothingToRead(f"The draft cannot be read. {_describe(version)}")
         else:
             sources.append(version)
-    if all(version.problem for version in sources):
+    if not lease.task.web and all(version.problem for version in sources):
         raise NothingToRead(f"No document could be read. {' '.join(map(_describe, sources[:5]))}")
     _embed(lease, journal)
     return outline

@@ -22,6 +22,7 @@ from graphs.budgets import charge, cost_of
 from graphs.leases import Lease
 from graphs.models import Price, Step
 from graphs.permits import closed_to_creator
+from graphs.research import keep_effects
 from knowledge.storable import storable
 from tenants.sql import reconnect
 
@@ -147,6 +148,8 @@ class FencedJournal:
             change.record(
                 f"{call.kind}_call", _describe(call), node=node, agent=lease.profile.name, data=data
             )
+            if call.kind == "tool":
+                keep_effects(change, node, step, result.value)
             charge(change, seconds=seconds, usage=usage if call.kind == "model" else None, cost=cost)
 
 

@@ -18,6 +18,7 @@ def layers_of(task: TaskGraph, node: TaskNode, profile: Profile) -> list[Layer]:
     """A new say is one more layer here. The token and the Permissions page both follow this list."""
     return [
         *standing_layers(node.role),
+        *([] if task.web else [Layer(name="task", without=("web_search", "fetch"))]),
         Layer(name="profile", tools=only(profile.tools)),
         Layer(name="node", tools=only(node.tools)),
     ]

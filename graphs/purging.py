@@ -17,6 +17,7 @@ from agents.desk import FINDINGS
 from agents.protocol import Handoff, Notes
 from agents.skills import COMPLIANCE
 from agents.tools.files import ANNOTATED_FILE, ASSESSMENTS_FILE, CLAIMS_FILE, HANDOFF_FILE, REVIEW_FILE
+from agents.web.models import CachedSearch
 from agfs import spaces
 from agfs.models import FileVersion
 from audit.log import Entry
@@ -96,6 +97,7 @@ def purge_document(*, document: Document, actor: Member) -> None:
             erase_plans_and_comments(change, MARKS[change.task.language])
             replaced = _erase_files(change.task, versions) | erase_results(change.task)
         erasing.drop_blobs(replaced)
+    CachedSearch.objects.all().delete()  # its snippets may be the words of a purged page
     erasing.erase(document)
 
 

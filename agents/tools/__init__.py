@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from agents.tools.files import READ_FILE, WRITE_FILE
+from agents.tools.notes import NOTES
 from agents.tools.outputs import READ_OUTPUT
 from agents.tools.passages import READ_DOCUMENT, READ_DRAFT, SEARCH, SEARCH_EACH
 from agents.tools.sources import LIST_SOURCES
 from agents.tools.sql import SQL
 from agents.tools.tool import Tool
+from agents.tools.web import FETCH, WEB_SEARCH
 
 _ALL: tuple[Tool[Any, Any], ...] = (
     LIST_SOURCES,
@@ -19,6 +21,9 @@ _ALL: tuple[Tool[Any, Any], ...] = (
     SQL,
     READ_FILE,
     WRITE_FILE,
+    WEB_SEARCH,
+    FETCH,
+    NOTES,
     READ_OUTPUT,
 )
 TOOLS = {tool.name: tool for tool in _ALL}

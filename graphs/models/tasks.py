@@ -59,6 +59,8 @@ class TaskGraph(TenantModel, Chain, Caps, Shared):
     model = models.CharField(max_length=200, blank=True, db_default="")  # as `agents.endpoints` reads it
     review = models.CharField(max_length=10, choices=Review, default=Review.NONE)
     collections = models.ManyToManyField(Collection, related_name="tasks")  # the Library's, that it draws on
+    # The snapshots of the web pages that it has read. Without one, it keeps off the web.
+    pages = models.ForeignKey(Collection, null=True, on_delete=models.RESTRICT, related_name="+")
     # The versions of the agent protocol that the process which accepted it speaks.
     oldest_protocol = models.PositiveIntegerField(default=1)
     newest_protocol = models.PositiveIntegerField(default=1)
@@ -115,6 +117,10 @@ class TaskGraph(TenantModel, Chain, Caps, Shared):
         ]
 
     @property
+    def web(self) -> bool:
+        return self.pages_id is not None
+
+    @property
     def ended(self) -> bool:
         return self.status in TASK_ENDED
 
@@ -138,6 +144,7 @@ class Source(TenantModel):
         POLICY = "policy", _("Policy")
         TEMPLATE = "template", _("Template")
         DRAFT = "draft", _("Draft to check")
+        WEB = "web", _("Web page")  # added as it is fetched
         REPLACED = "replaced", _("Replaced by a newer version")
 
     task = models.ForeignKey(TaskGraph, on_delete=models.CASCADE, related_name="sources", db_index=False)

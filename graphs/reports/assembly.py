@@ -7,6 +7,7 @@ from graphs.changes import Change
 from graphs.ledger import claims_by_ref
 from graphs.models import Manuscript, Report, Section, Sentence, TaskNode
 from graphs.reports.wording import CheckedSection
+from graphs.research import gaps_in_research
 from graphs.states import NodeStatus
 
 
@@ -26,7 +27,8 @@ def store_report(
         causes=task.causes if version > 1 else [],
         conflicts=list(conflicts),
         title=task.title,
-        missing=[{"title": node.title, "reason": _cause(node.problem)} for node in skipped],
+        missing=[{"title": node.title, "reason": _cause(node.problem)} for node in skipped]
+        + gaps_in_research(task, upstream),
     )
     change.set(causes=[])
     Manuscript.objects.filter(task=task).update(content=None)
