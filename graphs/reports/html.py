@@ -6,8 +6,9 @@ from uuid import uuid4
 import nh3
 from markdown import markdown
 
+from graphs.reports.blocks import Marker
 from graphs.reports.charts import Chart
-from graphs.reports.layout import Layout, Marker
+from graphs.reports.layout import Layout
 from graphs.reports.markdown import sections
 from graphs.reports.svg import to_svg
 

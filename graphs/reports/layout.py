@@ -8,18 +8,10 @@ from uuid import UUID
 from django.db.models import F
 
 from graphs.models import Appraisal, Citation, Report, Section, Sentence, Source, TaskGraph
+from graphs.reports.blocks import Chapter, Marker
 from graphs.reports.charts import Chart, charts_of
 from graphs.reports.phrases import PHRASES, Phrases
 from knowledge.models import DocumentVersion
-
-
-@dataclass(frozen=True)
-class Marker:
-    """Markers for one place share a number, and each keeps the citation that supports its own sentence."""
-
-    number: int
-    citation_id: UUID
-    sentence_id: UUID
 
 
 @dataclass(frozen=True)
@@ -77,6 +69,8 @@ class Layout:
     uncited: tuple[str, ...]
     appraisal: Appraisal | None = None
     governed: bool = False  # by a template or a policy; then the checklist is part of the report itself
+    notices: tuple[str, ...] = ()  # under the title, in every format
+    appendices: tuple[Chapter, ...] = ()  # after the references, in every format
 
     @property
     def phrases(self) -> Phrases:
