@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
+from django.db.models import Q
+
 from agents.verifier import Checked, Ruling
 from agents.verifier.numbers import values_in
 from graphs.models import Claim, TaskGraph, Verdict
 from graphs.models.claims import Method
+from graphs.recall import earlier_tasks
 from knowledge.search.words import terms
 
 # The share of a new claim's words, or of a rejected one's, that the two have in common.
@@ -43,7 +46,11 @@ def with_peoples_decisions(task: TaskGraph, claims: list[Checked]) -> list[Check
 
 
 def _decided(task: TaskGraph) -> dict[str, Claim]:
-    rows = Claim.objects.filter(task=task, method=Method.PERSON).order_by("attempt__started_at")
+    """A rejection also holds in the follow-ups that come after it."""
+    inherited = Q(task__in=earlier_tasks(task), verdict=Verdict.REJECTED)
+    rows = Claim.objects.filter(Q(task=task) | inherited, method=Method.PERSON).order_by(
+        "attempt__started_at"
+    )
     return {row.text: row for row in rows.prefetch_related("citations")}
 
 
