@@ -20,6 +20,7 @@ from graphs.dag import reachable
 from graphs.leases import Lease
 from graphs.models import Source, TaskEdge, TaskGraph, TaskNode
 from graphs.permits import closed_to_creator, layers_of
+from graphs.plans.context import context_of
 from graphs.playbooks import playbooks
 from graphs.procedures import passages_of
 from graphs.research import pages_read
@@ -115,6 +116,7 @@ def write_assignment(lease: Lease, *, template: Sequence[Heading] = ()) -> Assig
             "web": task.web,
             "templated": Source.Use.TEMPLATE in uses,
             "outline": task.outline if closing else template,
+            **context_of(lease),
         }
     )
 
