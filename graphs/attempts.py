@@ -110,6 +110,8 @@ def _commit(
         revision = spaces.commit(base=lease.node.checkpoint, author=node.key, files=files)
     except spaces.FileConflict as conflict:
         raise Conflict(str(conflict)) from None
+    except spaces.OverQuota as refusal:
+        raise Failure(str(refusal)) from None
     verdicts = Counter(checked.ruling.verdict for checked in inspection.claims)
     end_attempt(change, node, Attempt.Ending.COMMITTED)
     if not inspection.work.annotated:  # the faults of someone else's draft are not the profile's

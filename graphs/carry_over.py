@@ -12,6 +12,7 @@ from agents.desk import FINDINGS
 from agents.protocol import Assignment, Conflict, Finding, Handoff, Notes, Outcome, Refused, Review, Work
 from agents.skills import SKILLS
 from agents.tools.files import CLAIMS_FILE, HANDOFF_FILE, RESERVED, REVIEW_FILE
+from agents.tools.folders import SHARED
 from agents.verifier import Evidence
 from agfs import spaces
 from agfs.models import FileVersion
@@ -106,6 +107,7 @@ def carry_over(lease: Lease) -> Carried:
     enough = (
         node.role != Role.REVIEWER
         and len(files) == len(node.earlier["files"])  # a purge rewrites them
+        and not any(path.startswith(f"{SHARED}/") for path in files)  # a sibling may have written there since
         and all(claim.pk in standing or claim.verdict == Verdict.REJECTED for claim in claims)
         and {(c.text, c.verdict) for c in handed} <= {(finding.text, finding.verdict) for finding in shown}
         and not _sources_add(lease, kept, renewal)

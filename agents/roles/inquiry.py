@@ -2,20 +2,22 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import zip_longest
 from typing import Any, TypeVar
 
 from agents.desk import Desk
-from agents.failures import ToolError
+from agents.failures import Denied, ToolError
 from agents.protocol import ChartKind, DraftClaim, Formula, Message, Notes, Quote, Work
 from agents.tools import find_tool
+from agents.tools.files import READ_FILE, open_files
 from agents.tools.outputs import READ_OUTPUT, is_reference
 
 MOST_TURNS = 4
 CALLS_A_TURN = 8
 ROWS_SHOWN = 60
 # The role uses these on the model's behalf.
-UNOFFERED = ("list_sources", "read_file", "read_draft", "search_each")
+UNOFFERED = ("list_sources", "read_draft", "search_each")
 # Passages and rows are shown a part at a time, so a model needs no reference to them.
 PAGED = ("passages", "each", "answers")
 
@@ -73,6 +75,7 @@ class Inquiry:
             tools = self._tools() if len(turns) + 1 < self._turns and self._desk.steps_left > 2 else []
             state = {
                 "tools": tools,
+                **({"files": self._files} if tools and self._files else {}),
                 "calls_made": self._made,
                 "errors": self._errors,
                 "your_claims_so_far": [
@@ -149,9 +152,16 @@ class Inquiry:
         queries = {result["result"]: result["sql"] for result in self._results}
         return DraftClaim(query=queries.get(statement.result), **statement.model_dump(exclude={"result"}))
 
+    @cached_property
+    def _files(self) -> list[str]:
+        try:
+            return open_files(self._desk.sandbox.access(READ_FILE.name))
+        except Denied:
+            return []
+
     def _tools(self) -> list[dict[str, Any]]:
         referred = any(is_reference(each["answer"]) for each in self._answers)
-        hidden = UNOFFERED if referred else (*UNOFFERED, READ_OUTPUT.name)
+        hidden = (*UNOFFERED, "" if referred else READ_OUTPUT.name, "" if self._files else READ_FILE.name)
         sandbox = self._desk.sandbox
         tools = filter(None, (find_tool(name) for name in sandbox.tools() if name not in hidden))
         return [
