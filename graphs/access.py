@@ -13,7 +13,7 @@ from graphs.models import Approval, Claim, Decision, HelpRequest, Source, TaskGr
 from graphs.states import NodeStatus, TaskStatus
 from knowledge.access import NotAllowed, entitled_to, manages_collection, open_collections, who_may_open
 from knowledge.models import Audience, Collection, Document, DocumentVersion
-from tenants.models import Member, Role
+from tenants.models import Member, Role, roles_from
 
 REVIEWING_ROLES = (Role.REVIEWER, Role.ADMIN)
 
@@ -32,8 +32,8 @@ def visible_tasks(member: Member) -> QuerySet[TaskGraph]:
             | Q(pk__in=Decision.objects.filter(person=member.user_id).values("claim__task"))
         )
     closed = _DrawsOn.objects.filter(taskgraph=OuterRef("pk")).exclude(collection__in=entitled_to(member))
-    # An event stream keeps its member for hours, so the membership is looked up again.
-    unchanged = Member.objects.filter(pk=member.pk, role=member.role, user__is_active=True)
+    # A socket keeps its member for hours, so the membership is looked up again. A key may act below it.
+    unchanged = Member.objects.filter(pk=member.pk, role__in=roles_from(member.role), user__is_active=True)
     return TaskGraph.objects.filter(entitled, ~Exists(closed), Exists(unchanged))
 
 

@@ -159,6 +159,7 @@ def _counts(
         Q(task_id=task_id) if task_id else unreserved,
         status__in=[NodeStatus.READY, *NODE_LEASED],
         task__status__in=TASK_ACTIVE,
+        tenant__suspended_at=None,
         task__oldest_protocol__lte=protocols[1],
         task__newest_protocol__gte=protocols[0],
     )
@@ -170,7 +171,7 @@ def _counts(
 
 @sql.prepared
 def _first_due(task_id: UUID, roles: tuple[str, ...]) -> QuerySet[TaskNode]:
-    return TaskNode.objects.filter(_due(roles), task_id=task_id)[:1]
+    return TaskNode.objects.filter(_due(roles), task_id=task_id, tenant__suspended_at=None)[:1]
 
 
 @sql.prepared

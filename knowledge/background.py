@@ -71,7 +71,7 @@ def queue_unembedded() -> None:
 def take_turn(stopping: threading.Event, *, after_tenant: UUID | None = None) -> UUID | None:
     """Work on the version that has waited longest, another tenant's if there is one. Returns its tenant."""
     due = across_tenants(DocumentVersion).filter(due_at__lte=Now()).order_by("due_at")
-    places = due.values_list("tenant_id", "pk")
+    places = due.filter(tenant__suspended_at=None).values_list("tenant_id", "pk")
     found = (after_tenant and places.exclude(tenant=after_tenant).first()) or places.first()
     if found is None:
         return None

@@ -19,7 +19,7 @@ from flownex.api.auth import ApiRequest
 from flownex.api.paging import LARGEST_NUMBER, Paging
 from flownex.api.tasks import load_task
 from graphs.access import visible_tasks
-from tenants.models import Member
+from tenants.keys import member_for_key
 from tenants.scope import tenant_scope
 
 router = Router(tags=["events"])
@@ -70,17 +70,18 @@ def list_events(
     task, after = load_task(request, task_id), max(paging.after, reconnection.after)
     if _STREAM in request.headers.get("Accept", ""):
         connection.close()  # Django would keep it until the stream ends
+        key = request.headers["Authorization"].partition(" ")[2].strip()
         headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-        return StreamingHttpResponse(_stream(request.auth, task.pk, after), _STREAM, headers=headers)
+        return StreamingHttpResponse(_stream(key, task.pk, after), _STREAM, headers=headers)
     events = log.read(tenant_id=task.tenant_id, task_id=task.pk, after=after)
     return EventPage(items=paging.items(events, _event_json), count=events.count())
 
 
-async def _stream(member: Member, task_id: UUID, after: int) -> AsyncIterator[str]:
+async def _stream(key: str, task_id: UUID, after: int) -> AsyncIterator[str]:
     """It reads the log, not the channel layer, so it also follows work done by another process."""
     keep_alive_at = 0.0
     while True:
-        events, ended = await sync_to_async(_news)(member, task_id, after)
+        events, ended = await sync_to_async(_news)(key, task_id, after)
         if events:
             after = events[-1].id
             yield "".join(_message(event) for event in events)
@@ -93,8 +94,11 @@ async def _stream(member: Member, task_id: UUID, after: int) -> AsyncIterator[st
             await asyncio.sleep(_POLL_SECONDS)
 
 
-def _news(member: Member, task_id: UUID, after: int) -> tuple[list[EventJson], bool]:
+def _news(key: str, task_id: UUID, after: int) -> tuple[list[EventJson], bool]:
     try:
+        member = member_for_key(key)  # a stream must not outlive its key
+        if member is None:
+            return [], True
         with tenant_scope(member.tenant_id):
             # The task is read first: if it has ended by now, its last events are in the log.
             task = visible_tasks(member).filter(pk=task_id).first()

@@ -9,6 +9,7 @@ from flownex.cli.finish import add_output_arguments, check_output, finish
 from graphs.control import resume_task
 from graphs.models import TaskGraph
 from graphs.states import TaskStatus
+from tenants.members import check_not_suspended
 from tenants.models import Tenant
 from tenants.refusal import Refusal
 from tenants.scope import tenant_scope
@@ -26,6 +27,7 @@ def run(arguments: argparse.Namespace) -> None:
     tenant = Tenant.objects.filter(code=arguments.tenant.strip().lower()).first()
     if tenant is None:
         raise Refusal(f"There is no tenant “{arguments.tenant}”.")
+    check_not_suspended(tenant)
     with tenant_scope(tenant.pk):
         task = TaskGraph.objects.filter(pk=arguments.task_id).first()
         if task is None:

@@ -7,7 +7,7 @@ blobs/TENANT_ID/DIGEST
 
 import json
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -46,7 +46,7 @@ def table_member(label: str) -> str:
     return f"tables/{label}.jsonl"
 
 
-def encode_row(values: Sequence[object]) -> bytes:
+def encode_row(values: Sequence[object] | Mapping[str, object]) -> bytes:
     return json.dumps(values, separators=(",", ":"), default=_as_text).encode() + b"\n"
 
 

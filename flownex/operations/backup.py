@@ -25,7 +25,7 @@ _LEFT_OUT = {
     "graphs.workerprocess",  # restored, its rows would pass for live workers
     "agfs.looseblob",  # it would bring the blobs that nothing needs
 }
-_DIGEST = re.compile(rb"[0-9a-f]{64}")
+DIGEST = re.compile(rb"[0-9a-f]{64}")
 _CHUNK_ROWS = 100  # a row of the search index can hold a megabyte
 _CHUNK_BYTES = 1 << 20
 
@@ -66,7 +66,7 @@ def _is_backup(path: Path) -> bool:
 
 
 def _write(archive: ZipFile) -> Backup:
-    with _snapshot():
+    with snapshot():
         present, began = schema.applied(), timezone.now()
         # A blob is stored before the row that names it, so this list lacks none of the snapshot's.
         stored = stored_blobs(present)
@@ -78,7 +78,7 @@ def _write(archive: ZipFile) -> Backup:
         }
         lost = {blob for blob in required_blobs(present) if blob not in stored}
     for blob in sorted(mentioned):
-        if not _write_blob(archive, blob):
+        if not write_blob(archive, blob):
             lost.add(blob)
     manifest = Manifest(
         format=FORMAT,
@@ -95,7 +95,7 @@ def _write(archive: ZipFile) -> Backup:
 
 
 @contextmanager
-def _snapshot() -> Iterator[None]:
+def snapshot() -> Iterator[None]:
     """Not `atomic`: on SQLite that takes the write lock, and on PostgreSQL it sees later commits."""
     postgres = connection.vendor == "postgresql"
     with connection.cursor() as cursor:
@@ -117,11 +117,11 @@ def _write_table(archive: ZipFile, model: Any, stored: set[Blob], mentioned: set
             member.write(line)
             count += 1
             if tenant is not None:
-                mentioned |= {(row[tenant], digest.decode()) for digest in _DIGEST.findall(line)} & stored
+                mentioned |= {(row[tenant], digest.decode()) for digest in DIGEST.findall(line)} & stored
     return Table(columns=columns, rows=count)
 
 
-def _write_blob(archive: ZipFile, blob: Blob) -> bool:
+def write_blob(archive: ZipFile, blob: Blob) -> bool:
     """False if its bytes are not the ones that were stored."""
     (tenant_id, digest), found = blob, hashlib.sha256()
     uncompressed = ZipInfo(f"{BLOBS}{tenant_id}/{digest}")  # most documents are compressed already

@@ -105,7 +105,8 @@ def workers() -> list[WorkerProcess]:
 def queued_nodes(tenant_id: UUID | None = None) -> QuerySet[TaskNode]:
     """The nodes that wait for nothing but a worker."""
     due = Q(ready_at=None) | Q(ready_at__lte=Now())
-    return _rows(TaskNode, tenant_id).filter(due, status=NodeStatus.READY, task__status__in=TASK_ACTIVE)
+    nodes = _rows(TaskNode, tenant_id).filter(tenant__suspended_at=None)
+    return nodes.filter(due, status=NodeStatus.READY, task__status__in=TASK_ACTIVE)
 
 
 def oldest_queued(tenant_id: UUID | None = None) -> QueuedNode | None:

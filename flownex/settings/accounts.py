@@ -9,12 +9,20 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
-ACCOUNT_ADAPTER = "flownex.web.accounts.Adapter"
+ACCOUNT_ADAPTER = "flownex.web.accounts.adapters.Adapter"
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_REAUTHENTICATION_METHODS = ["password"]
+MFA_ADAPTER = "flownex.web.accounts.adapters.TwoFactorAdapter"
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # nobody signs up, so nobody chooses their address
+MFA_RECOVERY_CODES_SHOW_ONCE = True
+MFA_TOTP_ISSUER = "FlowNex"
+MFA_TOTP_TOLERANCE = 1
+SOCIALACCOUNT_ADAPTER = "flownex.web.accounts.single_sign_on.ProviderAdapter"
 # Counts of failed sign-ins. In the data folder they outlive a restart, and every server shares them.
 CACHES = {
     "default": {

@@ -16,5 +16,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("inbox/", include("flownex.urls.inbox")),
     path("settings/", include("flownex.urls.settings")),
     path("agents/", include("flownex.urls.agents")),
+    path("", include("flownex.urls.members")),
     path("health/", health.health, name="health"),
 ]

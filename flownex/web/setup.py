@@ -1,16 +1,19 @@
-"""One-time links: the one that makes the first admin, and the one that sets a new member's password."""
+"""Ways back into an account: the link that makes the first admin, password links, and a two-factor reset."""
 
 from uuid import UUID
 
-from django.contrib.auth.tokens import default_token_generator
+from allauth.mfa.models import Authenticator
+from django.conf import settings
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core import signing
 from django.db import transaction
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from tenants.members import add_member, ensure_tenant
-from tenants.models import Role, Tenant, User
+from tenants.members import add_member, ensure_tenant, looks_after, record_for_person
+from tenants.models import Member, Role, Tenant, User
 from tenants.refusal import Refusal
+from tenants.scope import across_tenants
 
 FIRST_TENANT = "local"
 _SALT = "flownex.first-admin"
@@ -44,15 +47,52 @@ def create_first_admin(*, email: str, password: str, organisation: str) -> User:
     return User.objects.get(pk=member.user_id)
 
 
-def password_link(user: User, base_url: str) -> str:
-    """A link that works for three days, or until the password is set or the person signs in."""
-    token = default_token_generator.make_token(user)
+def password_link(user: User, base_url: str, *, admin: Member | None = None) -> str:
+    """A link that works for three days, or until the password is set or the person signs in.
+
+    One from a tenant's `admin` names them, and works only for as long as they may make it.
+    """
+    maker = f"{admin.pk}." if admin else ""
+    token = maker + _tokens(maker).make_token(user)
     return base_url.rstrip("/") + reverse("set_password", args=[user.pk, token])
 
 
 def user_of_password_link(user_id: UUID, token: str) -> User | None:
     user = User.objects.filter(pk=user_id, is_active=True).first()
-    return user if default_token_generator.check_token(user, token) else None
+    maker, dot, rest = token.rpartition(".")
+    if user is None or not _tokens(maker + dot).check_token(user, rest):
+        return None
+    admin = across_tenants(Member).filter(pk=int(maker)).first() if maker else None
+    return user if not maker or (admin and looks_after(admin, user)) else None
+
+
+def issue_password_link(*, user: User, admin: Member, base_url: str) -> str:
+    if settings.FLOWNEX_EMAIL:
+        raise Refusal(_("They can ask for a link by email on the sign-in page."))
+    _check_looks_after(admin, user)
+    record_for_person(user, "password_link_made", actor=admin.user)
+    return password_link(user, base_url, admin=admin)
+
+
+def reset_two_factor(*, user: User, admin: Member | None = None) -> None:
+    """With no `admin`, the operator does it."""
+    if admin:
+        _check_looks_after(admin, user)
+    if Authenticator.objects.filter(user=user).delete()[0]:
+        record_for_person(user, "two_factor_off", actor=admin.user if admin else None)
+
+
+def _check_looks_after(admin: Member, user: User) -> None:
+    if user == admin.user:
+        raise Refusal(_("Change your own sign-in under “Your account”."))
+    if not looks_after(admin, user):
+        raise Refusal(_("This account opens more than your organisation, so only the operator can reset it."))
+
+
+def _tokens(maker: str) -> PasswordResetTokenGenerator:
+    tokens = PasswordResetTokenGenerator()
+    tokens.key_salt += maker
+    return tokens
 
 
 def _has_admin() -> bool:

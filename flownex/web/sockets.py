@@ -21,13 +21,13 @@ from flownex.web.hub import View, hub
 from flownex.web.library import collection_context, read_shelf
 from flownex.web.passes import Pass
 from flownex.web.selection import read_filter, read_selection
+from flownex.web.sessions import identity_of, session_memberships
 from flownex.web.task_list import LiveList
 from flownex.web.task_page import task_context
 from flownex.web.visits import member_of
 from graphs.access import viewers_of, visible_documents, visible_tasks
 from graphs.models import TaskGraph
 from knowledge.access import open_collections
-from tenants.members import memberships
 from tenants.models import Member, User
 from tenants.scope import tenant_scope
 
@@ -65,11 +65,13 @@ class PageSocket(AsyncWebsocketConsumer):
         await self.close(_TRY_AGAIN)
 
     def _admit(self, tenant: str, view: Callable[..., View], **subject: UUID) -> View:
-        user, session_key = self.scope["user"], self.scope["session"].session_key
-        if not (isinstance(user, User) and session_key and _same_origin(dict(self.scope["headers"]))):
+        user, session = self.scope["user"], self.scope["session"]
+        if not (isinstance(user, User) and session.session_key and _same_origin(dict(self.scope["headers"]))):
             raise Http404
-        member = member_of(tenant, memberships(user))
-        self.admitted = Pass(session_key, member.pk, member.role, user.password)
+        member = member_of(tenant, session_memberships(user, session))
+        if member.tenant.suspended_at:
+            raise Http404
+        self.admitted = Pass(session.session_key, member.pk, member.role, user.password, identity_of(session))
         query = QueryDict(self.scope["query_string"])
         with tenant_scope(member.tenant_id):
             return view(member, query, **subject)

@@ -17,10 +17,10 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
+from flownex.web.sessions import is_operator, session_memberships
 from graphs.access import visible_tasks
 from graphs.inbox_items import count_items
 from graphs.models import TaskGraph
-from tenants.members import memberships
 from tenants.models import Member, Role, User
 from tenants.scope import tenant_scope
 
@@ -36,6 +36,11 @@ class Visit:
         """What a form is bound to: None unless this is a POST."""
         return self.request.POST if self.request.method == "POST" else None
 
+    @property
+    def operator(self) -> bool:
+        """Whether the instance's administrator is visiting."""
+        return is_operator(self.member.user, self.request.session)
+
     def task(self, task_id: UUID) -> TaskGraph:
         return get_object_or_404(visible_tasks(self.member), pk=task_id)
 
@@ -46,6 +51,7 @@ class Visit:
         shell = {
             "member": self.member,
             "memberships": self.memberships,
+            "is_operator": self.operator,
             "tenant": self.member.tenant.code,
             "section": self.request.path_info.split("/")[3] or "tasks",  # what follows /t/TENANT/
             "inbox_count": count_items(self.member),
@@ -62,8 +68,11 @@ def member_page(*methods: str) -> Callable[[Callable[..., HttpResponse]], Callab
         @require_http_methods(methods)
         @wraps(view)
         def page(request: HttpRequest, tenant: str, **arguments: Any) -> HttpResponse:
-            members = memberships(cast(User, request.user))
-            member = member_of(tenant, members)
+            members = session_memberships(cast(User, request.user), request.session)
+            member, members = member_of(tenant, members), _not_suspended(members)
+            if member.tenant.suspended_at:
+                context = {"name": member.tenant.name, "elsewhere": bool(members)}
+                return render(request, "account/suspended.html", context, status=403)
             with tenant_scope(member.tenant_id):
                 return view(Visit(request, member, members), **arguments)
 
@@ -98,6 +107,14 @@ def member_of(code: str, members: list[Member]) -> Member:
 @never_cache
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
-    if members := memberships(cast(User, request.user)):
-        return redirect("tasks", members[0].tenant.code)
+    user = cast(User, request.user)
+    members = session_memberships(user, request.session)
+    if not _not_suspended(members) and is_operator(user, request.session):
+        return redirect("tenants")
+    if members:
+        return redirect("tasks", (_not_suspended(members) or members)[0].tenant.code)
     return render(request, "account/no_tenant.html", status=403)
+
+
+def _not_suspended(members: list[Member]) -> list[Member]:
+    return [member for member in members if not member.tenant.suspended_at]

@@ -16,7 +16,7 @@ _SERVICES = {"database": _("Database"), "redis": _("Redis"), "storage": _("Stora
 
 @admin_page("GET", "HEAD")
 def health(visit: Visit) -> HttpResponse:
-    operator = visit.member.user.is_instance_admin
+    operator = visit.operator
     everywhere = operator and visit.request.GET.get("scope") == "instance"
     tenant_id = None if everywhere else visit.member.tenant_id
     checks, workers = probes.services(), probes.workers()

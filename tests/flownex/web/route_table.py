@@ -12,6 +12,7 @@ from django.urls import URLResolver, get_resolver
 from agents.models import ModelEndpoint
 from flownex.api import api
 from flownex.web import sockets
+from tenants.models import ApiKey, Invitation, Member
 from tests.support.projects import project_of
 
 # The analyst owns the case's task and collection, and shares them with nobody.
@@ -22,13 +23,16 @@ REVIEWERS = {"reviewer", "admin"}
 ADMINS = {"admin"}
 OPERATOR = {"operator"}  # the instance's administrator, who is no member of this tenant
 OWNER = {"analyst"}  # for everyone else, it is missing
+OWNER_AND_ADMINS = {"analyst", "admin"}
 OWNER_IF_REVIEWER = set()  # the analyst sees it and is refused, and for everyone else it is missing
 
 # The first pattern that is found in "METHOD route" decides. The method of a socket is SOCKET.
 RULES = [
-    (r" (healthz|metrics|setup/.*|welcome/.*|api/v1/|api/v1/openapi.json)$", PUBLIC),
+    (r" (healthz|metrics|setup/.*|welcome/.*|join/.*|api/v1/|api/v1/openapi.json)$", PUBLIC),
     (r" account/(sign-in|inactive)/", PUBLIC),
     (r" (account/.*)?$", SIGNED_IN),
+    (r" tenants/", OPERATOR),
+    (r"/keys/<int:key_id>/", OWNER_AND_ADMINS),
     (r"tenant>/(agents|health|settings|members|permissions|audit)/", ADMINS),
     (r"api/v1/.*/decision$", OWNER_IF_REVIEWER),
     (r"(task|node|claim|collection|project|document|version)_id>", OWNER),
@@ -45,11 +49,16 @@ VALUES = {
     "endpoint_id": lambda case: (
         ModelEndpoint.objects.get_or_create(url="http://127.0.0.1/v1", model="m")[0].pk
     ),
+    "invitation_id": lambda case: _invitation(case).pk,
+    "key_id": lambda case: ApiKey.objects.create(member=_owner(case), digest="made-up").pk,
+    "member_id": lambda case: _owner(case).pk,
     "node_id": lambda case: case.failed.pk,
     "page": lambda case: 1,
     "profile_id": lambda case: case.profile.pk,
     "project_id": lambda case: project_of(case).pk,
+    "provider_id": lambda case: "acme",
     "task_id": lambda case: case.task.pk,
+    "tenant_id": lambda case: case.task.tenant_id,
     "token": lambda case: "made-up",
     "user_id": lambda case: case.task.creator_id,
     "version_id": lambda case: case.shelved.pk,
@@ -66,6 +75,14 @@ BODIES = [
     (r"PUT ", {"audience": "private"}),
     (r"PATCH ", {"standing": "draft"}),
 ]
+
+
+def _owner(case):
+    return Member.objects.get(user=case.task.creator_id)
+
+
+def _invitation(case):
+    return Invitation.objects.create(email="new@example.com", role="analyst", expires_at=case.task.created_at)
 
 
 def look_up(table, method, route, default=None):

@@ -1,38 +1,22 @@
-"""Ways to an account. allauth signs people in; there is no sign-up, only one-time links."""
+"""Setting a password: for the first admin, through a link, and after asking for one by email."""
 
-from typing import Any, cast
+from typing import cast
 from uuid import UUID
 
 from allauth.account import views as allauth
-from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.utils import perform_login
 from django import forms
-from django.contrib.auth import login
-from django.contrib.auth.decorators import login_required
+from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
 from flownex.web import setup
-from tenants.models import User
+from tenants.members import record_for_person
+from tenants.models import Identity, User
 from tenants.refusal import Refusal
-
-
-class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
-    def is_open_for_signup(self, request: HttpRequest) -> bool:
-        return False
-
-    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
-        return reverse("home")
-
-    def add_message(
-        self, request: HttpRequest, level: int, template: str = "", *args: Any, **kw: Any
-    ) -> None:
-        # The next page already shows that signing in or out worked.
-        if not template.endswith(("logged_in.txt", "logged_out.txt")):
-            super().add_message(request, level, template, *args, **kw)
 
 
 class PasswordForm(forms.Form):
@@ -56,18 +40,24 @@ class FirstAdminForm(PasswordForm):
     field_order = ["email", "password", "organisation"]
 
 
+def sign_in(
+    request: HttpRequest, user: User, *, to: str = "", through: Identity | None = None
+) -> HttpResponse:
+    """It asks for the second factor first, if the person has one."""
+    marks = {"identity": through.pk} if through else None
+    return cast(HttpResponse, perform_login(request, user, redirect_url=to, signal_kwargs=marks))
+
+
 @never_cache
 def first_admin(request: HttpRequest, token: str) -> HttpResponse:
     if not setup.opens_first_admin(token):
-        return _spent(request)
+        return spent(request)
     form = FirstAdminForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
-            login(request, setup.create_first_admin(**form.cleaned_data))
+            return sign_in(request, setup.create_first_admin(**form.cleaned_data))
         except Refusal as refusal:
             form.add_error(None, str(refusal))
-        else:
-            return redirect("home")
     return render(request, "account/first_admin.html", {"form": form})
 
 
@@ -75,22 +65,22 @@ def first_admin(request: HttpRequest, token: str) -> HttpResponse:
 def set_password(request: HttpRequest, user_id: UUID, token: str) -> HttpResponse:
     user = setup.user_of_password_link(user_id, token)
     if user is None:
-        return _spent(request)
+        return spent(request)
     form = PasswordForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         user.set_password(form.cleaned_data["password"])
         user.save(update_fields=["password"])
-        login(request, user)
-        return redirect("home")
+        record_for_person(user, "password_set", actor=user)
+        return sign_in(request, user)
     return render(request, "account/set_password.html", {"form": form, "email": user.email})
 
 
-@login_required
-def change_password(request: HttpRequest) -> HttpResponse:
-    if not cast(User, request.user).has_usable_password():
-        return redirect("home")
-    return cast(HttpResponse, allauth.password_change(request))
+@never_cache
+def reset_password(request: HttpRequest) -> HttpResponse:
+    if not settings.FLOWNEX_EMAIL:
+        return render(request, "account/no_email.html")
+    return cast(HttpResponse, allauth.password_reset(request))
 
 
-def _spent(request: HttpRequest) -> HttpResponse:
+def spent(request: HttpRequest) -> HttpResponse:
     return render(request, "account/spent_link.html", status=404)
