@@ -1,6 +1,6 @@
 """An agent's desk for one assignment: its tools, its model, and the count of its steps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from pydantic import JsonValue, TypeAdapter
@@ -8,7 +8,7 @@ from pydantic import JsonValue, TypeAdapter
 from agents.failures import StepLimit
 from agents.journal import AttemptJournal
 from agents.llm.asking import Asker, Reply
-from agents.protocol import Assignment, Conflict, Finding, Handoff, Review
+from agents.protocol import Assignment, Conflict, DraftClaim, Finding, Handoff, Review
 from agents.sandbox.proxy import Sandbox
 from agents.tools.files import CLAIMS_FILE, HANDOFF_FILE, READ_FILE, REVIEW_FILE, ReadFiles
 from agents.tools.sources import LIST_SOURCES, NoArguments, Sources
@@ -17,10 +17,16 @@ from agents.tools.tool import Answer, Arguments, Tool
 
 FINDINGS = TypeAdapter(tuple[Finding, ...])
 
+# Passes on the claims of a round that another will follow. The outcome must still hold them all.
+HandOver = Callable[[Sequence[DraftClaim]], None]
+
 
 class Desk:
-    def __init__(self, assignment: Assignment, journal: AttemptJournal) -> None:
+    def __init__(
+        self, assignment: Assignment, journal: AttemptJournal, hand_over: HandOver | None = None
+    ) -> None:
         self.assignment = assignment
+        self.hand_over: HandOver = hand_over or (lambda claims: None)
         self.sandbox = Sandbox(assignment, journal)
         self.steps_left = assignment.profile.max_steps
         self._asker = Asker(assignment.profile, journal)
@@ -44,6 +50,8 @@ class Desk:
     @cached_property
     def findings(self) -> list[Finding]:
         """The claims that this node was handed, in the plan's order."""
+        if self.assignment.batch:
+            return list(self.assignment.batch)
         handed = (finding for text in self.inputs(CLAIMS_FILE) for finding in FINDINGS.validate_json(text))
         return [finding for finding in handed if finding.text not in self.assignment.unwanted]
 

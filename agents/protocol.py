@@ -309,6 +309,9 @@ class Assignment(Message):
     earlier: tuple[Finding, ...] = ()  # for a follow-up's Planner: the claims that it may reuse
     unwanted: tuple[str, ...] = ()  # for the Synthesizer: the texts of claims that a reader asked to drop
     doubts: tuple[Doubt, ...] = ()  # if given, the whole job is to mend these
+    # For a Reasoner on a `streams` edge: one batch to work on alone, or at last what it drew from each.
+    batch: tuple[Finding, ...] = ()
+    drafts: tuple[DraftClaim, ...] = ()
 
     # In a repair.
     kept: tuple[str, ...] = ()  # the node's claims that still stand

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from agents import extractive, roles
-from agents.desk import Desk
+from agents.desk import Desk, HandOver
 from agents.journal import AttemptJournal
 from agents.protocol import Assignment, Engine, Outcome, Role, Work
 from agents.research.choice import web_agent
@@ -18,10 +18,10 @@ AGENTS: dict[Engine, dict[Role, Callable[[Desk], Work]]] = {
 }
 
 
-def run_assignment(message: Wire, journal: AttemptJournal) -> Wire:
+def run_assignment(message: Wire, journal: AttemptJournal, hand_over: HandOver | None = None) -> Wire:
     """The outcome is in the protocol version that the assignment came in."""
     assignment = decode(message, Assignment)
-    desk = Desk(assignment, journal)
+    desk = Desk(assignment, journal, hand_over)
     work = _agent(assignment)(desk)
     outcome = Outcome(
         assignment_id=assignment.id,

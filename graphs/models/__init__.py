@@ -10,6 +10,7 @@ from graphs.models.plans import PendingPlan, SavedPlaybook
 from graphs.models.projects import Project, ProjectTask
 from graphs.models.reports import Appraisal, Report, Section, Sentence
 from graphs.models.review import Approval, Assignee, Notice
+from graphs.models.streams import Batch
 from graphs.models.tasks import Conversation, Preferences, Source, TaskEdge, TaskGraph, TaskNode
 from graphs.models.workers import WorkerProcess
 
@@ -18,6 +19,7 @@ __all__ = [
     "Approval",
     "Assignee",
     "Attempt",
+    "Batch",
     "Budget",
     "Citation",
     "Claim",
