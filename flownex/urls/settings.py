@@ -2,9 +2,10 @@
 
 from django.urls import path
 
-from flownex.web.administration import checks, review
+from flownex.web.administration import checks, review, search
 
 urlpatterns = [
     path("", checks.settings, name="settings"),
     path("review/", review.review, name="review_rules"),
+    path("search/", search.search, name="search_settings"),
 ]

@@ -108,7 +108,7 @@ def restore(visit: Visit, document_id: UUID) -> HttpResponse:
 @member_page("GET", "HEAD")
 def original(visit: Visit, version_id: UUID) -> HttpResponse:
     version = _stored(visit, version_id)
-    name = PurePosixPath(version.document.name).name
+    name = PurePosixPath(version.document.file_name).name
     headers = {"Content-Disposition": content_disposition_header(as_attachment=True, filename=name)}
     with open_blob(version.digest) as stream:
         # The browser must never open an upload as a page of ours.

@@ -1,0 +1,1 @@
+from tests.support.web import site  # noqa: F401
