@@ -74,8 +74,10 @@ def with_peoples_edits(node: TaskNode, claims: Sequence[DraftClaim]) -> list[Dra
 
     def reworded(claim: DraftClaim) -> DraftClaim:
         for old, new in pairs:
-            if claim.text.strip() == old:
-                claim = claim.model_copy(update={"text": new, "worded_by_code": False})
+            if old in (claim.text.strip(), *split_sentences(claim.text)):
+                claim = claim.model_copy(
+                    update={"text": claim.text.replace(old, new), "worded_by_code": False}
+                )
         return claim
 
     return list(map(reworded, claims))

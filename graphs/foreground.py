@@ -22,7 +22,7 @@ MOST_OUTAGES = 3
 def run_in_foreground(
     task: TaskGraph, *, watch: Callable[[TaskGraph], None] = lambda task: None
 ) -> TaskGraph:
-    """Returns the task once it has ended, or is paused for something that waiting will not cure."""
+    """Returns the task once it has ended, awaits review, or is paused for what waiting will not cure."""
     rows = TaskGraph.objects.filter(pk=task.pk)
     worker = Worker(task_id=task.pk)
     renewed = 0.0
@@ -50,7 +50,7 @@ def run_in_foreground(
 def _stopped(task: TaskGraph) -> bool:
     if task.status == TaskStatus.PAUSED:
         return not task.resume_at or task.pause_reason == PauseReason.DISK or task.outages >= MOST_OUTAGES
-    return task.ended
+    return task.ended or task.status == TaskStatus.AWAITING_REVIEW
 
 
 def _skip_what_needs_a_person(task: TaskGraph) -> bool:

@@ -16,6 +16,7 @@ from audit.log import Entry
 from graphs import ledger
 from graphs.assignments import readable_sources
 from graphs.carry_over import Carried
+from graphs.claim_edits import with_peoples_edits
 from graphs.journal import FencedJournal
 from graphs.leases import Lease
 from graphs.overrides import with_peoples_decisions
@@ -73,7 +74,7 @@ def inspect(
         return Inspection(work=work, claims=(), handed={}, sections=None, carried=carried)
 
     gate = _Gate(lease, assignment, journal, ledger.findings_of(lease.upstream, task=lease.task))
-    screened = screen(work.claims, gate.handed, carried.findings)
+    screened = screen(with_peoples_edits(lease.node, work.claims), gate.handed, carried.findings)
     if screened.duplicates:
         journal.emit(Entry(type="claims_refused", summary=f"{screened.duplicates} duplicates"))
     claims = gate.second_try(gate.check(screened.claims), steps_used=outcome.steps)

@@ -145,6 +145,7 @@ def _erase_claims(task: TaskGraph, versions: Several[UUID]) -> None:
     sentences.filter(flag=Sentence.Flag.TOPIC).update(text=mark)
     sentences.filter(flag=Sentence.Flag.NO_EVIDENCE).update(note=mark)
     Decision.objects.filter(claim__task=task).update(reason="")
+    task.approvals.update(reason="")
     Appraisal.objects.filter(report__task=task).update(checklist=[])
     # A formula or a join puts this document's figures into the other documents' citations.
     citations.filter(claim__in=resting).update(query="", result=None)

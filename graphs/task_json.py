@@ -10,6 +10,7 @@ from django.db.models import Count, Q
 from pydantic import BaseModel, Field
 
 from agents.protocol import Brief
+from graphs.approvals import Standing, approval_of, standing_of
 from graphs.models import Attempt, Citation, Claim, Report, Sentence, TaskGraph, Verdict
 from graphs.reports.layout import lay_out
 from graphs.reports.markdown import to_markdown
@@ -50,6 +51,7 @@ class ClaimJson(BaseModel, frozen=True):
     kind: Claim.Kind
     verdict: Verdict
     reason: str = Field(description="Why it got its verdict.")
+    method: str = Field(description="What gave the verdict. `person` is a reviewer's override.")
     in_report: bool
     citations: list[CitationJson]
     premises: list[UUID] = Field(description="The claims that an inferred claim rests on.")
@@ -59,6 +61,8 @@ class ClaimJson(BaseModel, frozen=True):
 class ReportJson(BaseModel, frozen=True):
     markdown: str
     version: int
+    standing: Standing = Field(description="A draft needs a person's approval, and has none.")
+    approved_by: str | None
 
 
 class UnreadJson(BaseModel, frozen=True):
@@ -159,7 +163,7 @@ def task_json(task: TaskGraph) -> TaskJson:
         collections=sorted(task.collections.values_list("pk", flat=True)),
         nodes=_nodes(task),
         claims=claims,
-        report=ReportJson(markdown=to_markdown(lay_out(report)), version=report.version) if report else None,
+        report=_report(report) if report else None,
         unread=[
             UnreadJson(document=name, reason=problem)
             for name, problem in unread.values_list("version__document__name", "version__problem")
@@ -169,6 +173,16 @@ def task_json(task: TaskGraph) -> TaskJson:
 
 def latest_report(task: TaskGraph) -> Report | None:
     return task.reports.order_by("-version").first()
+
+
+def _report(report: Report) -> ReportJson:
+    approval = approval_of(report)
+    return ReportJson(
+        markdown=to_markdown(lay_out(report)),
+        version=report.version,
+        standing="approved" if approval else standing_of(report),
+        approved_by=approval.email if approval else None,
+    )
 
 
 def _nodes(task: TaskGraph) -> list[NodeJson]:
@@ -209,6 +223,7 @@ def _claims(task: TaskGraph, report: Report | None) -> list[ClaimJson]:
             kind=Claim.Kind(claim.kind),
             verdict=Verdict(claim.verdict),
             reason=claim.reason,
+            method=claim.method,
             in_report=claim.pk in in_report,
             citations=citations[claim.pk],
             premises=sorted(premises[claim.pk]),

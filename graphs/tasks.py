@@ -13,7 +13,7 @@ from agents.profiles import ensure_profiles
 from agents.protocol import Language
 from agents.versions import spoken
 from agfs.spaces import create_space
-from graphs.access import REVIEWING_ROLES
+from graphs.approvals import check_reviewable
 from graphs.budgets import Limits, tenant_limits
 from graphs.changes import Change, changing
 from graphs.estimates import estimate_task
@@ -21,7 +21,7 @@ from graphs.keeping import join_project
 from graphs.models import Budget, Conversation, Project, Source, TaskGraph, TaskNode
 from graphs.planning import PLANNER, TITLES
 from graphs.playbooks import playbooks
-from graphs.preferences import weak_claims_setting
+from graphs.preferences import review_rules, weak_claims_setting
 from graphs.states import NodeStatus
 from knowledge.access import who_may_open
 from knowledge.library import sources_in
@@ -77,9 +77,10 @@ def create_task(
     model = check_choice(model)
     if len(idempotency_key) > KEY_LENGTH:
         raise Refusal(_("An idempotency key has at most 200 characters."))
+    review = review_rules().at_least(TaskGraph.Review(review))
     rules = [*policies, *filter(None, [template, draft])]
     sources = [*sources, *sources_in(collections, besides=[*sources, *rules])]
-    drawn_on = _check_access(creator, [*sources, *rules], TaskGraph.Review(review), project)
+    drawn_on = _check_access(creator, [*sources, *rules], project)
     uses = {version.pk: Source.Use.SOURCE for version in sources}
     uses |= {version.pk: Source.Use.POLICY for version in policies}
     uses |= {template.pk: Source.Use.TEMPLATE} if template else {}
@@ -92,6 +93,8 @@ def create_task(
                 creator, goal, model=model, playbook=playbook, review=review, idempotency_key=idempotency_key
             )
             task.collections.add(*drawn_on)
+            if review != TaskGraph.Review.NONE:
+                check_reviewable(task)
             Source.objects.bulk_create(Source(task=task, version_id=pk, use=use) for pk, use in uses.items())
             with changing(task.pk) as change:
                 change.record(
@@ -137,9 +140,9 @@ def _check_playbook(name: str, *, policy: bool, draft: bool) -> str:
 
 
 def _check_access(
-    creator: User | None, versions: Sequence[DocumentVersion], review: str, project: Project | None
+    creator: User | None, versions: Sequence[DocumentVersion], project: Project | None
 ) -> list[Collection]:
-    """The collections of the versions and of the project, if the creator and a reviewer may open them."""
+    """The collections of the versions and of the project, if the creator may open them."""
     homes = {version.document.collection_id for version in versions}
     collections = Collection.objects.filter(pk__in=homes, in_library=True)
     if project:
@@ -148,8 +151,6 @@ def _check_access(
     let_in = who_may_open(Member.objects.filter(user__is_active=True), collections)
     if creator and drawn_on and not let_in.filter(user=creator).exists():
         raise Refusal(_("A task can read only collections that its creator may open."))
-    if review != TaskGraph.Review.NONE and not let_in.filter(role__in=REVIEWING_ROLES).exists():
-        raise Refusal(_("No reviewer could open this task. Add a reviewer who may open its collections."))
     return drawn_on
 
 

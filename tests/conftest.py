@@ -5,6 +5,7 @@ from hypothesis import settings as hypothesis_settings
 
 from tenants.members import add_member, ensure_tenant
 from tenants.scope import tenant_scope
+from tests.support.reviewing import raj, rita  # noqa: F401
 from tests.support.tasks import model, working  # noqa: F401
 
 PASSWORD = "correct horse battery"

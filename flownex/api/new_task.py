@@ -31,7 +31,7 @@ class NewTask(Limits):
     )
     playbook: str = Field("", description="By default the Planner picks one.")
     model: str = Field("", description="An endpoint's name, `server` for the operator's, or `none`.")
-    review: Literal["none", "final", "each"] = Field("none", description="Only `none` is available yet.")
+    review: Literal["none", "final", "each"] = Field("none", description="Raised to the tenant's minimum.")
     web: bool = Field(False, description="Not available yet.")
 
 
@@ -86,8 +86,6 @@ def _shown(request: ApiRequest, task: TaskGraph) -> TaskJson:
 
 def _check(new: NewTask, uploads: Uploads) -> None:
     """Refuse what can be refused before anything is stored."""
-    if new.review != "none":
-        raise Refusal("Human review is not available in this version. Send review=none.")
     if new.web:
         raise Refusal("Web search is not available in this version. Leave out web, and send files.")
     check_goal(new.goal)
@@ -117,6 +115,7 @@ def _create(member: Member, new: NewTask, uploads: Uploads, key: str, collection
         template=templates[0] if templates else None,
         draft=drafts[0] if drafts else None,
         playbook=new.playbook,
+        review=new.review,
         model=new.model,
         limits=Limits(**new.model_dump(include=set(Limits.model_fields))),
         idempotency_key=key,

@@ -48,6 +48,9 @@ def finish(task: TaskGraph, arguments: argparse.Namespace) -> None:
     export = FORMATS[arguments.format]
     if completed or not export.needs_report:
         _deliver(export.render(task), arguments.output)
+    if task.status == TaskStatus.AWAITING_REVIEW:
+        cause = "The task waits for a reviewer, who has it in their Inbox"
+        raise Refusal(f"{cause}. {_how_to_resume(task)}")
     if not completed:
         cause = f"The task stopped ({task.status}). {task.problem}"
         raise Refusal(f"{cause.rstrip('. ')}. {_how_to_resume(task)}")

@@ -43,12 +43,16 @@ def node_lines(node: TaskNode, last: Approval | None) -> tuple[list[Line], list[
     attempts = node.attempts.filter(ending="committed")
     judged = last and attempts.filter(finished_at__lte=last.created_at).last()
     redone = bool(judged and judged != attempts.last())
-    before = list(node.claims.filter(attempt=judged).values_list("text", flat=True)) if redone else []
+    earlier = (
+        node.claims.filter(attempt__fence__lte=judged.fence) if judged and redone else node.claims.none()
+    )
+    known = set(earlier.values_list("text", flat=True))  # a repair keeps claims under their first attempt
+    before = list(earlier.filter(attempt=judged).order_by("position").values_list("text", flat=True))
     edits = Decision.objects.filter(replaces__node=node)
     editors = dict(edits.values_list("claim__text", "person__email"))
     kept = {claim.text for claim in claims} | set(edits.values_list("replaces__text", flat=True))
     lines = [
-        Line(c.text, [c], _exhibits([c]), redone and c.text not in before, editor=editors.get(c.text) or "")
+        Line(c.text, [c], _exhibits([c]), redone and c.text not in known, editor=editors.get(c.text) or "")
         for c in claims
     ]
     return lines, [text for text in before if text not in kept]

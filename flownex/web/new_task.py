@@ -24,6 +24,7 @@ from flownex.web.visits import Visit, member_page
 from graphs.budgets import Limits
 from graphs.models import Project, Source, TaskGraph
 from graphs.playbooks import playbooks
+from graphs.preferences import review_rules
 from graphs.projects import open_projects
 from graphs.samples import create_sample_task
 from graphs.tasks import check_goal, create_task
@@ -51,6 +52,11 @@ def _playbook_choices() -> list[tuple[str, str]]:
     return [("", _("Let the Planner choose")), *((name, playbook_title(name)) for name in playbooks())]
 
 
+def _review_choices() -> list[tuple[str, object]]:
+    rules = review_rules()
+    return [(mode, label) for mode, label in TaskGraph.Review.choices if rules.at_least(mode) == mode]
+
+
 class TaskForm(forms.Form):
     goal = forms.CharField(required=False)
     playbook = forms.ChoiceField(label=gettext_lazy("Playbook"), choices=_playbook_choices, required=False)
@@ -65,6 +71,13 @@ class TaskForm(forms.Form):
         error_messages={"invalid_choice": gettext_lazy("The chosen project is not open to you.")},
     )
     model = forms.ChoiceField(label=gettext_lazy("Model"), required=False)
+    review = forms.ChoiceField(
+        label=gettext_lazy("Human review"),
+        choices=_review_choices,
+        required=False,
+        help_text=gettext_lazy("What a reviewer must approve before the task goes on."),
+        error_messages={"invalid_choice": gettext_lazy("Your admin requires more review than that.")},
+    )
     nonce = forms.CharField(widget=forms.HiddenInput, required=False, initial=secrets.token_hex)
     collections = forms.MultipleChoiceField(
         required=False,
@@ -188,6 +201,7 @@ def _start(visit: Visit, form: TaskForm, uploads: list[Upload]) -> TaskGraph:
         template=templates[0] if templates else None,
         draft=drafts[0] if drafts else None,
         playbook=form.cleaned_data["playbook"],
+        review=form.cleaned_data["review"] or TaskGraph.Review.NONE,
         model=form.cleaned_data["model"],
         idempotency_key=hashlib.sha256(repr(content).encode()).hexdigest(),
     )

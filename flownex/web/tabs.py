@@ -7,6 +7,7 @@ from django.utils.safestring import mark_safe
 from audit import log
 from flownex.web.drawing import draw
 from flownex.web.selection import Selection
+from graphs.approvals import approval_of, standing_of
 from graphs.models import Citation, Claim, Source, TaskEdge, TaskGraph, TaskNode, Verdict
 from graphs.reports.html import to_html
 from graphs.reports.layout import lay_out
@@ -34,6 +35,8 @@ def report_tab(task: TaskGraph, at: Selection) -> dict[str, object]:
     left_out = current_claims(task).exclude(sentences__section__report=report)
     return {
         "report": report,
+        "approval": approval_of(report),
+        "standing": standing_of(report),
         "layout": layout,
         "body": mark_safe(body),  # sanitised by to_html
         "score_parts": [(part, layout.phrases.labels[part["name"]]) for part in parts],

@@ -14,6 +14,7 @@ from flownex.web.inspectors import citation_inspector, node_inspector
 from flownex.web.new_task import playbook_title
 from flownex.web.selection import TABS, Selection, read_selection
 from flownex.web.visits import Visit, member_page
+from graphs.approvals import approvers_of
 from graphs.models import Claim, TaskGraph, TaskNode
 from graphs.roster import why_unserved
 from graphs.states import NODE_DONE, NodeStatus, TaskStatus
@@ -41,6 +42,7 @@ def task_context(tenant: str, task: TaskGraph, at: Selection) -> dict[str, objec
     at = replace(at, tab=at.tab or ("report" if task.status == TaskStatus.COMPLETED else "graph"))
     nodes = list(TaskNode.objects.filter(task=task).only("key", "role", "title", "status", "problem"))
     claims = Claim.objects.filter(task=task, current=True).values_list("verdict").annotate(count=Count("*"))
+    held = [node for node in nodes if node.status == NodeStatus.AWAITING_REVIEW and not task.ended]
     verdicts = Counter(dict(claims))
     return {
         "tenant": tenant,
@@ -53,6 +55,8 @@ def task_context(tenant: str, task: TaskGraph, at: Selection) -> dict[str, objec
         "verdicts": verdicts,
         "claim_count": verdicts.total(),
         "failed": [node for node in nodes if node.status == NodeStatus.FAILED],
+        "held": held,
+        "no_approver": held and not approvers_of(task),
         "retrying": [node for node in nodes if node.status == NodeStatus.READY and node.problem],
         "unserved": why_unserved(task),
         "meters": task_meters(task),

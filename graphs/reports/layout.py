@@ -11,6 +11,7 @@ from graphs.models import Appraisal, Citation, Report, Section, Sentence, Source
 from graphs.reports.blocks import Chapter, Marker
 from graphs.reports.charts import Chart, charts_of
 from graphs.reports.phrases import PHRASES, Phrases
+from graphs.reports.vouching import vouched_sentences
 from knowledge.models import DocumentVersion
 
 
@@ -94,7 +95,8 @@ def lay_out(report: Report) -> Layout:
     tied = Sentence.objects.filter(section__report=report, claims__isnull=False)
     with_claims = set(tied.values_list("pk", flat=True))
 
-    charts = charts_of(report)
+    charts, vouched = charts_of(report), vouched_sentences(report)
+    phrases = PHRASES[report.task.language]
 
     paragraphs: dict[UUID, list[Paragraph]] = defaultdict(list)
     for (section_id, _, bullet), run in groupby(sentences, lambda s: (s.section_id, s.paragraph, s.bullet)):
@@ -105,7 +107,9 @@ def lay_out(report: Report) -> Layout:
                 _markers(s, grounds[s.pk], references),
                 not (s.pk in with_claims or s.flag),
                 s.flag,
-                s.note,
+                phrases.comma.join(filter(None, (s.note.rstrip(".。"), phrases.vouched)))
+                if s.pk in vouched
+                else s.note,
             )
             for s in own
         )

@@ -25,6 +25,7 @@ class Phrases:
     unconfirmed: str
     draft: str
     overruled: str
+    vouched: str  # after a sentence that stands on a reviewer's word
     kept: str
     checklist: str
     score: str
@@ -53,6 +54,7 @@ PHRASES = {
         unconfirmed="Unconfirmed points",
         draft="The draft",
         overruled="A reviewer overruled the verifier",
+        vouched="accepted by a reviewer",
         kept="The policy’s obligations are all met",
         checklist="Template and policy checklist",
         score="Quality score",
@@ -102,6 +104,7 @@ PHRASES = {
         unconfirmed="未经证实的内容",
         draft="草稿",
         overruled="审核人推翻了核验结果",
+        vouched="经审核人认定",
         kept="政策的各项要求均已落实",
         checklist="模板与政策核对表",
         score="质量评分",

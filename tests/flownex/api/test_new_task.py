@@ -52,7 +52,7 @@ def test_a_repeated_idempotency_key_gives_its_members_first_task(start, teammate
         ({"files": []}, 400, "at least one document"),
         ({"files": "notes.md"}, 400, "at least one document"),
         ({"playbook": "juggling"}, 400, "no playbook"),
-        ({"review": "final"}, 400, "review is not available"),
+        ({"review": "final"}, 400, "No reviewer could open"),
         ({"review": "sometimes"}, 422, "review: "),
         ({"web": "true"}, 400, "Web search is not available"),
         ({"headers": {"Idempotency-Key": "k" * 201}}, 422, "Idempotency-Key: "),

@@ -34,6 +34,8 @@ RULES = [
     (r" tenants/", OPERATOR),
     (r"/keys/<int:key_id>/", OWNER_AND_ADMINS),
     (r"tenant>/(agents|health|settings|members|permissions|audit)/", ADMINS),
+    (r"tenant>/inbox/bulk/", REVIEWERS),
+    (r"api/v1/(decisions|inbox/assignments)$", REVIEWERS | {"outsider"}),  # an admin, in their own tenant
     (r"api/v1/.*/decision$", OWNER_IF_REVIEWER),
     (r"(task|node|claim|collection|project|document|version)_id>", OWNER),
     (r" t/<slug:tenant>/", MEMBERS),
@@ -68,6 +70,8 @@ QUERY = "?path=nodes/costs/handoff.json"
 
 # Valid bodies, so that only access decides the answer. A function gives a multipart form; the rest is JSON.
 BODIES = [
+    (r"POST .*/decisions$", {"decisions": [{"id": "0" * 32, "decision": "approve"}]}),
+    (r"POST .*/assignments$", {"items": ["0" * 32], "to": None}),
     (r"POST .*/decision$", {"decision": "approve"}),
     (r"POST .*collection_id>/documents$", lambda: {"files": SimpleUploadedFile("a.md", b"Some notes.")}),
     (r"POST .*project_id>/files$", lambda: {"files": SimpleUploadedFile("a.md", b"Some notes.")}),
