@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from agents.endpoints import check_choice, engine_for
 from agents.profiles import ensure_profiles
 from agents.protocol import Language
+from agents.research.topics import RESEARCH
 from agents.versions import spoken
 from agfs.spaces import create_space
 from graphs.approvals import check_reviewable
@@ -22,6 +23,7 @@ from graphs.models import Budget, Conversation, Project, Source, TaskGraph, Task
 from graphs.planning import PLANNER, TITLES
 from graphs.playbooks import playbooks
 from graphs.preferences import review_rules, weak_claims_setting
+from graphs.research import check_web_is_set_up, open_the_web
 from graphs.states import NodeStatus
 from knowledge.access import who_may_open
 from knowledge.library import sources_in
@@ -61,6 +63,7 @@ def create_task(
     template: DocumentVersion | None = None,
     draft: DocumentVersion | None = None,
     playbook: str = "",
+    web: bool = False,
     model: str = "",
     review: str = TaskGraph.Review.NONE,
     idempotency_key: str = "",
@@ -73,7 +76,7 @@ def create_task(
     default for tasks.
     """
     goal = check_goal(goal)
-    playbook = _check_playbook(playbook, policy=bool(policies), draft=bool(draft))
+    playbook = _check_playbook(playbook, policy=bool(policies), draft=bool(draft), web=web)
     model = check_choice(model)
     if len(idempotency_key) > KEY_LENGTH:
         raise Refusal(_("An idempotency key has at most 200 characters."))
@@ -85,7 +88,7 @@ def create_task(
     uses |= {version.pk: Source.Use.POLICY for version in policies}
     uses |= {template.pk: Source.Use.TEMPLATE} if template else {}
     uses |= {draft.pk: Source.Use.DRAFT} if draft else {}
-    if set(uses.values()) <= {Source.Use.TEMPLATE, Source.Use.DRAFT}:
+    if not web and set(uses.values()) <= {Source.Use.TEMPLATE, Source.Use.DRAFT}:
         raise Refusal(_("Add at least one document: a report rests only on its sources."))
     try:
         with transaction.atomic():
@@ -105,6 +108,8 @@ def create_task(
                 )
                 if project:
                     join_project(change, project)
+                if web:
+                    change.set(pages_id=open_the_web(goal).pk)
                 reserve(change, reserved)
                 _start_planner(change)
     except IntegrityError:
@@ -124,14 +129,21 @@ def actor_name(user: User | None) -> str:
     return user.email if user else "operator"
 
 
-def _check_playbook(name: str, *, policy: bool, draft: bool) -> str:
-    """A draft chooses the playbook that checks it."""
+def _check_playbook(name: str, *, policy: bool, draft: bool, web: bool) -> str:
+    """A draft chooses the playbook that checks it, and the web the one that researches."""
+    if web and draft:
+        raise Refusal(_("A draft is checked against documents only. Turn the web off, or leave it out."))
+    if web:
+        check_web_is_set_up()
+        name = name or RESEARCH
     if name and name not in playbooks():
         names = {"name": name, "names": ", ".join(playbooks())}
         raise Refusal(_("There is no playbook “%(name)s”. Choose from: %(names)s.") % names)
     needs = playbooks()[name].needs if name else None
     if needs == "policy" and not policy:
         raise Refusal(_("This playbook applies a policy. Add one as a policy, not as a source."))
+    if needs == "web" and not web:
+        raise Refusal(_("This playbook searches the web. Turn the web on for the task."))
     if needs == "draft" and not draft:
         raise Refusal(_("This playbook checks a draft. Add one as the draft, not as a source."))
     if draft and name and needs != "draft":

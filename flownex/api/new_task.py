@@ -32,7 +32,7 @@ class NewTask(Limits):
     playbook: str = Field("", description="By default the Planner picks one.")
     model: str = Field("", description="An endpoint's name, `server` for the operator's, or `none`.")
     review: Literal["none", "final", "each"] = Field("none", description="Raised to the tenant's minimum.")
-    web: bool = Field(False, description="Not available yet.")
+    web: bool = Field(False, description="Search the web too. Queries leave this server; files are optional.")
 
 
 class Uploads(NamedTuple):
@@ -86,8 +86,6 @@ def _shown(request: ApiRequest, task: TaskGraph) -> TaskJson:
 
 def _check(new: NewTask, uploads: Uploads) -> None:
     """Refuse what can be refused before anything is stored."""
-    if new.web:
-        raise Refusal("Web search is not available in this version. Leave out web, and send files.")
     check_goal(new.goal)
     limit = settings.FLOWNEX_MAX_FILE_MB
     for file in (*uploads.files, *uploads.policies, *uploads.template, *uploads.draft):
@@ -115,6 +113,7 @@ def _create(member: Member, new: NewTask, uploads: Uploads, key: str, collection
         template=templates[0] if templates else None,
         draft=drafts[0] if drafts else None,
         playbook=new.playbook,
+        web=new.web,
         review=new.review,
         model=new.model,
         limits=Limits(**new.model_dump(include=set(Limits.model_fields))),

@@ -6,8 +6,10 @@ from pathlib import Path
 from flownex.cli.caps import add_cap_arguments, limits_from, tell_estimate
 from flownex.cli.files import LOCAL_TENANT, add_paths, add_paths_argument
 from flownex.cli.finish import add_output_arguments, check_output, finish
+from flownex.cli.terminal import warn
 from graphs.models import TaskGraph
 from graphs.playbooks import playbooks
+from graphs.research import engine_titles
 from graphs.tasks import check_goal, create_task
 from knowledge.documents import add_path, create_collection
 from knowledge.models import Collection, DocumentVersion
@@ -19,7 +21,7 @@ from tenants.scope import tenant_scope
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("goal", metavar="GOAL", help="what the report should answer")
     add_paths_argument(parser, required=False)
-    parser.add_argument("--web", action="store_true", help="also search the web (not available yet)")
+    parser.add_argument("--web", action="store_true", help="also search the web; PATH is then optional")
     parser.add_argument(
         "--playbook",
         default="",
@@ -45,8 +47,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if arguments.web:
-        raise Refusal("Web search is not available in this version. Leave out --web, and name documents.")
     check_goal(arguments.goal)
     check_output(arguments)
     # A mistyped path must not cost a whole run.
@@ -60,6 +60,8 @@ def run(arguments: argparse.Namespace) -> None:
         except Refusal:
             collection.delete()
             raise
+        if task.web:
+            warn(f"Queries leave this machine. They go to {', '.join(engine_titles())}.")
         tell_estimate(task)
         finish(task, arguments)
 
@@ -81,6 +83,7 @@ def _create(arguments: argparse.Namespace, collection: Collection) -> TaskGraph:
         template=template,
         draft=draft,
         playbook=arguments.playbook,
+        web=arguments.web,
         model=arguments.model,
         limits=limits_from(arguments),
         reserved=True,

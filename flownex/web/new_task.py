@@ -26,6 +26,7 @@ from graphs.models import Project, Source, TaskGraph
 from graphs.playbooks import playbooks
 from graphs.preferences import review_rules
 from graphs.projects import open_projects
+from graphs.research import engine_titles
 from graphs.samples import create_sample_task
 from graphs.tasks import check_goal, create_task
 from knowledge.documents import add_upload, create_collection
@@ -78,6 +79,7 @@ class TaskForm(forms.Form):
         help_text=gettext_lazy("What a reviewer must approve before the task goes on."),
         error_messages={"invalid_choice": gettext_lazy("Your admin requires more review than that.")},
     )
+    web = forms.BooleanField(required=False)
     nonce = forms.CharField(widget=forms.HiddenInput, required=False, initial=secrets.token_hex)
     collections = forms.MultipleChoiceField(
         required=False,
@@ -91,6 +93,7 @@ class TaskForm(forms.Form):
             open_projects(member)
         )
         cast(forms.ChoiceField, self.fields["model"]).choices = model_choices()
+        self.engines = engine_titles()
         self.offered = {str(collection.pk): collection for collection in listed_collections(member)}
         cast(forms.ChoiceField, self.fields["collections"]).choices = [(pk, pk) for pk in self.offered]
 
@@ -201,6 +204,7 @@ def _start(visit: Visit, form: TaskForm, uploads: list[Upload]) -> TaskGraph:
         template=templates[0] if templates else None,
         draft=drafts[0] if drafts else None,
         playbook=form.cleaned_data["playbook"],
+        web=form.cleaned_data["web"],
         review=form.cleaned_data["review"] or TaskGraph.Review.NONE,
         model=form.cleaned_data["model"],
         idempotency_key=hashlib.sha256(repr(content).encode()).hexdigest(),

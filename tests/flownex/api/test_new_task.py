@@ -54,7 +54,7 @@ def test_a_repeated_idempotency_key_gives_its_members_first_task(start, teammate
         ({"playbook": "juggling"}, 400, "no playbook"),
         ({"review": "final"}, 400, "No reviewer could open"),
         ({"review": "sometimes"}, 422, "review: "),
-        ({"web": "true"}, 400, "Web search is not available"),
+        ({"web": "true"}, 400, "No search engine is set up"),
         ({"headers": {"Idempotency-Key": "k" * 201}}, 422, "Idempotency-Key: "),
     ],
 )

@@ -55,7 +55,7 @@ def test_options_reach_the_task_and_bad_files_are_only_warned_about(product, doc
         ((" ", __file__), "goal"),
         ((GOAL,), "document"),
         ((GOAL, __file__, "nowhere"), "nowhere: There is no such file or folder."),
-        ((GOAL, __file__, "--web"), "Web search is not available"),
+        ((GOAL, __file__, "--web"), "No search engine is set up"),
         ((GOAL, __file__, "--output", "nowhere/report.md"), "there is no folder nowhere"),
     ],
 )
