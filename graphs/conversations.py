@@ -57,6 +57,7 @@ def follow_up(
         creator=member.user,
         goal=goal,
         sources=_newest(_read_by(task)),
+        model=task.model,
         review=task.review,
         brief=brief,
         follows=task,
