@@ -10,16 +10,26 @@ from django.utils.translation import gettext as _
 
 from agents.endpoints import check_choice, engine_for
 from agents.profiles import ensure_profiles
-from agents.protocol import Language
+from agents.protocol import Brief, Language
 from agents.research.topics import RESEARCH
 from agents.versions import spoken
 from agfs.spaces import create_space
 from graphs.approvals import check_reviewable
+from graphs.briefs import amend_brief, leave_out_later
 from graphs.budgets import Limits, tenant_limits
 from graphs.changes import Change, changing
 from graphs.estimates import estimate_task
 from graphs.keeping import join_project
-from graphs.models import Budget, Conversation, Project, Source, TaskGraph, TaskNode
+from graphs.models import (
+    Budget,
+    Conversation,
+    PendingPlan,
+    Project,
+    SavedPlaybook,
+    Source,
+    TaskGraph,
+    TaskNode,
+)
 from graphs.planning import PLANNER, TITLES
 from graphs.playbooks import playbooks
 from graphs.preferences import review_rules, weak_claims_setting
@@ -66,6 +76,10 @@ def create_task(
     web: bool = False,
     model: str = "",
     review: str = TaskGraph.Review.NONE,
+    brief: Brief | None = None,
+    language: Language | None = None,
+    hold_plan: bool = False,
+    follows: TaskGraph | None = None,
     idempotency_key: str = "",
     limits: Limits | None = None,
     reserved: bool = False,
@@ -73,10 +87,13 @@ def create_task(
     """Store the task and wake a worker. A `reserved` one is left for `run_in_foreground`.
 
     It gets the documents that `collections` hold now. A cap that `limits` leaves out is the tenant's
-    default for tasks.
+    default for tasks. With `hold_plan` it pauses once it is planned, until a person starts the plan.
     """
     goal = check_goal(goal)
-    playbook = _check_playbook(playbook, policy=bool(policies), draft=bool(draft), web=web)
+    saved = _saved_playbook(playbook, outlined=bool(template or draft))
+    playbook = (
+        saved.name if saved else _check_playbook(playbook, policy=bool(policies), draft=bool(draft), web=web)
+    )
     model = check_choice(model)
     if len(idempotency_key) > KEY_LENGTH:
         raise Refusal(_("An idempotency key has at most 200 characters."))
@@ -93,8 +110,16 @@ def create_task(
     try:
         with transaction.atomic():
             task = _store(
-                creator, goal, model=model, playbook=playbook, review=review, idempotency_key=idempotency_key
+                creator,
+                goal,
+                follows,
+                model=model,
+                playbook=playbook,
+                review=review,
+                idempotency_key=idempotency_key,
             )
+            if saved:
+                PendingPlan.objects.create(task=task, content=saved.content)
             task.collections.add(*drawn_on)
             if review != TaskGraph.Review.NONE:
                 check_reviewable(task)
@@ -110,6 +135,10 @@ def create_task(
                     join_project(change, project)
                 if web:
                     change.set(pages_id=open_the_web(goal).pk)
+                change.set(language=language or task.language, hold_plan=hold_plan)
+                if wishes := brief and brief.model_dump(exclude_defaults=True):
+                    amend_brief(change, **wishes)
+                    leave_out_later(change)
                 reserve(change, reserved)
                 _start_planner(change)
     except IntegrityError:
@@ -129,6 +158,14 @@ def actor_name(user: User | None) -> str:
     return user.email if user else "operator"
 
 
+def _saved_playbook(name: str, *, outlined: bool) -> SavedPlaybook | None:
+    own = name and name not in playbooks()
+    saved = SavedPlaybook.objects.filter(name__iexact=storable(name).strip()).first() if own else None
+    if saved and outlined:
+        raise Refusal(_("A saved playbook has its own outline. Leave it out, or the template or draft."))
+    return saved
+
+
 def _check_playbook(name: str, *, policy: bool, draft: bool, web: bool) -> str:
     """A draft chooses the playbook that checks it, and the web the one that researches."""
     if web and draft:
@@ -137,7 +174,8 @@ def _check_playbook(name: str, *, policy: bool, draft: bool, web: bool) -> str:
         check_web_is_set_up()
         name = name or RESEARCH
     if name and name not in playbooks():
-        names = {"name": name, "names": ", ".join(playbooks())}
+        offered = [*playbooks(), *SavedPlaybook.objects.order_by("name").values_list("name", flat=True)[:20]]
+        names = {"name": name, "names": ", ".join(offered)}
         raise Refusal(_("There is no playbook “%(name)s”. Choose from: %(names)s.") % names)
     needs = playbooks()[name].needs if name else None
     if needs == "policy" and not policy:
@@ -167,12 +205,20 @@ def _check_access(
 
 
 def _store(
-    creator: User | None, goal: str, *, model: str, playbook: str, review: str, idempotency_key: str
+    creator: User | None,
+    goal: str,
+    follows: TaskGraph | None,
+    *,
+    model: str,
+    playbook: str,
+    review: str,
+    idempotency_key: str,
 ) -> TaskGraph:
     ensure_profiles()
     root = create_space()
     return TaskGraph.objects.create(
-        conversation=Conversation.objects.create(),
+        conversation=follows.conversation if follows else Conversation.objects.create(),
+        follows=follows,
         creator=creator,
         idempotency_key=idempotency_key,
         goal=goal,
