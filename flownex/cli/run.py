@@ -7,6 +7,7 @@ from flownex.cli.caps import add_cap_arguments, limits_from, tell_estimate
 from flownex.cli.files import LOCAL_TENANT, add_paths, add_paths_argument
 from flownex.cli.finish import add_output_arguments, check_output, finish
 from flownex.cli.terminal import warn
+from graphs.briefs import TONES, read_brief, read_language
 from graphs.models import TaskGraph
 from graphs.playbooks import playbooks
 from graphs.research import engine_titles
@@ -26,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--playbook",
         default="",
         metavar="NAME",
-        help=f"{', '.join(playbooks())}; by default the Planner picks",
+        help=f"{', '.join(playbooks())}, or a saved one; by default the Planner picks",
     )
     parser.add_argument(
         "--model", default="", metavar="NAME", help="an endpoint of the tenant, server or none"
@@ -41,6 +42,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="rules that it must not break",
     )
     parser.add_argument("--draft", type=Path, metavar="FILE", help="a report written elsewhere, to check")
+    parser.add_argument("--audience", default="", metavar="WHO", help="whom the report is for")
+    parser.add_argument(
+        "--length", default="", metavar="WORDS", help="short, medium, long, or the most words"
+    )
+    parser.add_argument("--tone", default="", choices=list(TONES), type=str.lower)
+    parser.add_argument("--as-of", default="", metavar="DATE", help="leave out later documents and events")
+    parser.add_argument("--language", default="", metavar="en|zh", help="by default the goal's")
     parser.add_argument("--tenant", default=LOCAL_TENANT, metavar="CODE", help="default: %(default)s")
     add_cap_arguments(parser)
     add_output_arguments(parser)
@@ -49,6 +57,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     check_goal(arguments.goal)
     check_output(arguments)
+    wishes = {name: getattr(arguments, name) for name in ("audience", "length", "tone", "as_of")}
+    arguments.brief, arguments.language = read_brief(**wishes), read_language(arguments.language)
     # A mistyped path must not cost a whole run.
     for path in arguments.paths:
         if not path.exists():
@@ -85,6 +95,8 @@ def _create(arguments: argparse.Namespace, collection: Collection) -> TaskGraph:
         playbook=arguments.playbook,
         web=arguments.web,
         model=arguments.model,
+        brief=arguments.brief,
+        language=arguments.language,
         limits=limits_from(arguments),
         reserved=True,
     )
