@@ -10,6 +10,7 @@ from ninja.errors import HttpError
 
 from flownex.api.auth import ApiRequest
 from graphs.access import visible_tasks
+from graphs.briefs import read_brief, read_language
 from graphs.budgets import Limits
 from graphs.models import TaskGraph
 from graphs.projects import open_projects
@@ -29,7 +30,13 @@ class NewTask(Limits):
     project: UUID | None = Field(
         None, description="Agents can read its files, and the results are kept there."
     )
-    playbook: str = Field("", description="By default the Planner picks one.")
+    playbook: str = Field("", description="A name from `/playbooks`. By default the Planner picks one.")
+    audience: str = Field("", description="Whom the report is written for.")
+    length: str = Field("", description="`short`, `medium`, `long`, or the most words.")
+    tone: str = Field("", description="`formal`, `plain` or `brisk`.")
+    as_of: str = Field("", description="A date. Later documents and events are left out.")
+    language: str = Field("", description="`en` or `zh`. By default the goal's.")
+    hold_plan: bool = Field(False, description="Pause after planning, until the plan is started.")
     model: str = Field("", description="An endpoint's name, `server` for the operator's, or `none`.")
     review: Literal["none", "final", "each"] = Field("none", description="Raised to the tenant's minimum.")
     web: bool = Field(False, description="Search the web too. Queries leave this server; files are optional.")
@@ -63,7 +70,8 @@ def start_task(
     """`files` are documents or zips of them, `policies` rules to keep, and `template` the report's outline.
 
     A `draft` is a report written elsewhere, whose sentences are checked against the documents.
-    The task starts at once. Follow it through its events, or by reading it again.
+    The task starts at once, unless `hold_plan` is set.
+    Follow it through its events, or by reading it again.
     """
     earlier = TaskGraph.objects.filter(creator=request.auth.user, idempotency_key=repeat.key)
     if repeat.key and (task := earlier.first()):
@@ -113,6 +121,9 @@ def _create(member: Member, new: NewTask, uploads: Uploads, key: str, collection
         template=templates[0] if templates else None,
         draft=drafts[0] if drafts else None,
         playbook=new.playbook,
+        brief=read_brief(audience=new.audience, length=new.length, tone=new.tone, as_of=new.as_of),
+        language=read_language(new.language),
+        hold_plan=new.hold_plan,
         web=new.web,
         review=new.review,
         model=new.model,
