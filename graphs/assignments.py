@@ -148,6 +148,9 @@ def _grant(lease: Lease, *, seconds: float) -> Grant:
         space_id=lease.task.space_id,
         revision=node.checkpoint.revision,
         readable=tuple(other.folder for other in lease.upstream if other.status == NodeStatus.COMPLETED),
+        approved={file["path"]: file["digest"] for file in node.input_manifest}
+        if node.role == TaskNode.Role.SYNTHESIZER
+        else None,
         folder=node.folder,
     )
 

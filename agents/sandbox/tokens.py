@@ -30,6 +30,7 @@ class Grant(Message):
     space_id: UUID
     revision: int  # of the node's checkpoint, at which it sees the space
     readable: tuple[str, ...]  # folders, beside its own
+    approved: dict[str, str] | None = None  # if given, the only inputs that it may read: paths with digests
     folder: str
 
     def bounds_of(self, tool: str) -> Bounds:

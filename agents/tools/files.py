@@ -87,12 +87,21 @@ def _permit_reading(arguments: ReadFiles, grant: Grant) -> None:
 
 def _read(arguments: ReadFiles, access: Access) -> Files:
     paths = _clean(arguments.paths)
-    stored = list(_stored(access.grant).filter(path__in=paths))
+    stored = _versions(paths, access.grant)
     texts = {file.path: _text(file) for file in stored} | access.written
     if missing := [path for path in paths if path not in texts]:
         raise ToolError(f"There is no file {missing[0]}.")
     versions = {file.path: _version(file) for file in stored if file.path.startswith(f"{SHARED}/")}
     return Files(files={path: texts[path] for path in paths}, versions=versions)
+
+
+def _versions(paths: list[str], grant: Grant) -> list[FileVersion]:
+    """Approved files are read as they were approved, whatever has been written over them since."""
+    if grant.approved is None:
+        return list(_stored(grant).filter(path__in=paths))
+    digests = [grant.approved[path] for path in paths if path in grant.approved]
+    found = FileVersion.objects.filter(space_id=grant.space_id, path__in=paths, digest__in=digests)
+    return list({file.path: file for file in found if grant.approved.get(file.path) == file.digest}.values())
 
 
 def _text(file: FileVersion) -> str:
