@@ -20,9 +20,10 @@ from agents.endpoints import choose_model
 from flownex.web.amounts import CapsForm
 from flownex.web.library import upload_limits
 from flownex.web.model_choice import model_choices, profiles_models
+from flownex.web.plans.brief import BriefFields
 from flownex.web.visits import Visit, member_page
 from graphs.budgets import Limits
-from graphs.models import Project, Source, TaskGraph
+from graphs.models import Project, SavedPlaybook, Source, TaskGraph
 from graphs.playbooks import playbooks
 from graphs.preferences import review_rules
 from graphs.projects import open_projects
@@ -50,7 +51,8 @@ def playbook_title(name: str) -> str:
 
 
 def _playbook_choices() -> list[tuple[str, str]]:
-    return [("", _("Let the Planner choose")), *((name, playbook_title(name)) for name in playbooks())]
+    names = [*playbooks(), *SavedPlaybook.objects.order_by("name").values_list("name", flat=True)]
+    return [("", _("Let the Planner choose")), *((name, playbook_title(name)) for name in names)]
 
 
 def _review_choices() -> list[tuple[str, object]]:
@@ -58,7 +60,7 @@ def _review_choices() -> list[tuple[str, object]]:
     return [(mode, label) for mode, label in TaskGraph.Review.choices if rules.at_least(mode) == mode]
 
 
-class TaskForm(forms.Form):
+class TaskForm(BriefFields):
     goal = forms.CharField(required=False)
     playbook = forms.ChoiceField(label=gettext_lazy("Playbook"), choices=_playbook_choices, required=False)
     project = forms.ModelChoiceField(
@@ -204,6 +206,7 @@ def _start(visit: Visit, form: TaskForm, uploads: list[Upload]) -> TaskGraph:
         template=templates[0] if templates else None,
         draft=drafts[0] if drafts else None,
         playbook=form.cleaned_data["playbook"],
+        **form.brief_arguments(),
         web=form.cleaned_data["web"],
         review=form.cleaned_data["review"] or TaskGraph.Review.NONE,
         model=form.cleaned_data["model"],
