@@ -14,6 +14,7 @@ from graphs.states import TASK_ACTIVE, TaskStatus
 
 TABS = {
     "report": _("Report"),
+    "research": _("Research"),
     "graph": _("Graph"),
     "claims": _("Claims"),
     "files": _("Files"),

@@ -45,6 +45,11 @@ _EVENTS = {
     "dispatch": gettext_lazy("Dispatched"),
     "worker_start": gettext_lazy("Started"),
     "tool_call": gettext_lazy("Tool call"),
+    "web_searched": gettext_lazy("Web search"),
+    "engine_failed": gettext_lazy("Search engine failed"),
+    "page_fetched": gettext_lazy("Page fetched"),
+    "note_written": gettext_lazy("Note written"),
+    "note_deleted": gettext_lazy("Note deleted"),
     "tool_denied": gettext_lazy("Tool denied"),
     "model_call": gettext_lazy("Model call"),
     "step_replayed": gettext_lazy("Step reused"),
@@ -75,6 +80,7 @@ _EVENTS = {
     "breaker_closed": gettext_lazy("Breaker closed"),
 }
 _TROUBLE = {
+    "engine_failed",
     "source_unread",
     "plan_rejected",
     "tool_denied",

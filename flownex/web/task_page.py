@@ -12,6 +12,7 @@ from flownex.web.amounts import task_meters
 from flownex.web.files import files_tab
 from flownex.web.inspectors import citation_inspector, node_inspector
 from flownex.web.new_task import playbook_title
+from flownex.web.research_tab import research_tab
 from flownex.web.selection import TABS, Selection, read_selection
 from flownex.web.visits import Visit, member_page
 from graphs.approvals import approvers_of
@@ -21,6 +22,7 @@ from graphs.states import NODE_DONE, NodeStatus, TaskStatus
 
 _TAB_CONTEXTS = {
     "report": tabs.report_tab,
+    "research": research_tab,
     "graph": tabs.graph_tab,
     "claims": tabs.claims_tab,
     "files": files_tab,
@@ -39,7 +41,11 @@ def task(visit: Visit, task_id: UUID) -> HttpResponse:
 
 def task_context(tenant: str, task: TaskGraph, at: Selection) -> dict[str, object]:
     """Nothing here depends on who is looking, so one rendering serves everyone who may."""
-    at = replace(at, tab=at.tab or ("report" if task.status == TaskStatus.COMPLETED else "graph"))
+    at = replace(
+        at,
+        tab=at.tab
+        or ("report" if task.status == TaskStatus.COMPLETED else "research" if task.web else "graph"),
+    )
     nodes = list(TaskNode.objects.filter(task=task).only("key", "role", "title", "status", "problem"))
     claims = Claim.objects.filter(task=task, current=True).values_list("verdict").annotate(count=Count("*"))
     held = [node for node in nodes if node.status == NodeStatus.AWAITING_REVIEW and not task.ended]
@@ -48,7 +54,7 @@ def task_context(tenant: str, task: TaskGraph, at: Selection) -> dict[str, objec
         "tenant": tenant,
         "task": task,
         "at": at,
-        "tabs": TABS.items(),
+        "tabs": [(name, label) for name, label in TABS.items() if task.web or name != "research"],
         "playbook": playbook_title(task.playbook),
         "done": sum(node.status in NODE_DONE for node in nodes),
         "total": len(nodes),
