@@ -172,7 +172,11 @@ def _erase_working_notes(change: Change) -> None:
     HelpRequest.objects.filter(task=task, node__isnull=False).update(problem=mark)
     for report in task.reports.all():
         report.missing = [{**gap, "reason": mark} for gap in report.missing]
-        report.save(update_fields=["missing"])
+        report.causes = [{**cause, "subject": "", "reason": ""} for cause in report.causes]
+        report.conflicts = []
+        report.save(update_fields=["missing", "causes", "conflicts"])
+    task.manuscripts.update(content=None)
+    change.set(causes=[{**cause, "subject": "", "reason": ""} for cause in task.causes])
     change.set(outline=[{**heading, "intent": ""} for heading in task.outline], acceptance_criteria=[])
     # Other pauses are about the model, a budget or the disk, and their words are FlowNex's own.
     if task.problem and task.pause_reason in ("", PauseReason.PERSON):

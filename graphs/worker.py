@@ -20,7 +20,9 @@ from graphs.leases import Lease
 from graphs.log_context import logging_for
 from graphs.models import TaskNode
 from graphs.pool import Pool
+from graphs.refresh import refresh_due
 from graphs.scheduler import claim_next, claim_within
+from graphs.staleness import compare_new_versions
 from graphs.sweeper import sweep
 from graphs.tidying import tidy_up
 from knowledge.background import tend_library
@@ -30,6 +32,7 @@ from tenants.scope import tenant_scope
 
 HEARTBEAT_SECONDS = 0.5
 SWEEP_SECONDS = 1
+FRESH_SECONDS = 3
 TIDY_SECONDS = 6 * 3_600
 FIRST_TIDY_SECONDS = 600
 
@@ -53,6 +56,9 @@ class Worker:
         if not task_id:
             self._chores.append(threading.Thread(target=tend_library, args=(self._stopping,), daemon=True))
             self._chores.append(threading.Thread(target=self._tidy, daemon=True))
+            self._chores.append(
+                threading.Thread(target=self._repeat, args=(_keep_fresh, FRESH_SECONDS), daemon=True)
+            )
             seconds = settings.FLOWNEX_LEASE_SECONDS / 3
             self._chores.append(
                 threading.Thread(target=self._repeat, args=(_report_in, seconds), daemon=True)
@@ -141,6 +147,11 @@ def _tidy_and_let_go() -> None:
     if (tidied := tidy_up()).blobs or tidied.uploads:
         logger.info("Deleted %s unneeded blobs and %s abandoned uploads.", tidied.blobs, tidied.uploads)
     connection.close()
+
+
+def _keep_fresh() -> None:
+    compare_new_versions()
+    refresh_due()
 
 
 def _report_in() -> None:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from uuid import UUID
 
-from django.db.models import F
+from django.db.models import F, Q
 
-from graphs.models import Appraisal, Citation, Report, Section, Sentence, Source, TaskGraph
+from graphs.models import Appraisal, Citation, Report, Section, Sentence, Source, TaskGraph, Verdict
 from graphs.reports.blocks import Chapter, Marker
 from graphs.reports.charts import Chart, charts_of
 from graphs.reports.phrases import PHRASES, Phrases
@@ -95,8 +95,8 @@ def lay_out(report: Report) -> Layout:
     tied = Sentence.objects.filter(section__report=report, claims__isnull=False)
     with_claims = set(tied.values_list("pk", flat=True))
 
-    charts, vouched = charts_of(report), vouched_sentences(report)
     phrases = PHRASES[report.task.language]
+    charts, remarks = charts_of(report), _remarks(report, phrases)
 
     paragraphs: dict[UUID, list[Paragraph]] = defaultdict(list)
     for (section_id, _, bullet), run in groupby(sentences, lambda s: (s.section_id, s.paragraph, s.bullet)):
@@ -107,9 +107,7 @@ def lay_out(report: Report) -> Layout:
                 _markers(s, grounds[s.pk], references),
                 not (s.pk in with_claims or s.flag),
                 s.flag,
-                phrases.comma.join(filter(None, (s.note.rstrip(".。"), phrases.vouched)))
-                if s.pk in vouched
-                else s.note,
+                _note(s, remarks[s.pk], phrases),
             )
             for s in own
         )
@@ -117,7 +115,8 @@ def lay_out(report: Report) -> Layout:
         paragraphs[section_id].append(Paragraph(tuple(statements), bullet and not chart, chart))
 
     sources = Source.objects.filter(task_id=report.task_id).select_related("version__document")
-    versions = [(source.version, source.use) for source in sources.order_by("version__document__name")]
+    sources = sources.filter(since__lte=report.version).order_by("version__document__name")
+    versions = [(source.version, source.use) for source in sources]
     datelines = {version.pk: version.document.dateline(report.task.language) for version, _use in versions}
     cited = {version_id for version_id, _locator in references}
     return Layout(
@@ -133,8 +132,8 @@ def lay_out(report: Report) -> Layout:
         missing=tuple(Gap(gap["title"], gap["reason"]) for gap in report.missing),
         unread=tuple(
             Gap(version.document.name, version.problem)
-            for version, _use in versions
-            if version.status == DocumentVersion.Status.UNREAD
+            for version, use in versions
+            if version.status == DocumentVersion.Status.UNREAD and use != Source.Use.REPLACED
         ),
         appraisal=Appraisal.objects.filter(report=report).first(),
         governed=any(use in (Source.Use.TEMPLATE, Source.Use.POLICY) for _version, use in versions),
@@ -146,6 +145,27 @@ def lay_out(report: Report) -> Layout:
             and version.pk not in cited
         ),
     )
+
+
+def _remarks(report: Report, phrases: Phrases) -> dict[UUID, list[str]]:
+    """What has become of each sentence's claims. A version's words never change, but these may."""
+    remarks = defaultdict(list)
+    for sentence_id in vouched_sentences(report):
+        remarks[sentence_id].append(phrases.vouched)
+    overturned = Q(claim__verdict=Verdict.REJECTED, sentence__section__kind=Section.Kind.BODY)
+    links = Sentence.claims.through.objects.filter(
+        Q(claim__stale=True) | overturned, sentence__section__report=report
+    )
+    for sentence_id, verdict in links.values_list("sentence", "claim__verdict"):
+        remarks[sentence_id].append(phrases.overturned if verdict == Verdict.REJECTED else phrases.stale)
+    return remarks
+
+
+def _note(sentence: Sentence, remarks: list[str], phrases: Phrases) -> str:
+    if sentence.edit:
+        remarks = [*remarks, phrases.edits[sentence.edit].format(sentence.editor)]
+    parts = dict.fromkeys(filter(None, (sentence.note.rstrip(".。"), *remarks)))
+    return phrases.comma.join(parts) if remarks else sentence.note
 
 
 def _grounds_by_sentence(report: Report) -> dict[UUID, list[_Ground]]:

@@ -25,6 +25,9 @@ class Phrases:
     unconfirmed: str
     draft: str
     overruled: str
+    stale: str
+    overturned: str
+    edits: dict[str, str]  # each with a place for the editor
     vouched: str  # after a sentence that stands on a reviewer's word
     kept: str
     checklist: str
@@ -54,6 +57,9 @@ PHRASES = {
         unconfirmed="Unconfirmed points",
         draft="The draft",
         overruled="A reviewer overruled the verifier",
+        stale="its source has changed since",
+        overturned="since rejected by a reviewer",
+        edits={"reworded": "edited by {}", "added": "added by {}", "moved": "moved by {}"},
         vouched="accepted by a reviewer",
         kept="The policy’s obligations are all met",
         checklist="Template and policy checklist",
@@ -104,6 +110,9 @@ PHRASES = {
         unconfirmed="未经证实的内容",
         draft="草稿",
         overruled="审核人推翻了核验结果",
+        stale="其来源已有更新",
+        overturned="此后已被审核人驳回",
+        edits={"reworded": "由 {} 修改", "added": "由 {} 添加", "moved": "由 {} 移动"},
         vouched="经审核人认定",
         kept="政策的各项要求均已落实",
         checklist="模板与政策核对表",

@@ -1,0 +1,86 @@
+"""Notice newer versions of a task's documents, and mark the claims whose grounds they change."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import F, OuterRef, QuerySet, Subquery
+
+from graphs import ledger
+from graphs.changes import changing
+from graphs.impact import resting_on
+from graphs.models import Claim, Source, TaskGraph
+from graphs.renewal import Renewal
+from knowledge.models import DocumentVersion
+from tenants.scope import across_tenants, tenant_scope
+
+READ = (Source.Use.SOURCE, Source.Use.POLICY)
+
+
+@dataclass(frozen=True)
+class Update:
+    version: DocumentVersion
+    replaces: Source | None  # None for a document that the task has not had
+
+
+def newer_versions(task: TaskGraph) -> list[Update]:
+    """For each of the task's sources that has one, the newest version that could be read."""
+    newest = DocumentVersion.objects.filter(
+        document=OuterRef("version__document"),
+        document__purged_at=None,
+        number__gt=OuterRef("version__number"),
+        status=DocumentVersion.Status.READY,
+    ).order_by("-number")
+    sources = task.sources.filter(use__in=READ).annotate(newest=Subquery(newest.values("pk")[:1]))
+    outdated = {vars(source)["newest"]: source for source in sources.exclude(newest=None).order_by("pk")}
+    versions = DocumentVersion.objects.select_related("document").in_bulk(outdated)
+    return [Update(versions[pk], source) for pk, source in outdated.items()]
+
+
+def stale_claims(task: TaskGraph) -> QuerySet[Claim]:
+    return Claim.objects.filter(task=task, current=True, stale=True).order_by("node__position", "position")
+
+
+def mark_stale(task: TaskGraph) -> None:
+    """Queries may run again, so the comparison is made before the task is locked."""
+    updates = newer_versions(task)
+    replaced = {update.replaces.version_id for update in updates if update.replaces}
+    if not replaced:
+        return
+    read = set(task.sources.filter(use__in=READ).values_list("version", flat=True))
+    renewal = Renewal((read - replaced) | {update.version.pk for update in updates})
+    current = Claim.objects.filter(task=task, current=True)
+    citing = ledger.with_grounds(current.filter(citations__version__in=replaced).distinct())
+    grounds = renewal.own_grounds(list(citing.prefetch_related("premises__citations__version__document")))
+    stale: set[UUID] = {pk for pk, evidence in grounds.items() if evidence is None}
+    stale |= resting_on(task, stale)
+    with changing(task.pk) as change:
+        current.exclude(pk__in=stale).filter(stale=True).update(stale=False)
+        current.filter(pk__in=stale).update(stale=True)
+        inputs = [str(update.version.pk) for update in updates]
+        summary = f"{len(updates)} documents have newer versions, and {len(stale)} claims are stale"
+        change.record("claims_stale", summary, inputs=inputs, data={"claims": sorted(stale)})
+
+
+def compare_new_versions() -> None:
+    """A chore. Two workers may compare one version at once, to the same effect."""
+    waiting = across_tenants(DocumentVersion).filter(
+        compared=False, number__gt=1, status=DocumentVersion.Status.READY
+    )
+    for version in list(waiting.order_by("created_at")):
+        with tenant_scope(version.tenant_id):
+            older = Source.objects.filter(
+                use__in=READ, version__document=version.document_id, version__number__lt=version.number
+            )
+            for task in TaskGraph.objects.filter(pk__in=older.values("task")):
+                mark_stale(task)
+            DocumentVersion.objects.filter(pk=version.pk).update(compared=True)
+
+
+def unfinished_versions(task: TaskGraph) -> QuerySet[DocumentVersion]:
+    """Newer versions of its sources that are still being read."""
+    own = task.sources.filter(use__in=READ).values("version")
+    return DocumentVersion.objects.filter(
+        document__versions__in=own,
+        document__versions__number__lt=F("number"),
+        status__in=[DocumentVersion.Status.PENDING, DocumentVersion.Status.READING],
+    )
