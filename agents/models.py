@@ -1,7 +1,8 @@
-"""Model endpoints, agent profiles, grants and rate counters."""
+"""Model endpoints, agent profiles, grants, rate counters and skills."""
 
 from django.db import models
 
+from agents.mcp import models as mcp_models  # noqa: F401  (so that Django finds them)
 from agents.web import models as web_models  # noqa: F401  (so that Django finds them)
 from tenants.models import TenantModel
 
@@ -76,3 +77,17 @@ class RateCounter(TenantModel):
 
     class Meta:
         indexes = [models.Index(fields=["tenant", "expires_at"], name="idle_rate_counters")]
+
+
+class Skill(TenantModel):
+    """Named instructions, with the tools and collections that a node which carries them may use."""
+
+    name = models.CharField(max_length=64)  # plans and nodes name it, so it never changes
+    description = models.TextField()  # when to use it, for the Planner
+    instructions = models.TextField()
+    tools = models.JSONField(null=True)  # null narrows nothing
+    collections = models.JSONField(null=True)  # ids, and "uploads"; null narrows nothing
+    retired = models.BooleanField(default=False)  # the row stays, so that its nodes never get wider tokens
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant", "name"], name="one_skill_per_name")]

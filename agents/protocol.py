@@ -52,6 +52,14 @@ class SubTask(Message):
     queries: tuple[str, ...] = ()
     depends_on: tuple[str, ...] = ()
     critical: bool = False
+    skill: str = ""  # the name of one of the tenant's
+
+
+class SkillTerms(Message):
+    name: str
+    description: str
+    instructions: str = ""  # the Planner is not given them
+    tools: tuple[str, ...] | None = None
 
 
 class Heading(Message):
@@ -302,7 +310,9 @@ class Assignment(Message):
     inputs: tuple[FileRef, ...] = ()  # earlier nodes' claims.json and handoff.json
     missing: tuple[str, ...] = ()  # titles of earlier nodes that were skipped
     fingerprint: str
-    skills: tuple[str, ...] = ()
+    skills: tuple[str, ...] = ()  # built-in procedures
+    skill: SkillTerms | None = None  # the tenant's own, that this node carries
+    skills_offered: tuple[SkillTerms, ...] = ()  # for the Planner to assign
     brief: Brief = Brief()
     plan: Plan | None = None  # for the Planner: a saved playbook's, or the one that `request` is to change
     request: str = ""

@@ -2,6 +2,7 @@
 
 from graphs.models.attempts import Attempt, Step
 from graphs.models.budgets import Budget, DailySpend, Price, Ticket
+from graphs.models.calls import OutsideCall
 from graphs.models.claims import Citation, Claim, Decision, Verdict
 from graphs.models.feedback import Feedback
 from graphs.models.inbox import HelpRequest
@@ -30,6 +31,7 @@ __all__ = [
     "HelpRequest",
     "Manuscript",
     "Notice",
+    "OutsideCall",
     "PendingPlan",
     "Preferences",
     "Price",

@@ -145,6 +145,7 @@ class Source(TenantModel):
         TEMPLATE = "template", _("Template")
         DRAFT = "draft", _("Draft to check")
         WEB = "web", _("Web page")  # added as it is fetched
+        TOOL = "tool", _("Tool’s answer")  # added as it is given
         REPLACED = "replaced", _("Replaced by a newer version")
 
     task = models.ForeignKey(TaskGraph, on_delete=models.CASCADE, related_name="sources", db_index=False)
@@ -175,7 +176,8 @@ class TaskNode(TenantModel):
     intent = models.TextField(blank=True)
     queries = models.JSONField(default=list)
 
-    skills = models.JSONField(default=list)
+    skills = models.JSONField(default=list)  # built-in procedures
+    skill = models.CharField(max_length=64, blank=True)  # the name of one of the tenant's own
     tools = models.JSONField(null=True)  # narrows the profile's; null for all of them
     knowledge_access = models.JSONField(null=True)  # narrows the task's document versions; null for all
     failure_policy = models.JSONField(default=dict)  # kind of failure to remedies, over the defaults

@@ -1,0 +1,1 @@
+"""Tools on a tenant's own MCP servers, reached over streamable HTTP."""
