@@ -67,8 +67,8 @@ _ATTEMPT_ENDS = {N.READY, N.FAILED, N.SKIPPED, N.STALE, N.CANCELLED}
 NODE_MOVES: dict[str, set[NodeStatus]] = {
     N.PENDING: {N.READY, N.SKIPPED, N.FAILED, N.CANCELLED},
     N.READY: {N.RUNNING, N.STALE, N.CANCELLED},
-    # With nothing to verify, a node passes over that state.
-    N.RUNNING: {N.VERIFYING, N.COMPLETED, N.AWAITING_REVIEW, *_ATTEMPT_ENDS},
+    # With nothing to verify, a node passes over that state. Between a stream's batches it is pending again.
+    N.RUNNING: {N.VERIFYING, N.COMPLETED, N.AWAITING_REVIEW, N.PENDING, *_ATTEMPT_ENDS},
     N.VERIFYING: {N.COMPLETED, N.AWAITING_REVIEW, *_ATTEMPT_ENDS},
     N.AWAITING_REVIEW: {N.COMPLETED, N.STALE, N.CANCELLED},
     N.COMPLETED: {N.STALE, N.AWAITING_REVIEW},  # the Synthesizer, once its report has been checked

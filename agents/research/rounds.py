@@ -58,6 +58,7 @@ def rounds(desk: Desk, read: Reader) -> Iterator[Reading]:
         queries = [query for query in wanted if query and query not in asked][:QUERIES_A_ROUND]
         if not (queries and gatherer.has_steps) or (haul.engines_down and not haul.passages):
             break
+        desk.hand_over(reading.claims)
     _note(desk, SUMMARY, write_summary(job, claims, reading.notes, documents, queries=asked))
 
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from agents.desk import Desk
 from agents.failures import Denied, ToolError
 from agents.protocol import ChartKind, DraftClaim, Formula, Message, Notes, Quote, Work
+from agents.roles.chunks import Chunks
 from agents.tools import find_tool
 from agents.tools.files import READ_FILE, open_files
 from agents.tools.outputs import READ_OUTPUT, is_reference
@@ -53,8 +54,7 @@ class Inquiry:
         self._turns = turns
         self._claims: list[DraftClaim] = []
         self._made: list[dict[str, Any]] = []
-        self._unseen: list[dict[str, Any]] = []
-        self._seen = set(seen)
+        self._chunks = Chunks(seen)
         self._results: list[dict[str, Any]] = []
         self._errors: list[str] = []
         self._answers: list[dict[str, Any]] = []  # of any other shape than passages or rows
@@ -68,14 +68,19 @@ class Inquiry:
         calls: Sequence[ToolCall] = (),
         standing: Sequence[object] = (),
     ) -> list[AnyTurn]:
-        """Make the opening calls, converse, and return the replies. Every turn shows `standing`."""
+        """Make the opening calls, converse, and return the replies.
+
+        Every turn shows `standing`, or as much as fits. Up to half of the steps may go on further chunks.
+        """
         turns: list[AnyTurn] = []
+        asked = 1  # turns, not counting those that only showed a further chunk
         while True:
             self._call(calls[: max(0, min(CALLS_A_TURN, self._desk.steps_left - 1))])
-            tools = self._tools() if len(turns) + 1 < self._turns and self._desk.steps_left > 2 else []
+            tools = self._tools() if asked < self._turns and self._desk.steps_left > 2 else []
             state = {
                 "tools": tools,
                 **({"files": self._files} if tools and self._files else {}),
+                **({"material_is_partial": True} if self._chunks.crowded else {}),
                 "calls_made": self._made,
                 "errors": self._errors,
                 "your_claims_so_far": [
@@ -83,18 +88,21 @@ class Inquiry:
                 ],
             }
             kept = [*standing, *reversed(self._results), *reversed(self._answers)]
-            turn, shown = self._desk.ask(prompt, reply, {**brief, **state}, [*kept, *self._unseen])
-            self._see(max(0, shown - len(kept)))
-            self._claims += map(self._claim, turn.claims)
+            turn, shown = self._desk.ask(prompt, reply, {**brief, **state}, self._chunks.material(kept))
+            self._chunks.note(shown)
+            claims = list(map(self._claim, turn.claims))
+            self._claims += claims
             turns.append(turn)
-            if not (tools and turn.calls):
+            calls = turn.calls if tools else ()
+            spare = 2 * self._desk.steps_left > self._desk.assignment.profile.max_steps
+            if not (calls or (spare and self._chunks.more)):
                 return turns
-            calls = turn.calls
+            asked += bool(calls)
+            self._desk.hand_over(claims)
 
     def offer(self, passages: Iterable[Mapping[str, Any]]) -> None:
         """Have the next turn show these, before any that did not fit in earlier turns."""
-        unique = {passage["passage"]: passage for passage in (*map(_show, passages), *self._unseen)}
-        self._unseen = [passage for name, passage in unique.items() if name not in self._seen]
+        self._chunks.offer(passages)
 
     def work(self, turns: Sequence[Turn]) -> Work:
         last = turns[-1]
@@ -144,10 +152,6 @@ class Inquiry:
         else:
             self._errors.append(f"{answered['query']} failed: {answered['error']}")
 
-    def _see(self, count: int) -> None:
-        self._seen.update(passage["passage"] for passage in self._unseen[:count])
-        self._unseen = self._unseen[count:]
-
     def _claim(self, statement: Statement) -> DraftClaim:
         queries = {result["result"]: result["sql"] for result in self._results}
         return DraftClaim(query=queries.get(statement.result), **statement.model_dump(exclude={"result"}))
@@ -173,8 +177,3 @@ class Inquiry:
             }
             for tool in tools
         ]
-
-
-def _show(passage: Mapping[str, Any]) -> dict[str, Any]:
-    fields = ("document", "locator", "heading", "position", "text")
-    return {"passage": passage["id"], **{field: passage[field] for field in fields}}

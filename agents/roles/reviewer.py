@@ -43,10 +43,14 @@ def review(desk: Desk) -> Work:
         standing=[show_finding(finding) for finding in findings],
     )
     conflicts = {frozenset(conflict.sides): conflict for turn in turns for conflict in turn.conflicts}
+    # A turn that asks for nothing more is the last word on its chunk.
+    rework = {
+        each.subtask: each for turn in turns if not turn.calls or turn is turns[-1] for each in turn.rework
+    }
     return inquiry.work(turns).model_copy(
         update={
             "review": Review(
-                conflicts=tuple(conflicts.values()), rework=turns[-1].rework, gaps=turns[-1].gaps
+                conflicts=tuple(conflicts.values()), rework=tuple(rework.values()), gaps=turns[-1].gaps
             )
         }
     )

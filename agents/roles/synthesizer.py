@@ -1,7 +1,10 @@
 """The Synthesizer: write the report from approved claims, one section a step."""
 
+from collections import Counter
+
 from agents.desk import Desk
 from agents.failures import FailedMerge
+from agents.llm.fitting import tokens_in
 from agents.policies import length_limit
 from agents.protocol import (
     Draft,
@@ -101,8 +104,21 @@ def _write(desk: Desk, heading: Heading, findings: list[Finding], *, used: set[s
         already_used=[finding.id for finding in findings if finding.id in used],
         earlier_wording=[paragraph.model_dump() for paragraph in _earlier(desk, heading).paragraphs],
     )
-    reply, _shown = desk.ask("synthesizer", Written, asked, [show_finding(finding) for finding in findings])
+    reply, _shown = desk.ask("synthesizer", Written, asked, _material(desk, findings))
     return DraftSection(title=heading.title, paragraphs=reply.paragraphs)
+
+
+def _material(desk: Desk, findings: list[Finding]) -> list[dict[str, object]]:
+    """If not all may fit: the sides of conflicts, then each sub-task's first claim, and so on."""
+    profile, shown = desk.assignment.profile, [show_finding(finding) for finding in findings]
+    if tokens_in(shown) <= (profile.chunk_tokens or profile.context_tokens // 3):
+        return shown
+    sides, counts = {ref for conflict in desk.conflicts for ref in conflict.sides}, Counter[str]()
+    ranks = {}
+    for finding in findings:
+        counts[finding.node] += 1
+        ranks[finding.id] = 0 if finding.id in sides else counts[finding.node]
+    return sorted(shown, key=lambda item: ranks[item["claim"]])
 
 
 def _share_of_words(desk: Desk, heading: Heading) -> int:

@@ -67,7 +67,11 @@ def _ask_model(desk: Desk, rules: Sequence[DraftClaim]) -> Work:
     asked = brief(desk, obligations=[{"obligation": rule.key, "text": rule.text} for rule in rules])
     turns = inquiry.run("compliance", ComplianceTurn, asked, calls=[opening])
     work = inquiry.work(turns)
-    opinions = {opinion.obligation: opinion for turn in turns for opinion in turn.assessments}
+    # That a later chunk holds no evidence takes nothing from an earlier one.
+    given = sorted(
+        (one for turn in turns for one in turn.assessments), key=lambda o: o.status != "no_evidence"
+    )
+    opinions = {opinion.obligation: opinion for opinion in given}
     drafted = {claim.key: claim for claim in work.claims if claim.key}
     policy = {quote.passage for rule in rules for quote in rule.quotes}
     claims, assessments = list(rules), []

@@ -30,6 +30,7 @@ _WORDS: dict[Language, dict[str, str]] = {
         "words": "{} words",
         "found": "Found in: {}",
         "absent": "Not found in any section",
+        "unread": "The report is longer than the model can read at once",
     },
     "zh": {
         "order": "章节及顺序与模板一致",
@@ -41,6 +42,7 @@ _WORDS: dict[Language, dict[str, str]] = {
         "words": "{}字",
         "found": "见：{}",
         "absent": "各节均未出现",
+        "unread": "报告篇幅超出模型一次可读的范围",
     },
 }
 
@@ -61,9 +63,13 @@ def check_report(desk: Desk) -> Work:
         return Work(review=Review(checklist=(*measured, *check_criteria(desk))))
     guidance = [{"section": h.title, "guidance": h.intent} for h in job.outline if job.templated and h.intent]
     sections = [{"section": section.title, "text": _text(section)} for section in report.sections]
-    reply, _shown = desk.ask(
+    reply, shown = desk.ask(
         "final_check", Appraisal, brief(desk, acceptance=job.acceptance, template=guidance), sections
     )
+    if shown < len(sections):
+        note = _WORDS[job.language]["unread"]
+        unjudged = (CheckItem(item=item, result="not_checkable", note=note) for item in job.acceptance)
+        reply = Appraisal(checklist=tuple(unjudged))
     # No rewrite can fill a section for which there is no claim.
     empty = {_WORDS[job.language]["filled"].format(section.title) for section in report.sections}
     faults = [

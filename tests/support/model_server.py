@@ -99,11 +99,15 @@ def execute(asked):
                 {"text": f"The table has {counted[0]['rows'][0][0]} rows.", "result": counted[0]["result"]}
             ]
         }
-    table = next(item["table"] for item in asked.material if "table" in item)
+    table = next((item["table"] for item in asked.material if "table" in item), None)
+    if not table:
+        return {"claims": []}
     return {"calls": [{"tool": "sql", "arguments": {"queries": [f'SELECT count(*) AS n FROM "{table}"']}}]}
 
 
 def reason(asked):
+    if drafts := asked.brief.get("drafts"):
+        return {"keep": [draft["id"] for draft in drafts if isinstance(draft, dict)]}
     first = asked.material[0]
     return {"claims": [{"text": f"It follows that: {first['text']}", "premises": [first["claim"]]}]}
 
