@@ -32,7 +32,7 @@ ROLE_TOOLS: dict[str, tuple[str, ...]] = {
         "notes",
         "read_output",
     ),
-    "executor": ("list_sources", "sql", "read_file", "write_file", "read_output"),
+    "executor": ("list_sources", "sql", "run_script", "read_file", "write_file", "read_output"),
     "reasoner": ("read_file",),
     "reviewer": ("list_sources", "search", "search_each", "read_document", "read_file", "read_output"),
     "synthesizer": ("read_file",),

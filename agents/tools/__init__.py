@@ -7,6 +7,7 @@ from agents.tools.files import READ_FILE, WRITE_FILE
 from agents.tools.notes import NOTES
 from agents.tools.outputs import READ_OUTPUT
 from agents.tools.passages import READ_DOCUMENT, READ_DRAFT, SEARCH, SEARCH_EACH
+from agents.tools.scripts import RUN_SCRIPT
 from agents.tools.sources import LIST_SOURCES
 from agents.tools.sql import SQL
 from agents.tools.tool import Tool
@@ -19,6 +20,7 @@ _ALL: tuple[Tool[Any, Any], ...] = (
     READ_DOCUMENT,
     READ_DRAFT,
     SQL,
+    RUN_SCRIPT,
     READ_FILE,
     WRITE_FILE,
     WEB_SEARCH,

@@ -8,14 +8,16 @@ from uuid import UUID
 from django.db.models import F
 
 from agents.protocol import DraftClaim, Finding, Quote
+from agents.scripts.text import is_script
 from agents.tools.passages import passage_id
 from agents.verifier.figures import examine_figures
 from agents.verifier.likelihood import likelihood
 from agents.verifier.quotes import Source
+from agents.verifier.scripts import rerun
 from agents.verifier.statements import examine_statement
 from agents.verifier.verdicts import Case, Checked, Evidence, Examined, Judge, Ruling, Unsound, rejected, weak
 from knowledge.models import DocumentVersion, Passage
-from knowledge.tables.sql import catalog, run_queries
+from knowledge.tables.sql import catalog, run_over
 
 NO_JUDGE = "It is not the source's own sentence, and no model can judge it."
 MOST_CONFIDENCE_ON_WEAK_GROUNDS = 0.4
@@ -31,8 +33,10 @@ def verify(
     """`sources` and `findings` are all that the claims' author was allowed to rest on."""
     passages = _cited_passages(claims, sources)
     queries = list(dict.fromkeys(claim.query for claim in claims if claim.query))
-    results = dict(zip(queries, run_queries(queries, versions=sources), strict=True)) if queries else {}
     tables = catalog(sources) if queries else {}
+    results = {query: rerun(query, tables) for query in queries if is_script(query)}
+    selects = [query for query in queries if query not in results]
+    results |= zip(selects, run_over(tables, selects), strict=True)
 
     def examine(claim: DraftClaim) -> Examined:
         if bool(claim.query) == bool(claim.quotes or claim.premises):

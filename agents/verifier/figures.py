@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from agents.protocol import DraftClaim
+from agents.scripts.text import is_script
 from agents.verifier.directions import against_result
 from agents.verifier.numbers import Number, numbers_in, values_in
 from agents.verifier.units import CURRENCIES, unit_beside, units_clash
@@ -72,7 +73,7 @@ def examine_figures(
             return weak(f"It gives {other.written} in {other.unit}, which its table does not use.", *evidence)
         # A query that repeats proves nothing about whether the sentence means what the query does.
         exhibit: dict[str, Any] = {
-            "sql": claim.query,
+            "script" if is_script(claim.query or "") else "sql": claim.query,
             "tables": [_schema(name, table) for name, table in read.items()],
             "columns": shown["columns"],
             "rows": shown["rows"][:ROWS_FOR_THE_JUDGE],

@@ -8,5 +8,6 @@ from flownex.settings.limits import *
 from flownex.settings.models import *
 from flownex.settings.monitoring import *
 from flownex.settings.pages import *
+from flownex.settings.scripts import *
 from flownex.settings.storage import *
 from flownex.settings.web import *
