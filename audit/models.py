@@ -30,6 +30,9 @@ class Event(models.Model):
     hash = models.CharField(max_length=64)
 
     class Meta:
+        indexes = [
+            models.Index(fields=["tenant_id", "-id"], condition=models.Q(type="tool_denied"), name="denials")
+        ]
         constraints = [
             models.UniqueConstraint(fields=["task_id", "seq"], name="one_event_per_place_in_a_task"),
             models.UniqueConstraint(

@@ -98,7 +98,7 @@ def write_assignment(lease: Lease, *, template: Sequence[Heading] = ()) -> Assig
             "node_key": node.key,
             "engine": task.engine,
             "profile": terms,
-            "token": sign(_grant(lease, seconds=terms.timeout)),
+            "token": sign(grant_for(lease, seconds=terms.timeout)),
             "goal": task.goal,
             "language": task.language,
             "title": node.title,
@@ -125,7 +125,7 @@ def _used_as(lease: Lease, wanted: Source.Use) -> tuple[UUID, ...]:
     return tuple(version for version, use in lease.sources.items() if use == wanted)
 
 
-def _grant(lease: Lease, *, seconds: float) -> Grant:
+def grant_for(lease: Lease, *, seconds: float) -> Grant:
     node = lease.node
     assert node.checkpoint
     granted = intersect(layers_of(lease.task, node, lease.profile))

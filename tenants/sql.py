@@ -16,7 +16,7 @@ from typing import Any, Generic, ParamSpec, TypeVar, cast
 from uuid import UUID
 from weakref import WeakKeyDictionary
 
-from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.base import ModelState
 from django.utils.functional import cached_property  # on Python 3.11, the standard one locks all instances
@@ -103,6 +103,25 @@ def batch() -> Iterator[None]:
         queue.send()
     finally:
         _batch.reset(token)
+
+
+@contextmanager
+def unflushed() -> Iterator[None]:
+    """A batched transaction that does not wait for the disk. The next one that does flushes this one too."""
+    database = connections[DEFAULT_DB_ALIAS]
+    if database.vendor == "postgresql":
+        with transaction.atomic(durable=True), batch():
+            _queue().add("SELECT set_config('synchronous_commit', 'off', true)", ())
+            yield
+        return
+    with database.cursor() as cursor:
+        [(before,)] = cursor.execute("PRAGMA synchronous").fetchall()
+        cursor.execute(f"PRAGMA synchronous = {min(before, 1)}")
+        try:
+            with transaction.atomic(durable=True), batch():
+                yield
+        finally:
+            cursor.execute(f"PRAGMA synchronous = {before}")
 
 
 def limit_idle_transactions(database: BaseDatabaseWrapper, *, seconds: float) -> None:

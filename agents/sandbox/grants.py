@@ -37,12 +37,18 @@ def standing_layers(role: str) -> list[Layer]:
     return [Layer(name="role", tools=only(names)), Layer(name="tenant", tools=granted)]
 
 
-def bounds_in(rows: Iterable[Row], tool: str) -> Bounds | None:
-    """None if the tenant does not grant the tool."""
+def grant_of(rows: Iterable[Row], tool: str) -> tuple[bool, Bounds]:
+    """Whether the tool is on, and its limits."""
     for name, allowed, bounds in rows:
         if name == tool:
-            return Bounds.model_validate(bounds) if allowed else None
-    return TOOLS[tool].bounds if tool in TOOLS else None
+            return allowed, Bounds.model_validate(bounds)
+    return (True, TOOLS[tool].bounds) if tool in TOOLS else (False, UNBOUNDED)
+
+
+def bounds_in(rows: Iterable[Row], tool: str) -> Bounds | None:
+    """None if the tenant does not grant the tool."""
+    allowed, bounds = grant_of(rows, tool)
+    return bounds if allowed else None
 
 
 @sql.prepared

@@ -32,6 +32,7 @@ class Sandbox:
         self._journal = journal
         self._made: dict[str, list[float]] = defaultdict(list)  # by fingerprint, when
         self._answered: set[str] = set()
+        self._reaches: dict[object, Grant] = {}  # by what narrows it; a document never changes collection
         self.written: dict[str, str] = {}
 
     def tools(self) -> list[str]:
@@ -60,8 +61,11 @@ class Sandbox:
         if (live := bounds_in(rows, name)) is None:
             raise Denied("Its grant has been revoked.", check="tool")
         bounds = grant.bounds_of(name) & live
+        closed = frozenset((*grant.closed, *standing.closed))
+        if (narrowing := (bounds.collections, closed)) not in self._reaches:
+            self._reaches[narrowing] = within_reach(grant, bounds, closed)
         return Access(
-            within_reach(grant, bounds, {*grant.closed, *standing.closed}),
+            self._reaches[narrowing],
             self.written,
             self._journal.check,
             bounds=bounds,

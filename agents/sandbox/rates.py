@@ -39,7 +39,7 @@ def calls_counted(grant: Grant, tool: str, rate: Rate) -> int:
 
 def _count(counters: dict[UUID, Rate]) -> bool:
     """False if a counter does not exist yet."""
-    with transaction.atomic(), sql.batch():
+    with sql.unflushed():
         rows = {pk: _locked(pk) for pk in sorted(counters)}  # one order for all, so none deadlocks
         if not all(found.first() for found in rows.values()):
             return False

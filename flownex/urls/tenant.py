@@ -17,5 +17,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("settings/", include("flownex.urls.settings")),
     path("agents/", include("flownex.urls.agents")),
     path("", include("flownex.urls.members")),
+    path("permissions/", include("flownex.urls.permissions")),
     path("health/", health.health, name="health"),
 ]

@@ -44,6 +44,7 @@ RULES = [
 
 # What stands for each part of an address. It is called with the case's tenant in scope, and may make rows.
 VALUES = {
+    "agent_role": lambda case: "researcher",
     "claim_id": lambda case: case.quote.claim_id,
     "collection_id": lambda case: case.shelved.document.collection_id,
     "document_id": lambda case: case.shelved.document_id,
@@ -62,6 +63,7 @@ VALUES = {
     "task_id": lambda case: case.task.pk,
     "tenant_id": lambda case: case.task.tenant_id,
     "token": lambda case: "made-up",
+    "tool_name": lambda case: "search",
     "user_id": lambda case: case.task.creator_id,
     "version_id": lambda case: case.shelved.pk,
 }
