@@ -19,8 +19,16 @@ def unseal(sealed: str) -> str:
         return ""
 
 
+def reseal(sealed: str) -> str:
+    """Under the present key. What no key opens is kept, as its key may yet be found."""
+    try:
+        return _keys().rotate(sealed).decode()
+    except InvalidToken:
+        return sealed
+
+
 def _keys() -> MultiFernet:
     """The first key seals. The earlier ones still open what they sealed."""
-    secrets = [settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS]
+    secrets = [settings.SECRET_KEY, *settings.FLOWNEX_OLD_KEYS]
     derived = [salted_hmac("tenants.sealing", "", secret=secret, algorithm="sha256") for secret in secrets]
     return MultiFernet([Fernet(urlsafe_b64encode(key.digest())) for key in derived])

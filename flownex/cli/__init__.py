@@ -35,6 +35,7 @@ COMMANDS = {
     "doctor": Command("Check everything that FlowNex depends on.", opens_database=True),
     "tidy": Command("Delete abandoned uploads, and stored files that nothing needs.", opens_database=True),
     "backup": Command("Write the database and its files to one archive.", opens_database=True),
+    "rekey": Command("Replace the secret key, and encrypt the stored secrets anew.", opens_database=True),
     "restore": Command("Load a backup into an empty database.", opens_database=True),
 }
 

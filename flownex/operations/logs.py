@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from datetime import UTC, datetime
 
 from django.conf import settings
@@ -11,6 +12,7 @@ from graphs.log_context import current_ids
 
 _PACKAGES = ("flownex", "graphs", "agents", "knowledge", "agfs", "tenants", "audit")
 _LEVELS = {"warning": logging.WARNING, "info": logging.INFO}
+_LINK = re.compile(r"(/(?:setup|join|welcome)/)\S+")
 
 
 class TextLines(logging.Formatter):
@@ -52,6 +54,13 @@ class FewRepeats(logging.Filter):
         return new
 
 
+def hide_links(record: logging.LogRecord) -> bool:
+    """Django names a failed request by its path, and the path of a one-time link is a credential."""
+    if record.name.startswith("django."):
+        record.msg, record.args = _LINK.sub(r"\1…", record.getMessage()), None
+    return True
+
+
 _FORMATS = {"text": TextLines, "json": JsonLines}
 
 
@@ -65,5 +74,6 @@ def service_handler() -> logging.Handler:
         logging.getLogger(package).setLevel(_LEVELS[settings.FLOWNEX_LOG_LEVEL])
     handler = logging.StreamHandler()
     handler.setFormatter(_FORMATS[settings.FLOWNEX_LOG_FORMAT]())
+    handler.addFilter(hide_links)
     handler.addFilter(FewRepeats())
     return handler

@@ -1,7 +1,11 @@
 """Serving pages: hosts, middleware, templates and cookies."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
+from django.core.exceptions import ImproperlyConfigured
+
+from flownex.settings.email import FLOWNEX_PUBLIC_URL
 from flownex.settings.environment import listed, number
 
 # A wheel holds templates/ and static/ inside this package; a checkout holds them beside it.
@@ -10,10 +14,13 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *listed("FLOWNEX_HOSTS")]
+if _public_host := urlsplit(FLOWNEX_PUBLIC_URL).hostname:
+    ALLOWED_HOSTS.append(_public_host)
 ROOT_URLCONF = "flownex.urls"
 MIDDLEWARE = [
     "flownex.api.errors.JsonErrors",
     "django.middleware.security.SecurityMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "flownex.web.headers.content_security_policy",
     "flownex.operations.full_disk.FullDisk",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -44,6 +51,13 @@ ALLAUTH_TRUSTED_PROXY_COUNT = number("FLOWNEX_TLS_PROXIES", 0)
 if ALLAUTH_TRUSTED_PROXY_COUNT:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+# Browsers remember this for a year, for the host and all below it, so the operator has to ask for it.
+if number("FLOWNEX_HTTPS_ONLY", 0):
+    if not ALLAUTH_TRUSTED_PROXY_COUNT:
+        raise ImproperlyConfigured("FLOWNEX_HTTPS_ONLY needs FLOWNEX_TLS_PROXIES, as a proxy ends TLS.")
+    SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]  # probes go straight to the port
 # Cookies ignore ports, so the default names would clash with any other Django site on localhost.
 SESSION_COOKIE_NAME = "flownex_session"
 CSRF_COOKIE_NAME = "flownex_csrf"

@@ -23,5 +23,5 @@ def test_a_secret_whose_key_is_lost_counts_as_missing_until_the_key_returns(owne
         store_secret("model", "sk-1")
         old, settings.SECRET_KEY = settings.SECRET_KEY, "another"
         assert not has_secret("model")
-        settings.SECRET_KEY_FALLBACKS = [old]
+        settings.FLOWNEX_OLD_KEYS = [old]
         assert read_secret("model") == "sk-1"
