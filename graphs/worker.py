@@ -18,6 +18,7 @@ from graphs.heartbeat import beat
 from graphs.inbox import alert_admins
 from graphs.leases import Lease
 from graphs.log_context import logging_for
+from graphs.mailing import send_notices
 from graphs.models import TaskNode
 from graphs.pool import Pool
 from graphs.refresh import refresh_due
@@ -32,6 +33,7 @@ from tenants.scope import tenant_scope
 
 HEARTBEAT_SECONDS = 0.5
 SWEEP_SECONDS = 1
+MAIL_SECONDS = 5
 FRESH_SECONDS = 3
 TIDY_SECONDS = 6 * 3_600
 FIRST_TIDY_SECONDS = 600
@@ -63,6 +65,9 @@ class Worker:
             self._chores.append(
                 threading.Thread(target=self._repeat, args=(_report_in, seconds), daemon=True)
             )
+            if settings.FLOWNEX_EMAIL:
+                mail = (send_notices, MAIL_SECONDS)
+                self._chores.append(threading.Thread(target=self._repeat, args=mail, daemon=True))
 
     def start(self) -> None:
         connection_created.connect(_let_go_when_frozen)
