@@ -103,8 +103,13 @@ def _without_padding(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _lift_summary(bodies: Sequence[list[Finding]]) -> list[Finding]:
-    """Nothing is said twice, so a summary takes the leading finding away from sections that can spare it."""
-    return [body.pop(0) for body in [body for body in bodies if len(body) > 2][:SUMMARY_SENTENCES]]
+    """Nothing is said twice, so a summary takes the leading finding away from sections that can spare it.
+
+    If none can, it repeats one: an empty summary would read as if the sources were silent.
+    """
+    spare = [body for body in bodies if len(body) > 2] or [body for body in bodies if len(body) > 1][:2]
+    lifted = [body.pop(0) for body in spare[:SUMMARY_SENTENCES]]
+    return lifted or [body[0] for body in bodies if body][:1]
 
 
 def _section(heading: Heading, findings: Sequence[Finding]) -> DraftSection:

@@ -1,5 +1,6 @@
 """Choose sentences from each round's pages, and follow up the names that they leave unexplained."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
@@ -10,7 +11,7 @@ from agents.extractive.excerpts import Excerpt, best, statements
 from agents.extractive.leads import leads_in
 from agents.extractive.planner import ANSWER
 from agents.extractive.relevance import Relevance
-from agents.extractive.text import figures, repeats
+from agents.extractive.text import figures, length, repeats
 from agents.protocol import Notes, Work
 from agents.research.gathering import Haul
 from agents.research.rounds import Reading, research_in_rounds
@@ -18,11 +19,13 @@ from agents.research.topics import RESEARCH, subject_of
 from agents.tools.passages import PassageView
 from agents.web.urls import tidy_url, urls_in
 from knowledge.search.words import terms
+from knowledge.sentences import split_sentences
 
 SENTENCES_A_ROUND = 6
 LEAST_SCORE = 0.5
 ON_THE_SUBJECT = 0.55  # the share of the subject's terms that a page must have
 MOST_LEADS = 4
+_PLAIN = re.compile(r"[A-Z][^|/@\n]+\.")
 _ASPECTS = ("background", "figures", "problems", "outlook")
 _WORDS = {
     "en": {"nothing": "Nothing was found on: {}", "lead": "What else is known of {}?"},
@@ -71,7 +74,7 @@ class _Reader:
         for passage in passages:
             vocabulary[passage.document].update(terms(f"{passage.heading} {passage.text}"))
         given, closeness = urls_in(self._job.goal), {}
-        for excerpt in statements(passages):
+        for excerpt in _statements(passages):
             document, heading = excerpt.passage.document, excerpt.passage.heading
             shared = len(vocabulary[document] & self._terms) / max(len(self._terms), 1)
             chosen_by_hand = document in given or not tidy_url(document)
@@ -111,6 +114,24 @@ class _Reader:
         del self._leads[MOST_LEADS:]
         self._explained.update(lead for lead in self._leads if any(lead in p.heading for p in passages))
         self._explained.update(lead for lead in followed if any(lead in e.text for e in closeness))
+
+
+def _statements(passages: Sequence[PassageView]) -> list[Excerpt]:
+    """A page's main text is running prose, so a sentence with a figure counts, whatever its verb."""
+    sure = statements(passages)
+    others = (
+        Excerpt(sentence, passage)
+        for passage in passages
+        if passage.kind == "prose" and tidy_url(passage.document)
+        for sentence in split_sentences(passage.text)
+        if _PLAIN.fullmatch(sentence) and figures(sentence) and 7 <= length(sentence) <= signals.MAX_WORDS
+    )
+    return sure + [
+        other
+        for other in others
+        if not (signals.dangles(other.text) or signals.is_procedure(other.text))
+        and not any(other.text in known.text for known in sure)
+    ]
 
 
 def _aspect(sentence: str) -> str:

@@ -52,7 +52,15 @@ class Asked:
         return self.brief.get("material", [])
 
 
+def plan_research(asked):
+    titles, query = ("Origins", "Numbers", "Prospects"), asked.brief["goal"]
+    subtasks = [{"title": title, "intent": f"{title} of it", "query": query} for title in titles]
+    return {"title": "Findings", "subtasks": subtasks}
+
+
 def plan(asked):
+    if "playbooks" not in asked.brief:
+        return plan_research(asked)
     subtasks = [
         {"key": "facts", "role": "researcher", "title": "Facts", "intent": "What the documents say"},
         {"key": "risks", "role": "researcher", "title": "Risks", "intent": "What could go wrong"},

@@ -41,3 +41,17 @@ BATTERIES_PAGES = {
         "青岚能源科技公司", SECOND_ROUND_FACT_ZH, "青岚能源科技公司现有员工420人，主要生产电池。"
     ),
 }
+
+
+def follow_the_lead(asked):
+    """Quotes what it is shown, and asks after the operator once a page has named it."""
+    passages = [item for item in asked.material if "passage" in item]
+    claims = [
+        {"text": line, "quotes": [{"passage": item["passage"], "text": line}]}
+        for item in passages
+        for line in item["text"].splitlines()
+        if line.endswith(".")
+    ]
+    named = any("operated by Skerry Marine" in item["text"] for item in passages)
+    gaps = {"open_questions": ["Is the operator sound?"], "queries": ["Skerry Marine"]}
+    return {"claims": claims, **(gaps if named else {})}
