@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field
 
 from agents.protocol import Brief
 from graphs.approvals import Standing, approval_of, standing_of
+from graphs.exports.edition import outgoing_layout
 from graphs.models import Attempt, Citation, Claim, Report, Sentence, TaskGraph, Verdict
-from graphs.reports.layout import lay_out
 from graphs.reports.markdown import to_markdown
 from graphs.roster import why_unserved
 from graphs.states import NodeStatus, PauseReason, TaskStatus
@@ -151,10 +151,10 @@ def summary_json(task: TaskGraph) -> TaskSummaryJson:
     )
 
 
-def task_json(task: TaskGraph) -> TaskJson:
+def task_json(task: TaskGraph, *, report: Report | None = None) -> TaskJson:
     """The number of queries does not grow with the task."""
     # Read from the end of the chain backwards, so that nothing names a row that a running task added later.
-    report = latest_report(task)
+    report = report or latest_report(task)
     claims = _claims(task, report)
     unread = task.sources.filter(version__status=DocumentVersion.Status.UNREAD).order_by("pk")
     return TaskJson(
@@ -178,7 +178,7 @@ def latest_report(task: TaskGraph) -> Report | None:
 def _report(report: Report) -> ReportJson:
     approval = approval_of(report)
     return ReportJson(
-        markdown=to_markdown(lay_out(report)),
+        markdown=to_markdown(outgoing_layout(report)),
         version=report.version,
         standing="approved" if approval else standing_of(report),
         approved_by=approval.email if approval else None,

@@ -1,10 +1,8 @@
-"""Read tasks, export them, and stop or resume them."""
+"""Read tasks, and stop or resume them."""
 
 from uuid import UUID
 
-from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 from ninja import Body, Query, Router, Schema
 
 from flownex.api.auth import ApiRequest
@@ -15,9 +13,7 @@ from graphs.access import check_manages_task, check_steers_task, visible_tasks
 from graphs.budgets import Limits
 from graphs.control import cancel_task, resume_task
 from graphs.models import TaskGraph
-from graphs.reports.formats import FORMATS
 from graphs.task_json import TaskJson, TaskSummaryJson, summary_json, task_json
-from tenants.refusal import Refusal
 
 router = Router(tags=["tasks"])
 router.post("/tasks", response={201: TaskJson})(start_task)  # the methods of one path must share a router
@@ -43,21 +39,6 @@ def list_tasks(request: ApiRequest, paging: Query[Paging]) -> TaskPage:
 @router.get("/tasks/{uuid:task_id}", response=TaskJson)
 def get_task(request: ApiRequest, task_id: UUID) -> TaskJson:
     return task_json(load_task(request, task_id))
-
-
-@router.get(
-    "/tasks/{uuid:task_id}/export",
-    openapi_extra={"responses": {200: {"content": {form.content_type: {} for form in FORMATS.values()}}}},
-)
-def export_task(request: ApiRequest, task_id: UUID, format: str = "md") -> HttpResponse:
-    """The report as a file."""
-    task, export = load_task(request, task_id), FORMATS.get(format.lower())
-    if export is None:
-        raise Refusal(f"The format “{format}” is not available. Choose from: {', '.join(FORMATS)}.")
-    with refusals_as_conflicts():
-        content = export.render(task)
-    disposition = content_disposition_header(as_attachment=True, filename=export.file_name(task))
-    return HttpResponse(content, export.content_type, headers={"Content-Disposition": disposition})
 
 
 @router.post("/tasks/{uuid:task_id}/cancel", response=TaskJson)

@@ -8,6 +8,7 @@ from pathlib import Path
 from flownex.cli.files import LOCAL_TENANT, warn_about
 from flownex.cli.progress import show_progress
 from flownex.cli.terminal import tell
+from graphs.exports.storing import export_report
 from graphs.foreground import run_in_foreground
 from graphs.models import TaskGraph
 from graphs.reports.formats import FORMATS
@@ -26,6 +27,8 @@ def check_output(arguments: argparse.Namespace) -> None:
     """Refuse now what would otherwise fail after the work is done."""
     path: Path | None = arguments.output
     if path is None:
+        if FORMATS[arguments.format].binary and sys.stdout.isatty():
+            raise Refusal(f"A terminal cannot show {arguments.format}. Give --output a file's name.")
         return
     if path.is_dir():
         raise Refusal(f"{path} is a folder. Give --output a file's name.")
@@ -45,9 +48,12 @@ def finish(task: TaskGraph, arguments: argparse.Namespace) -> None:
     for source in task.sources.select_related("version__document").order_by("pk"):
         warn_about(source.version)
     completed = task.status == TaskStatus.COMPLETED
-    export = FORMATS[arguments.format]
-    if completed or not export.needs_report:
-        _deliver(export.render(task), arguments.output)
+    if completed or not FORMATS[arguments.format].needs_report:
+        try:
+            export = export_report(task=task, format=arguments.format, actor=None)
+        except Refusal as refusal:
+            raise Refusal(f"{refusal} The work is kept. {_how_to_resume(task)}") from None
+        _deliver(export.content, arguments.output)
     if task.status == TaskStatus.AWAITING_REVIEW:
         cause = "The task waits for a reviewer, who has it in their Inbox"
         raise Refusal(f"{cause}. {_how_to_resume(task)}")

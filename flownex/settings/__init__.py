@@ -4,6 +4,7 @@ from flownex.settings.accounts import *
 from flownex.settings.base import *
 from flownex.settings.cluster import *
 from flownex.settings.email import *
+from flownex.settings.exports import *
 from flownex.settings.limits import *
 from flownex.settings.models import *
 from flownex.settings.monitoring import *

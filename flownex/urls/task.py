@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from flownex.web import actions, arbitration, files, sharing, task_page
+from flownex.web import actions, arbitration, exports, files, sharing, task_page
 
 urlpatterns = [
     path("", task_page.task, name="task"),
@@ -17,5 +17,7 @@ urlpatterns = [
     path("file", files.download, name="download"),
     path("file/restore/", files.restore, name="restore_file"),
     path("keep/", files.keep, name="keep_results"),
-    path("report.md", files.download_report, name="download_report"),
+    path("report.md", exports.download, name="download_report"),
+    path("export", exports.download, name="export"),
+    path("feishu/", exports.feishu, name="send_to_feishu"),
 ]

@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
@@ -14,10 +14,7 @@ from flownex.web.selection import Selection, read_selection
 from flownex.web.visits import Visit, member_page
 from graphs.keeping import keep_again
 from graphs.models import ProjectTask, TaskGraph
-from graphs.reports.layout import lay_out
-from graphs.reports.markdown import to_markdown
 from graphs.restoring import restore_task_file, restored_path
-from graphs.task_json import latest_report
 
 
 def files_tab(task: TaskGraph, at: Selection) -> dict[str, object]:
@@ -55,14 +52,6 @@ def keep(visit: Visit, task_id: UUID) -> HttpResponse:
         keep_again(task=task, actor=visit.member)
     entry = ProjectTask.objects.filter(task=task).first()
     return redirect(visit.url("project", entry.project_id) if entry else visit.url("task", task_id))
-
-
-@member_page("GET", "HEAD")
-def download_report(visit: Visit, task_id: UUID) -> HttpResponse:
-    report = latest_report(visit.task(task_id))
-    if report is None:
-        raise Http404
-    return _attachment("report.md", to_markdown(lay_out(report)).encode())
 
 
 def _attachment(name: str, content: bytes) -> HttpResponse:

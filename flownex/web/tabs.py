@@ -8,7 +8,8 @@ from audit import log
 from flownex.web.drawing import draw
 from flownex.web.selection import Selection
 from graphs.approvals import approval_of, standing_of
-from graphs.models import Citation, Claim, Source, TaskEdge, TaskGraph, TaskNode, Verdict
+from graphs.models import Citation, Claim, FeishuApp, Source, TaskEdge, TaskGraph, TaskNode, Verdict
+from graphs.reports.formats import FORMATS
 from graphs.reports.html import to_html
 from graphs.reports.layout import lay_out
 from graphs.task_json import latest_report
@@ -38,6 +39,8 @@ def report_tab(task: TaskGraph, at: Selection) -> dict[str, object]:
         "approval": approval_of(report),
         "standing": standing_of(report),
         "layout": layout,
+        "formats": [(name, form) for name, form in FORMATS.items() if form.needs_report],
+        "feishu": FeishuApp.objects.exists(),
         "body": mark_safe(body),  # sanitised by to_html
         "score_parts": [(part, layout.phrases.labels[part["name"]]) for part in parts],
         "weak": list(left_out.filter(verdict=Verdict.WEAK)[:SET_APART]),

@@ -5,6 +5,7 @@ from graphs.models.budgets import Budget, DailySpend, Price, Ticket
 from graphs.models.calls import OutsideCall
 from graphs.models.claims import Citation, Claim, Decision, Verdict
 from graphs.models.feedback import Feedback
+from graphs.models.feishu import FeishuApp, FeishuDocument
 from graphs.models.inbox import HelpRequest
 from graphs.models.manuscripts import Manuscript
 from graphs.models.plans import PendingPlan, SavedPlaybook
@@ -28,6 +29,8 @@ __all__ = [
     "DailySpend",
     "Decision",
     "Feedback",
+    "FeishuApp",
+    "FeishuDocument",
     "HelpRequest",
     "Manuscript",
     "Notice",

@@ -1,40 +1,50 @@
-"""The forms in which a task can be exported. A format is one function and one line in `FORMATS`."""
+"""The forms in which a task can be exported. A format is one module and one line in `FORMATS`."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 
-from django.utils.translation import gettext as _
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
 
-from graphs.models import TaskGraph
-from graphs.reports.layout import lay_out
-from graphs.reports.markdown import to_markdown
-from graphs.task_json import latest_report, task_json
+from graphs.exports.edition import Edition
 from tenants.refusal import Refusal
+
+_OFFICE = "application/vnd.openxmlformats-officedocument"
 
 
 @dataclass(frozen=True)
 class Format:
+    label: str | Promise
     suffix: str
     content_type: str
-    render: Callable[[TaskGraph], bytes]
-    needs_report: bool = True  # without one, `render` raises a Refusal
+    module: str = ""  # in `graphs.exports`. Named, since some take long to import
 
-    def file_name(self, task: TaskGraph) -> str:
-        return f"report-{task.pk.hex[:8]}{self.suffix}"
+    @property
+    def needs_report(self) -> bool:
+        return bool(self.module)
 
+    @property
+    def binary(self) -> bool:
+        return not self.content_type.startswith(("text/", "application/json"))
 
-def _markdown(task: TaskGraph) -> bytes:
-    report = latest_report(task)
-    if report is None:
-        raise Refusal(_("This task has no report yet."))
-    return to_markdown(lay_out(report)).encode()
-
-
-def _json(task: TaskGraph) -> bytes:
-    return f"{task_json(task).model_dump_json(indent=2)}\n".encode()
+    def render(self, edition: Edition) -> bytes:
+        return bytes(import_module(f"graphs.exports.{self.module}").render(edition))
 
 
 FORMATS = {
-    "md": Format(".md", "text/markdown; charset=utf-8", _markdown),
-    "json": Format(".json", "application/json", _json, needs_report=False),
+    "docx": Format(_("Word document"), ".docx", f"{_OFFICE}.wordprocessingml.document", "word"),
+    "pdf": Format(_("PDF"), ".pdf", "application/pdf", "pdf"),
+    "pptx": Format(_("PowerPoint deck"), ".pptx", f"{_OFFICE}.presentationml.presentation", "deck"),
+    "xlsx": Format(_("Excel workbook"), ".xlsx", f"{_OFFICE}.spreadsheetml.sheet", "workbook"),
+    "html": Format(_("Web page with evidence"), ".html", "text/html; charset=utf-8", "webpage"),
+    "md": Format(_("Markdown"), ".md", "text/markdown; charset=utf-8", "markdown"),
+    "txt": Format(_("Plain reply"), ".txt", "text/plain; charset=utf-8", "reply"),
+    "json": Format(_("The task as JSON"), ".json", "application/json"),
 }
+
+
+def format_named(name: str) -> Format:
+    if found := FORMATS.get(name.strip().lower()):
+        return found
+    message = _("The format “%(name)s” is not available. Choose from: %(names)s.")
+    raise Refusal(message % {"name": name[:40], "names": ", ".join(FORMATS)})

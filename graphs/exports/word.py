@@ -1,0 +1,150 @@
+"""A report as a Word document: headings, lists, tables, charts that can be edited, and linked references."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+from docx.opc.constants import CONTENT_TYPE as TYPE
+from docx.opc.constants import RELATIONSHIP_TYPE as RELATION
+from docx.opc.oxml import serialize_part_xml
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.shared import Cm
+from pptx import oxml as drawings
+from pptx.chart.chart import Chart as NativeChart
+
+from graphs.exports import office, word_styles
+from graphs.exports.edition import Edition
+from graphs.reports.blocks import Block, Cell, Line, Run, Table, is_number, runs, shown
+from graphs.reports.charts import Chart
+from graphs.reports.composition import notices
+
+EMU_PER_TWIP = 635
+_WARNING = f'<w:b/><w:color w:val="{office.WARNING}"/>'
+_LOOKS = {
+    "plain": "",
+    "strong": "<w:b/>",
+    "aside": f'<w:color w:val="{office.MUTED}"/>',
+    "marker": f'<w:color w:val="{office.ACCENT}"/><w:vertAlign w:val="superscript"/>',
+    "link": f'<w:color w:val="{office.ACCENT}"/><w:u w:val="single"/>',
+}
+
+
+def render(edition: Edition) -> bytes:
+    layout, warning = edition.layout, edition.words["draft"]
+    company = word_styles.from_template(edition.template) if edition.template else None
+    writer = _Writer(edition, document := company or word_styles.house_document())
+    parts = [writer.said(layout.title, "Title"), writer.said(edition.byline, "Report Note")]
+    parts += [writer.said(each, "Report Note", _WARNING * (each == warning)) for each in notices(layout)]
+    for chapter in edition.chapters():
+        parts += [writer.said(chapter.title, "heading 1")] if chapter.title else []
+        parts += map(writer.block, chapter.blocks)
+    # Written as text and parsed once: the library searches the whole body for each paragraph that it adds.
+    for element in _parse("".join([*parts, "<w:p/>"])):
+        document.element.body[-1].addprevious(element)
+    page = document.sections[0]
+    if not company:
+        number = '<w:fldSimple w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'
+        page.footer._element[:] = _parse(writer.paragraph(number, "Report Note", '<w:jc w:val="right"/>'))
+    if edition.draft:
+        page.header._element.extend(_parse(writer.said(warning, "Report Note", _WARNING)))
+    about = document.core_properties
+    about.title, about.language = layout.title[:255], office.LOCALES[layout.language]
+    about.last_modified_by, about.created, about.modified = "FlowNex", edition.written, edition.written
+    return office.packed(document)
+
+
+class _Writer:
+    def __init__(self, edition: Edition, document: Any) -> None:
+        self.layout, self.part = edition.layout, document.part
+        self.styles = word_styles.style_ids(document)
+        page = document.sections[0]
+        self.width = int((page.page_width or Cm(21)) - (page.left_margin or 0) - (page.right_margin or 0))
+        self.charts = 0
+
+    def block(self, block: Block) -> str:
+        if isinstance(block, Line):
+            return self._line(block)
+        return self._table(block) if isinstance(block, Table) else self._chart(block)
+
+    def said(self, text: str, style: str, look: str = "") -> str:
+        return self.paragraph(self._text(shown(text), look), style)
+
+    def paragraph(self, inner: str, style: str = "", setting: str = "") -> str:
+        named = f'<w:pStyle w:val="{escape(self.styles[style])}"/>' if style else ""
+        return f"<w:p><w:pPr>{named}{setting}</w:pPr>{inner}</w:p>"
+
+    def _text(self, text: str, look: str = "") -> str:
+        language = '<w:lang w:eastAsia="zh-CN"/>' * (not text.isascii())
+        return f'<w:r><w:rPr>{look}{language}</w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
+
+    def _run(self, run: Run) -> str:
+        text = self._text(run.text, _LOOKS[run.style])
+        if run.marker:
+            return f'<w:hyperlink w:anchor="reference{run.marker.number}">{text}</w:hyperlink>'
+        if run.style == "link":
+            link = self.part.relate_to(run.text, RELATION.HYPERLINK, is_external=True)
+            return f'<w:hyperlink r:id="{link}">{text}</w:hyperlink>'
+        return text
+
+    def _line(self, line: Line) -> str:
+        inner = "".join(map(self._run, runs(line, self.layout.phrases)))
+        if not (n := line.number):
+            return self.paragraph(inner, ("", "List Bullet", "List Bullet 2")[line.depth])
+        mark = f'<w:bookmarkStart w:id="{n}" w:name="reference{n}"/><w:bookmarkEnd w:id="{n}"/>'
+        return self.paragraph(f"{mark}{self._text(f'[{n}]')}<w:r><w:tab/></w:r>{inner}", "Bibliography")
+
+    def _table(self, table: Table) -> str:
+        widths = [round(share * self.width / EMU_PER_TWIP) for share in office.shares(table)]
+        numeric = [any(is_number(row[n]) for row in table.rows) for n in range(len(widths))]
+
+        def row(cells: Sequence[Cell], head: bool = False) -> str:
+            inner = "".join(
+                f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/></w:tcPr>'
+                + self.paragraph(
+                    self._text(shown(cell)),
+                    "Report Cell",
+                    "<w:keepNext/>" * head + '<w:jc w:val="right"/>' * right,
+                )
+                + "</w:tc>"
+                for cell, width, right in zip(cells, widths, numeric, strict=True)
+            )
+            return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * head}</w:trPr>{inner}</w:tr>"
+
+        grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
+        return (
+            f"{self.said(table.caption, 'caption')}<w:tbl><w:tblPr>"
+            f'<w:tblStyle w:val="{escape(self.styles["Report Table"])}"/>'
+            f'<w:tblW w:w="{sum(widths)}" w:type="dxa"/><w:tblLayout w:type="fixed"/>'
+            f'<w:tblLook w:val="0620" w:firstRow="1"/></w:tblPr><w:tblGrid>{grid}</w:tblGrid>'
+            f"{row(table.columns, True)}{''.join(map(row, table.rows))}</w:tbl>"
+        )
+
+    def _chart(self, chart: Chart) -> str:
+        """A chart is the same XML in Word as in PowerPoint, whose library can write it."""
+        self.charts += 1
+        n, data, package = self.charts, office.ChartData(chart), self.part.package
+        space: Any = drawings.parse_xml(data.xml_bytes(data.kind))  # type: ignore[no-untyped-call]
+        office.dress(NativeChart(space, None), chart, points=9)  # type: ignore[no-untyped-call]
+        plain = f"<c:spPr {nsdecls('c', 'a')}><a:noFill/><a:ln><a:noFill/></a:ln></c:spPr>"
+        space.chart.addnext(drawings.parse_xml(plain))
+        space.get_or_add_externalData().rId = "rId1"
+        part = Part(PackURI(f"/word/charts/chart{n}.xml"), TYPE.DML_CHART, serialize_part_xml(space), package)
+        book = Part(PackURI(f"/word/embeddings/chart{n}.xlsx"), TYPE.SML_SHEET, data.xlsx_blob, package)
+        part.rels.add_relationship(RELATION.PACKAGE, book, "rId1")
+        bars = len(chart.labels) * (0.45 * len(chart.series) + 0.3)
+        height = Cm(7 if chart.kind == "line" else min(1.8 + bars, 20))
+        return self.paragraph(
+            f'<w:r><w:drawing><wp:inline><wp:extent cx="{self.width}" cy="{height}"/>'
+            f'<wp:docPr id="{1000 + n}" name="Chart {n}" descr="{escape(chart.caption)}"/><a:graphic>'
+            '<a:graphicData uri="http://schemas.openxmlformats.org/drawingml/2006/chart">'
+            f'<c:chart r:id="{self.part.relate_to(part, RELATION.CHART)}"/>'
+            "</a:graphicData></a:graphic></wp:inline></w:drawing></w:r>",
+            setting='<w:spacing w:line="240" w:lineRule="auto"/>',
+        )
+
+
+def _parse(xml: str) -> list[Any]:
+    return list(parse_xml(f"<w:body {nsdecls('w', 'r', 'wp', 'a', 'c')}>{xml}</w:body>"))
