@@ -119,7 +119,7 @@ class Inquiry:
         for call in calls:
             self._made.append(
                 {"tool": call.tool}
-                if call.tool in ("sql", "write_file", "search_each")
+                if call.tool in ("sql", "run_script", "write_file", "search_each")
                 else call.model_dump()
             )
             try:
@@ -128,7 +128,9 @@ class Inquiry:
                 self._errors.append(str(error))
                 continue
             whole = self._whole(answer)
-            if whole.keys().isdisjoint(PAGED):
+            if call.tool == "run_script":
+                self._keep_script(whole)
+            elif whole.keys().isdisjoint(PAGED):
                 self._answers.append({"tool": call.tool, "answer": answer})
             elif links := whole.get("links"):
                 self._answers.append({"tool": call.tool, "answer": {"links": links}})
@@ -152,8 +154,18 @@ class Inquiry:
         else:
             self._errors.append(f"{answered['query']} failed: {answered['error']}")
 
+    def _keep_script(self, run: Mapping[str, Any]) -> None:
+        shown = {name: run[name] for name in ("script", "columns", "printed", "error") if run[name]}
+        shown |= {"rows": run["rows"][:ROWS_SHOWN], "files_written": list(run["written"])}
+        if run["truncated"] or len(run["rows"]) > ROWS_SHOWN:
+            shown["more_rows"] = True
+        if run["citable"]:
+            self._results.append({"result": f"q{len(self._results) + 1}", **shown})
+        else:
+            self._answers.append({"tool": "run_script", "answer": shown})
+
     def _claim(self, statement: Statement) -> DraftClaim:
-        queries = {result["result"]: result["sql"] for result in self._results}
+        queries = {result["result"]: result.get("script") or result["sql"] for result in self._results}
         return DraftClaim(query=queries.get(statement.result), **statement.model_dump(exclude={"result"}))
 
     @cached_property
