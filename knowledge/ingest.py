@@ -38,7 +38,9 @@ def read_version(version_id: UUID, *, check: Callable[[], None] = lambda: None) 
         try:
             with tempfile.TemporaryDirectory(prefix="flownex-") as folder:
                 reading = _read(version, Path(folder), check)
-                tables = [_table(version, *numbered) for numbered in enumerate(reading.tables)]
+                # A page comes in mid-task, and its tables could take the names that queries already use.
+                found = () if version.document.fetched_as else reading.tables
+                tables = [_table(version, *numbered) for numbered in enumerate(found)]
         except Unreadable as problem:
             give_up(version, str(problem))
         else:
