@@ -28,6 +28,8 @@ from graphs.pauses import suspend
 from graphs.reports.standing import standing_report
 from graphs.scheduler import release
 from graphs.states import NodeStatus
+from graphs.streams.inflow import Inflow
+from graphs.streams.outflow import Outflow
 
 logger = logging.getLogger(__name__)
 
@@ -62,20 +64,26 @@ def run_attempt(lease: Lease, *, then: Onward = lambda change: None) -> Lease | 
 
 
 def _attempt(lease: Lease, then: Onward) -> Lease | None:
-    journal = FencedJournal(lease)
+    journal, inflow = FencedJournal(lease), Inflow(lease)
+    if not inflow.is_last:
+        return _take_batch(lease, inflow, journal, then)
     template = read_sources(lease, journal) if lease.node.role == TaskNode.Role.PLANNER else []
     carried, standing = carry_over(lease), standing_report(lease)
     assignment = standing.brief(carried.brief(write_assignment(lease, template=template)))
+    assignment = inflow.brief(assignment)
+    outflow = Outflow(lease, assignment, journal)
     with lease.within(assignment.profile.timeout, f"The profile {assignment.profile.name}"):
         if carried.enough:
             outcome = carried.outcome(assignment)
         else:
             message = encode(assignment, lease.attempt.protocol_version)
-            outcome = decode(run_assignment(message, journal), Outcome)
+            outcome = decode(run_assignment(message, journal, outflow.hand_over), Outcome)
         if outcome.work.claims or outcome.work.draft:
             with lease.fenced() as (change, node):
                 _receive(change, node, lease, outcome, to_verify=True)
-        inspection = inspect(lease, assignment, outcome, journal, carried=carried, standing=standing)
+        inspection = inspect(
+            lease, assignment, outcome, journal, carried=carried, standing=standing, judged=outflow.judged
+        )
     findings = ledger.as_findings(lease.task, lease.node, inspection.claims, inspection.handed, carried.start)
     outcome = outcome.model_copy(update={"work": inspection.work})
     files = stage_outputs(lease, outcome, [*carried.findings, *findings], kept=carried.files)
@@ -84,7 +92,18 @@ def _attempt(lease: Lease, then: Onward) -> Lease | None:
         if node.status == NodeStatus.RUNNING:
             _receive(change, node, lease, outcome, to_verify=False)
         if (added := deliver(change, node, lease, inspection)) is not None:
+            inflow.close()
+            outflow.close(change, findings)
             _commit(change, node, lease, inspection, [*files, *added])
+        return then(change)
+
+
+def _take_batch(lease: Lease, inflow: Inflow, journal: FencedJournal, then: Onward) -> Lease | None:
+    assignment = write_assignment(lease)
+    with lease.within(assignment.profile.timeout, f"The profile {assignment.profile.name}"):
+        inflow.take(assignment, journal)
+    with lease.fenced() as (change, node):
+        inflow.wait(change, node)
         return then(change)
 
 

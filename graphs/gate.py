@@ -53,7 +53,9 @@ def inspect(
     *,
     carried: Carried,
     standing: Standing,
+    judged: Mapping[DraftClaim, Checked],
 ) -> Inspection:
+    """`judged` are the claims that were verified on the way, as batches."""
     work = outcome.work
     if work.review and carried.conflicts:
         conflicts = {frozenset(each.sides): each for each in (*work.review.conflicts, *carried.conflicts)}
@@ -73,11 +75,13 @@ def inspect(
     if not (work.claims or work.draft or (work.review and work.review.conflicts)):
         return Inspection(work=work, claims=(), handed={}, sections=None, carried=carried)
 
-    gate = _Gate(lease, assignment, journal, ledger.findings_of(lease.upstream, task=lease.task))
+    gate = Gate(lease, assignment, journal, ledger.findings_of(lease.upstream, task=lease.task))
     screened = screen(with_peoples_edits(lease.node, work.claims), gate.handed, carried.findings)
     if screened.duplicates:
         journal.emit(Entry(type="claims_refused", summary=f"{screened.duplicates} duplicates"))
-    claims = gate.second_try(gate.check(screened.claims), steps_used=outcome.steps)
+    fresh = iter(gate.check([claim for claim in screened.claims if claim not in judged]))
+    claims = [judged.get(claim) or next(fresh) for claim in screened.claims]
+    claims = gate.second_try(claims, steps_used=outcome.steps)
     claims, arbitrated = gate.arbitrate(claims)
     claims = with_peoples_decisions(lease.task, claims)
     sections, merge = None, Merge(standing, gate.handed, gate.check, gate.judge, assignment.engine != "model")
@@ -99,7 +103,7 @@ def inspect(
     )
 
 
-class _Gate:
+class Gate:
     def __init__(
         self, lease: Lease, assignment: Assignment, journal: FencedJournal, handed: Mapping[str, Finding]
     ) -> None:
@@ -150,7 +154,8 @@ class _Gate:
             for place, each in enumerate(claims)
             if each.ruling.verdict in ("rejected", "pending") and each.ruling.method != "exact"
         }
-        if not (contested and settings.FLOWNEX_ARBITER_MODEL):
+        # The arbiter is at the operator's address, where work on a tenant's own endpoint is never sent.
+        if not (contested and settings.FLOWNEX_ARBITER_MODEL) or self._assignment.profile.endpoint:
             return claims, {}
         arbiter = choose_judge(self._assignment.profile, self._journal, model=settings.FLOWNEX_ARBITER_MODEL)
         rulings = zip(

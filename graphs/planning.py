@@ -14,6 +14,7 @@ from graphs.intake import MOST_SECTIONS, NothingToRead
 from graphs.models import TaskEdge, TaskNode
 from graphs.procedures import procedure_nodes
 from graphs.states import TaskStatus
+from graphs.streams.edges import edge_kind
 
 PLANNER, REVIEWER, SYNTHESIZER, CHECKER = "plan", "review", "report", "final-check"
 TITLES = {
@@ -111,20 +112,19 @@ def add_nodes(
     after: TaskNode,
     at: int = 0,
 ) -> None:
-    """Store nodes that depend on each other or on `after`, from the position `at` or else the next one.
-
-    An edge from a node that is not critical is optional.
-    """
+    """Store nodes that depend on each other or on `after`, from the position `at` or else the next one."""
     by_key = {node.key: node for node in (after, *nodes)}
     ordered = [by_key[key] for key in in_order({after.key: (), **depends_on})[1:]]
     edges = []
     for position, node in enumerate(ordered, start=at or after.position + 1):
         node.task, node.position = change.task, position
         sources = [by_key[key] for key in dict.fromkeys(depends_on[node.key])]
-        for source in sources:
-            kind = TaskEdge.Kind.REQUIRES if source.critical else TaskEdge.Kind.OPTIONAL
-            edges.append(TaskEdge(task=change.task, source=source, target=node, kind=kind))
+        kinds = [edge_kind(change.task, source, node) for source in sources]
+        edges += [
+            TaskEdge(task=change.task, source=source, target=node, kind=kind)
+            for source, kind in zip(sources, kinds, strict=True)
+        ]
         data = {"key": node.key, "role": node.role, "depends_on": [source.pk for source in sources]}
-        change.record("node_added", node.title, node=node, data=data)
+        change.record("node_added", node.title, node=node, data=data | {"kinds": kinds})
     TaskNode.objects.bulk_create(ordered)
     TaskEdge.objects.bulk_create(edges)

@@ -28,6 +28,7 @@ from graphs.leases import end_attempt
 from graphs.models import (
     Appraisal,
     Attempt,
+    Batch,
     Citation,
     Decision,
     HelpRequest,
@@ -159,6 +160,7 @@ def _erase_claims(task: TaskGraph, versions: Several[UUID]) -> None:
 def _erase_working_notes(change: Change) -> None:
     task, mark = change.task, MARKS[change.task.language]
     Step.objects.filter(node__task=task).update(summary="", result="null", reusable=False)
+    Batch.objects.filter(edge__task=task).delete()
     task.nodes.update(intent="", feedback=[])
     # An assessment's queries are a policy's own sentences, and stay unless a policy is gone.
     policy_gone = task.sources.filter(

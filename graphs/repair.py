@@ -19,6 +19,7 @@ from graphs.models import Attempt, Claim, HelpRequest, Step, TaskEdge, TaskNode
 from graphs.outputs import manifest_of
 from graphs.scheduler import release
 from graphs.states import NODE_WAITING, NodeStatus
+from graphs.streams.edges import forget_batches
 from tenants.models import User
 
 LEFT_OUT = {"left_out": True}  # in `earlier`, of a node that a person rolled back for good
@@ -142,6 +143,7 @@ def undo(change: Change, node: TaskNode) -> None:
 def reject_steps(node: TaskNode) -> None:
     """Keep the next attempt from replaying the model's answers."""
     Step.objects.filter(node=node, kind="model").update(reusable=False)
+    forget_batches(node)
 
 
 def close_requests(change: Change, node: TaskNode, *, by: User | None = None) -> None:

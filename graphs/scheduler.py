@@ -20,6 +20,7 @@ from graphs.leases import Lease
 from graphs.models import Attempt, TaskEdge, TaskNode
 from graphs.roster import own_roles, worker_name
 from graphs.states import NODE_DONE, NODE_LEASED, NODE_WAITING, TASK_ACTIVE, NodeStatus
+from graphs.streams.edges import wake_for_batches
 from tenants import sql
 from tenants.scope import across_tenants, tenant_scope
 
@@ -90,6 +91,8 @@ def release(change: Change, *, after: TaskNode | None = None) -> None:
             change.move_node(node, NodeStatus.READY)
     if further:
         release(change)
+    else:
+        wake_for_batches(change)
 
 
 def _claim(change: Change, node: TaskNode) -> Lease:
@@ -192,7 +195,7 @@ def _any_skipped(task_id: UUID) -> QuerySet[TaskNode, tuple[str]]:
 @sql.prepared
 def _unblocked(task_id: UUID, after_id: UUID | None) -> QuerySet[TaskNode]:
     incoming = TaskEdge.objects.filter(target=OuterRef("pk"))
-    skipped = incoming.filter(source__status=NodeStatus.SKIPPED).exclude(kind=TaskEdge.Kind.OPTIONAL)
+    skipped = incoming.filter(kind=TaskEdge.Kind.REQUIRES, source__status=NodeStatus.SKIPPED)
     waiting = TaskNode.objects.filter(
         Q(incoming__source=after_id) if after_id else Q(task_id=task_id),
         ~Exists(incoming.exclude(source__status__in=NODE_DONE)),
