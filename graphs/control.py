@@ -106,10 +106,6 @@ def can_roll_back(task: TaskGraph, node: TaskNode) -> bool:
     return not _why_no_roll_back(task, node)
 
 
-def can_leave_out(node: TaskNode) -> bool:
-    return not node.critical
-
-
 def can_skip(task: TaskGraph, node: TaskNode) -> bool:
     return not _why_no_skip(task, node)
 
@@ -137,7 +133,7 @@ def roll_back_node(*, node: TaskNode, actor: User | None, reason: str = "", agai
         node = TaskNode.objects.get(pk=node.pk)
         if refusal := _why_no_roll_back(change.task, node):
             raise Refusal(refusal)
-        if not (again or can_leave_out(node)):
+        if node.critical and not again:
             raise Refusal(_("The task cannot do without this node, so it has to be done again."))
         change.record(
             "node_rolled_back", node.title, node=node, agent=actor_name(actor), data={"again": again}

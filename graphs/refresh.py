@@ -8,6 +8,7 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
 from agents.protocol import Brief
+from graphs.access import manages_document
 from graphs.changes import Change, changing
 from graphs.models import Source, TaskGraph, TaskNode
 from graphs.procedures import deal_obligations_again
@@ -15,7 +16,7 @@ from graphs.repair import go_on, note_cause, reconsider
 from graphs.staleness import Update, mark_stale, newer_versions, unfinished_versions
 from graphs.states import TaskStatus
 from graphs.tasks import actor_name
-from knowledge.access import who_may_open
+from knowledge.access import NotAllowed, who_may_open
 from knowledge.documents import add_upload
 from knowledge.library import sources_in
 from knowledge.models import Document, DocumentVersion
@@ -81,10 +82,14 @@ def own_documents(task: TaskGraph) -> list[Document]:
     return list(documents.select_related("collection").order_by("name"))
 
 
-def add_version(*, task: TaskGraph, document: Document, name: str, stream: IO[bytes]) -> DocumentVersion:
+def add_version(
+    *, task: TaskGraph, document: Document, name: str, stream: IO[bytes], actor: Member
+) -> DocumentVersion:
     """A newer version of one of the task's own uploads, whatever the new file is called."""
     if document not in own_documents(task):
         raise Refusal(_("That is none of this task’s own uploads. Add the version in the Library."))
+    if not manages_document(actor, document):
+        raise NotAllowed(_("Only the document’s owner or an admin can give it a new version."))
     suffix = PurePosixPath(document.name).suffix.lower()
     if PurePosixPath(name).suffix.lower() != suffix:
         raise Refusal(_("A new version is a file of the same kind (%(suffix)s).") % {"suffix": suffix})

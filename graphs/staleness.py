@@ -10,6 +10,7 @@ from graphs.changes import changing
 from graphs.impact import resting_on
 from graphs.models import Claim, Source, TaskGraph
 from graphs.renewal import Renewal
+from knowledge.documents import newest_versions
 from knowledge.models import DocumentVersion
 from tenants.scope import across_tenants, tenant_scope
 
@@ -84,3 +85,11 @@ def unfinished_versions(task: TaskGraph) -> QuerySet[DocumentVersion]:
         document__versions__number__lt=F("number"),
         status__in=[DocumentVersion.Status.PENDING, DocumentVersion.Status.READING],
     )
+
+
+def unreadable_versions(task: TaskGraph) -> list[DocumentVersion]:
+    """Where a source's newest version could not be read, so that the task keeps to an older one."""
+    own = task.sources.filter(use__in=READ)
+    newest = newest_versions(own.values_list("version__document__collection", flat=True))
+    unread = newest.filter(document__in=own.values("version__document"), status=DocumentVersion.Status.UNREAD)
+    return list(unread.exclude(pk__in=own.values("version")))

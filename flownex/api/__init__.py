@@ -7,7 +7,19 @@ from ninja import NinjaAPI
 from ninja.renderers import BaseRenderer
 from pydantic_core import to_json
 
-from flownex.api import collections, documents, errors, events, exports, files, inbox, nodes, review, tasks
+from flownex.api import (
+    collections,
+    documents,
+    errors,
+    events,
+    exports,
+    files,
+    inbox,
+    nodes,
+    reports,
+    review,
+    tasks,
+)
 from flownex.api.auth import BearerKey, in_tenant_scope
 from knowledge.access import NotAllowed
 
@@ -32,5 +44,5 @@ api = NinjaAPI(
 api.add_decorator(in_tenant_scope)
 errors.add_handlers(api)
 api.add_exception_handler(NotAllowed, collections.not_allowed)
-for routes in (tasks, exports, review, inbox, events, nodes, collections, documents, files):
+for routes in (tasks, reports, exports, review, inbox, events, nodes, collections, documents, files):
     api.add_router("", routes.router)

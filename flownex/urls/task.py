@@ -3,6 +3,7 @@
 from django.urls import path
 
 from flownex.web import actions, arbitration, exports, files, sharing, task_page
+from flownex.web.report import changes, editor, refresh
 
 urlpatterns = [
     path("", task_page.task, name="task"),
@@ -11,6 +12,10 @@ urlpatterns = [
     path("share/", sharing.task, name="share_task"),
     path("budget/", actions.budget, name="budget"),
     path("nodes/<uuid:node_id>/retry/", actions.retry, name="retry"),
+    path("changes/", changes.changes, name="report_changes"),
+    path("edit/", editor.editor, name="edit_report"),
+    path("refresh/", refresh.refresh, name="refresh"),
+    path("nodes/<uuid:node_id>/roll-back/", actions.roll_back, name="roll_back"),
     path("nodes/<uuid:node_id>/skip/", actions.skip, name="skip"),
     path("nodes/<uuid:node_id>/decision/", arbitration.node, name="decision"),
     path("claims/<uuid:claim_id>/", arbitration.claim, name="claim"),

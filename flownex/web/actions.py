@@ -1,4 +1,4 @@
-"""Cancel or resume a task, raise its budget, and retry or skip a node after listing what that affects.
+"""Cancel or resume a task, raise its budget, and retry, roll back or skip a node after a preview.
 
 The Inbox's forms post here too. They name their request in the address, and lead back to the Inbox.
 """
@@ -21,6 +21,7 @@ from flownex.web.visits import Visit, member_page
 from graphs import control
 from graphs.access import check_manages_task, check_steers_task, visible_tasks
 from graphs.budgets import limits_of
+from graphs.impact import DELIVERED, impact_of
 from graphs.models import HelpRequest, TaskGraph, TaskNode
 from tenants.refusal import Refusal
 
@@ -102,6 +103,21 @@ def retry(visit: Visit, task_id: UUID, node_id: UUID) -> HttpResponse:
 
 @member_page("GET", "HEAD", "POST")
 @steering
+def roll_back(visit: Visit, task_id: UUID, node_id: UUID) -> HttpResponse:
+    task = visit.task(task_id)
+    node = get_object_or_404(TaskNode.objects, task=task, pk=node_id)
+    if (posted := visit.posted) is None:
+        return _confirm(visit, task, node, "task/roll_back.html")
+    reason, again = posted.get("reason", ""), "leave_out" not in posted
+    try:
+        control.roll_back_node(node=node, actor=visit.member.user, reason=reason, again=again)
+    except Refusal as refusal:
+        return _confirm(visit, task, node, "task/roll_back.html", str(refusal))
+    return _done(visit, task, _("The node was rolled back."), node)
+
+
+@member_page("GET", "HEAD", "POST")
+@steering
 def skip(visit: Visit, task_id: UUID, node_id: UUID) -> HttpResponse:
     task = visit.task(task_id)
     node = get_object_or_404(TaskNode.objects, task=task, pk=node_id)
@@ -118,6 +134,7 @@ def _confirm(visit: Visit, task: TaskGraph, node: TaskNode, template: str, refus
     context = {
         "node": node,
         "affected": control.affected_by(node),
+        "impact": node.status in DELIVERED and impact_of(task, nodes=[node]),
         "profiles": Profile.objects.filter(role=node.role).order_by("-priority", "pk"),
         "back": _back(visit, task, node),
         "refusal": refusal,

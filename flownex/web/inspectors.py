@@ -13,7 +13,17 @@ from graphs import control
 from graphs.models import Citation, Claim, Sentence, Step, TaskGraph, TaskNode
 
 LISTED = 50
-_ACTIVITY = ("tool_call", "tool_denied", "model_call", "step_replayed", "node_failure", "remedy", "rework")
+_ACTIVITY = (
+    "tool_call",
+    "tool_denied",
+    "model_call",
+    "step_replayed",
+    "node_failure",
+    "remedy",
+    "rework",
+    "repair_started",
+    "work_kept",
+)
 
 
 def node_inspector(task: TaskGraph, key: str) -> dict[str, object] | None:
@@ -37,6 +47,7 @@ def node_inspector(task: TaskGraph, key: str) -> dict[str, object] | None:
             read=Sum("input_tokens"), written=Sum("output_tokens")
         ),
         "can_retry": control.can_retry(task, node),
+        "can_roll_back": control.can_roll_back(task, node),
         "can_skip": control.can_skip(task, node),
     }
 

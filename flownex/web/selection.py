@@ -46,6 +46,7 @@ class ListFilter(Address):
 class Selection(Address):
     tab: str = ""
     reading: int | None = None
+    version: int | None = None  # of the report
     verdict: str = ""
     page: int | None = None
     checkpoint: UUID | None = None
@@ -69,6 +70,7 @@ class _ListForm(forms.Form):
 
 class _TaskForm(forms.Form):
     tab = forms.ChoiceField(choices=TABS)
+    version = forms.IntegerField(min_value=1, max_value=1_000_000)
     reading = forms.IntegerField(min_value=1, max_value=1)
     verdict = forms.ChoiceField(choices=Verdict.choices)
     page = forms.IntegerField(min_value=1)

@@ -8,10 +8,11 @@ from audit import log
 from flownex.web.drawing import draw
 from flownex.web.selection import Selection
 from graphs.approvals import approval_of, standing_of
-from graphs.models import Citation, Claim, FeishuApp, Source, TaskEdge, TaskGraph, TaskNode, Verdict
+from graphs.models import Citation, Claim, FeishuApp, Section, Source, TaskEdge, TaskGraph, TaskNode, Verdict
 from graphs.reports.formats import FORMATS
 from graphs.reports.html import to_html
 from graphs.reports.layout import lay_out
+from graphs.staleness import newer_versions, stale_claims
 from graphs.task_json import latest_report
 
 PAGE_SIZE = 50
@@ -28,14 +29,23 @@ def report_tab(task: TaskGraph, at: Selection) -> dict[str, object]:
     report = latest_report(task)
     if report is None:
         return {}
+    newest = report.version
+    report = (at.version and task.reports.filter(version=at.version).first()) or report
+    outdated = len(newer_versions(task))
     layout = lay_out(report)
     body = to_html(
         layout, lambda marker: at.inspect(citation=marker.citation_id, sentence=marker.sentence_id)
     )
     parts = layout.appraisal.parts if layout.appraisal else []
     left_out = current_claims(task).exclude(sentences__section__report=report)
+    left_out = left_out if report.version == newest else left_out.none()
     return {
         "report": report,
+        "newest": newest,
+        "versions": range(newest, 0, -1),
+        "outdated": outdated,
+        "stale": outdated and stale_claims(task).count(),
+        "editable": not any(part.kind == Section.Kind.CHECKED_DRAFT for part in layout.sections),
         "approval": approval_of(report),
         "standing": standing_of(report),
         "layout": layout,

@@ -8,15 +8,14 @@ from django.utils.translation import gettext as _
 from agents.protocol import DraftClaim
 from agents.verifier import verify
 from graphs import ledger
-from graphs.access import REVIEWING_ROLES, manages_task
+from graphs.access import check_steers_task
 from graphs.changes import changing
 from graphs.impact import DELIVERED
-from graphs.models import Claim, Manuscript, Report, TaskGraph, TaskNode
+from graphs.models import Claim, Manuscript, Report, Section, TaskGraph, TaskNode
 from graphs.refresh import AT_REST
 from graphs.repair import dependents_of, go_on, note_cause, reconsider
 from graphs.reports.merging import refutes
 from graphs.reports.wanted import Wanted, WantedSection, WantedSentence, as_wanted, body_of
-from knowledge.access import NotAllowed
 from knowledge.storable import storable
 from tenants.models import Member
 from tenants.refusal import Refusal
@@ -39,8 +38,13 @@ class Faults(Refusal):
         self.faults = faults
 
 
-def may_edit(member: Member, task: TaskGraph) -> bool:
-    return manages_task(member, task) or member.role in REVIEWING_ROLES
+def check_editable(task: TaskGraph, member: Member) -> Report:
+    """Returns the newest version."""
+    check_steers_task(member, task)
+    report = task.reports.order_by("version").last()
+    if not report or not report.sections.filter(kind=Section.Kind.BODY).exists():
+        raise Refusal(_("This task has no report that can be edited."))
+    return report
 
 
 def citable_claims(task: TaskGraph) -> list[Claim]:
@@ -49,16 +53,14 @@ def citable_claims(task: TaskGraph) -> list[Claim]:
 
 def edit_report(*, task: TaskGraph, base: int, wanted: Wanted, member: Member) -> bool:
     """`wanted` replaces the body of version `base`, which must be the newest. False if nothing differs."""
-    if not may_edit(member, task):
-        raise NotAllowed(_("Only the task’s creator, a reviewer or an admin can edit its report."))
-    report = _editable(task, base)
+    report = _at_rest(task, member, base)
     before = as_wanted(report)
     wanted = _cleaned(wanted, before)
     if _shape(wanted) == _shape(before) and not report.conflicts:
         return False
     _check_sentences(task, wanted, before)
     with changing(task.pk) as change:
-        _editable(change.task, base)
+        _at_rest(change.task, member, base)
         writer = task.nodes.filter(role=TaskNode.Role.SYNTHESIZER, status__in=DELIVERED).last()
         assert writer
         editor = member.user.email
@@ -80,10 +82,8 @@ def edit_report(*, task: TaskGraph, base: int, wanted: Wanted, member: Member) -
     return True
 
 
-def _editable(task: TaskGraph, base: int) -> Report:
-    report = task.reports.order_by("version").last()
-    if not report or not (body_of(report) or task.manuscripts.exists()):
-        raise Refusal(_("This task has no report that can be edited."))
+def _at_rest(task: TaskGraph, member: Member, base: int) -> Report:
+    report = check_editable(task, member)
     if report.version != base:
         raise Overtaken(_("The report has changed since: it is at version %(n)s.") % {"n": report.version})
     resting = task.nodes.filter(role=TaskNode.Role.SYNTHESIZER, status__in=DELIVERED).exists()

@@ -25,9 +25,15 @@ def task(model):
     return branches.run(model, "cranes", "railway")
 
 
+def admin(task):
+    return add_member(tenant=task.tenant, email="admin@example.com", role="admin")
+
+
 def replace(task, name, text, *, read=True):
     document = next(each for each in own_documents(task) if each.name == name)
-    version = add_version(task=task, document=document, name=f"new {name}", stream=BytesIO(text.encode()))
+    version = add_version(
+        task=task, document=document, name=f"new {name}", stream=BytesIO(text.encode()), actor=admin(task)
+    )
     return read_version(version.pk) if read else version
 
 
@@ -141,6 +147,12 @@ def test_a_changed_policy_is_assessed_anew(working):
 def test_a_version_of_another_kind_and_a_refresh_of_an_unfinished_task_are_refused(working):
     task = start()
     with pytest.raises(Refusal, match="same kind"):
-        add_version(task=task, document=own_documents(task)[0], name="notes.pdf", stream=BytesIO(b"x"))
+        add_version(
+            task=task,
+            document=own_documents(task)[0],
+            name="notes.pdf",
+            stream=BytesIO(b"x"),
+            actor=admin(task),
+        )
     with pytest.raises(Refusal, match="finished its report"):
         refresh_task(task=task, actor=None)

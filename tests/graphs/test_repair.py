@@ -78,7 +78,7 @@ def test_a_reasoner_keeps_the_claims_that_did_not_rest_on_the_rejected_one(model
     own = Claim.objects.filter(node__key="railway-why", current=True).order_by("position")
     assert [each.ref for each in own] == ["railway-why.2", "railway-why.3"]
     assert (own[0], lost.text in report_text(task)) == (kept, False)
-    assert model.asked("reasoner")[-1].brief["claims_kept"] == [kept.text]
+    assert model.asked("reasoner")[-2].brief["claims_kept"] == [kept.text]
 
 
 def test_followers_of_a_node_that_is_redone_to_the_same_effect_ask_no_model(model, task):

@@ -1,0 +1,176 @@
+"""A report's versions: read, compare and edit them, and refresh the report from newer documents."""
+
+from datetime import datetime
+from typing import IO, Annotated, cast
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from ninja import Field, File, Path, Query, Router, Schema, UploadedFile
+from ninja.errors import HttpError
+
+from flownex.api.auth import ApiRequest
+from flownex.api.errors import refusals_as_conflicts
+from flownex.api.paging import LARGEST_NUMBER, Paging
+from flownex.api.tasks import load_task
+from graphs import refresh
+from graphs.access import check_steers_task, visible_documents
+from graphs.models import Report, TaskGraph
+from graphs.reports.comparison import Cause, Comparison, compare
+from graphs.reports.editing import Faults, edit_report
+from graphs.reports.layout import lay_out
+from graphs.reports.markdown import to_markdown
+from graphs.reports.wanted import Wanted, WantedSection, as_wanted
+from graphs.staleness import stale_claims, unfinished_versions
+from graphs.task_json import TaskJson, task_json
+from knowledge.access import NotAllowed
+from tenants.refusal import Refusal
+
+router = Router(tags=["reports"])
+Number = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
+
+
+class EditConflict(Schema):
+    kind: str = Field(description="ungrounded, refused or returned")
+    section: str
+    text: str
+    editor: str
+    reason: str
+
+
+class VersionSummary(Schema):
+    version: int
+    created_at: datetime
+    causes: list[Cause]
+    conflicts: list[EditConflict]
+
+
+class VersionPage(Schema):
+    items: list[VersionSummary]
+    count: int
+
+
+class Version(VersionSummary):
+    markdown: str
+    sections: list[WantedSection] = Field(description="The body, in the shape that an edit sends back.")
+
+
+class Edit(Schema):
+    base: Number = Field(description="The version that was edited. It must still be the newest.")
+    sections: list[WantedSection]
+
+
+class Newer(Schema):
+    document: str
+    version: UUID
+    new_document: bool
+
+
+class Freshness(Schema):
+    updates: list[Newer] = Field(description="What a refresh would take in.")
+    reading: int = Field(description="Newer versions that are still being read.")
+    stale_claims: list[UUID]
+    every_days: int | None
+    next_at: datetime | None
+
+
+class Schedule(Schema):
+    every_days: int | None = Field(ge=1, le=refresh.MOST_DAYS)
+
+
+@router.get("/tasks/{uuid:task_id}/reports", response=VersionPage)
+def list_versions(request: ApiRequest, task_id: UUID, paging: Query[Paging]) -> VersionPage:
+    """The newest first."""
+    reports = load_task(request, task_id).reports.order_by("-version")
+    return VersionPage(items=paging.items(reports, VersionSummary.from_orm), count=reports.count())
+
+
+@router.post("/tasks/{uuid:task_id}/reports", response=TaskJson)
+def edit(request: ApiRequest, task_id: UUID, body: Edit) -> TaskJson:
+    """Replace the report's body. The task runs until the edit is verified and stored as the next version."""
+    task = load_task(request, task_id)
+    try:
+        edit_report(
+            task=task, base=body.base, wanted=Wanted(sections=tuple(body.sections)), member=request.auth
+        )
+    except NotAllowed:
+        raise
+    except Refusal as refusal:
+        raise HttpError(422 if isinstance(refusal, Faults) else 409, str(refusal)) from refusal
+    return task_json(load_task(request, task_id))
+
+
+@router.get("/tasks/{uuid:task_id}/reports/{int:number}", response=Version)
+def get_version(request: ApiRequest, task_id: UUID, number: Path[Number]) -> Version:
+    report = _version(load_task(request, task_id), number)
+    return Version(
+        **dict(VersionSummary.from_orm(report)),
+        markdown=to_markdown(lay_out(report)),
+        sections=list(as_wanted(report).sections),
+    )
+
+
+@router.get("/tasks/{uuid:task_id}/reports/{int:number}/diff", response=Comparison)
+def diff(
+    request: ApiRequest, task_id: UUID, number: Path[Number], against: Number | None = None
+) -> Comparison:
+    """What is different from the version before, or from `against`, and why."""
+    task = load_task(request, task_id)
+    older, newer = sorted((against or max(number - 1, 1), number))
+    return compare(_version(task, older), _version(task, newer))
+
+
+@router.get("/tasks/{uuid:task_id}/refresh", response=Freshness)
+def freshness(request: ApiRequest, task_id: UUID) -> Freshness:
+    return _freshness(load_task(request, task_id))
+
+
+@router.post("/tasks/{uuid:task_id}/refresh", response=TaskJson)
+def start_refresh(request: ApiRequest, task_id: UUID) -> TaskJson:
+    """Redo what newer documents have changed. With none, nothing happens."""
+    task = _steered(request, task_id)
+    with refusals_as_conflicts():
+        refresh.refresh_task(task=task, actor=request.auth.user)
+    return task_json(load_task(request, task_id))
+
+
+@router.post("/tasks/{uuid:task_id}/refresh/schedule", response=Freshness)
+def schedule(request: ApiRequest, task_id: UUID, body: Schedule) -> Freshness:
+    """Null stops the schedule."""
+    refresh.schedule_refresh(task=_steered(request, task_id), days=body.every_days, actor=request.auth.user)
+    return _freshness(load_task(request, task_id))
+
+
+@router.post("/tasks/{uuid:task_id}/documents/{uuid:document_id}/versions", response={201: Freshness})
+def add_version(request: ApiRequest, task_id: UUID, document_id: UUID, file: File[UploadedFile]) -> Freshness:
+    """A new version of one of the task's own uploads. It is read in the background."""
+    task = _steered(request, task_id)
+    document = get_object_or_404(visible_documents(request.auth), pk=document_id)
+    refresh.add_version(
+        task=task, document=document, name=file.name or "", stream=cast(IO[bytes], file), actor=request.auth
+    )
+    return _freshness(task)
+
+
+def _version(task: TaskGraph, number: int) -> Report:
+    return get_object_or_404(task.reports, version=number)
+
+
+def _steered(request: ApiRequest, task_id: UUID) -> TaskGraph:
+    task = load_task(request, task_id)
+    check_steers_task(request.auth, task)
+    return task
+
+
+def _freshness(task: TaskGraph) -> Freshness:
+    return Freshness(
+        updates=[
+            Newer(
+                document=each.version.document.name, version=each.version.pk, new_document=not each.replaces
+            )
+            for each in refresh.updates_for(task)
+        ],
+        reading=unfinished_versions(task).count(),
+        stale_claims=list(stale_claims(task).values_list("pk", flat=True)),
+        every_days=task.refresh_days,
+        next_at=task.refresh_at,
+    )
