@@ -53,6 +53,14 @@ class Denied(ToolError):
         self.check = check
 
 
+class NotSent(ToolError):
+    """The call never reached the outside tool, or was turned away before it could run."""
+
+
+class NoAnswer(ToolError):
+    """The outside tool may have run, but no usable answer came."""
+
+
 class BadReply(Failure):
     """The model's replies could not be used, even after asking again."""
 

@@ -11,6 +11,9 @@ from agents.failures import Check
 from agents.protocol import Message
 from audit.log import Entry
 
+# What a tool does outside FlowNex: nothing, something that must not be repeated, or that also needs approval.
+Effect = Literal["none", "once", "approved"]
+
 
 class Usage(Message):
     input_tokens: int = 0
@@ -31,6 +34,8 @@ class Call:
     most: Usage = field(default_factory=Usage)  # what a model call can use at worst
     timeout: float | None = None  # seconds, if the call has a deadline of its own
     replay: bool = True  # false for calls that are cheap and must see, or change, the present
+    effect: Effect = "none"
+    arguments: JsonValue = None  # of a tool, as a person is shown them
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from agents.protocol import Assignment, Engine, Outcome, Role, Work
 from agents.research.choice import web_agent
 from agents.roles.second_try import try_again
 from agents.skills import SKILLS
+from agents.skills.assigning import with_skills
 from agents.skills.draft_check import plan_check
 from agents.versions import Wire, decode, encode
 
@@ -26,7 +27,7 @@ def run_assignment(message: Wire, journal: AttemptJournal, hand_over: HandOver |
     outcome = Outcome(
         assignment_id=assignment.id,
         fingerprint=assignment.fingerprint,
-        work=work,
+        work=with_skills(work, assignment),
         steps=assignment.profile.max_steps - desk.steps_left,
         files=desk.sandbox.written,
     )

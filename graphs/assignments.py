@@ -16,9 +16,11 @@ from agents.protocol import Assignment, Engine, Heading
 from agents.sandbox.bounds import UNBOUNDED
 from agents.sandbox.layers import intersect
 from agents.sandbox.tokens import Grant, sign
+from agents.skills.library import skill_terms, skills_offered
 from graphs.dag import reachable
 from graphs.leases import Lease
 from graphs.models import Source, TaskEdge, TaskGraph, TaskNode
+from graphs.outside_calls import answers_given
 from graphs.permits import closed_to_creator, layers_of
 from graphs.plans.context import context_of
 from graphs.playbooks import playbooks
@@ -67,7 +69,7 @@ def digest_of(value: object) -> str:
 
 def readable_sources(lease: Lease) -> list[UUID]:
     """All that the node's claims may cite."""
-    return [*_documents(lease), *pages_read(lease.task)]
+    return [*_documents(lease), *pages_read(lease.task), *answers_given(lease.task)]
 
 
 def _documents(lease: Lease) -> list[UUID]:
@@ -111,6 +113,8 @@ def write_assignment(lease: Lease, *, template: Sequence[Heading] = ()) -> Assig
             "fingerprint": lease.attempt.fingerprint,
             "playbooks": offered if node.role == TaskNode.Role.PLANNER else (),
             "skills": node.skills,
+            "skill": skill_terms(node.skill) if node.skill else None,
+            "skills_offered": skills_offered() if node.role == TaskNode.Role.PLANNER else (),
             "rules": rules_in(passage.text for passage in policies),
             "playbook": task.playbook,
             "web": task.web,
@@ -172,5 +176,5 @@ def _arrows_back(task_id: UUID) -> QuerySet[TaskEdge, tuple[UUID, UUID]]:
 
 @sql.prepared
 def _sources(task_id: UUID) -> QuerySet[Source, tuple[UUID, str]]:
-    given = Source.objects.filter(task_id=task_id).exclude(use=Source.Use.WEB)
+    given = Source.objects.filter(task_id=task_id).exclude(use__in=[Source.Use.WEB, Source.Use.TOOL])
     return given.order_by("pk").values_list("version_id", "use")

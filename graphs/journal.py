@@ -21,6 +21,7 @@ from graphs.assignments import digest_of
 from graphs.budgets import charge, cost_of
 from graphs.leases import Lease
 from graphs.models import Price, Step
+from graphs.outside_calls import SideEffect, keep_answer
 from graphs.permits import closed_to_creator
 from graphs.research import keep_effects
 from knowledge.storable import storable
@@ -48,6 +49,9 @@ class FencedJournal:
             return value
         if not has_room():
             raise DiskFull
+        if call.effect != "none":
+            effect = SideEffect(lease, call, digest_of([call.name, call.arguments]))
+            return effect.settled() or self._use_tool(call, lambda: effect.send(run), key).value
         return (self._ask_model if call.kind == "model" else self._use_tool)(call, run, key).value
 
     def emit(self, entry: Entry) -> None:
@@ -150,6 +154,7 @@ class FencedJournal:
             )
             if call.kind == "tool":
                 keep_effects(change, node, step, result.value)
+                keep_answer(change, node, step, result.value)
             charge(change, seconds=seconds, usage=usage if call.kind == "model" else None, cost=cost)
 
 

@@ -1,4 +1,4 @@
-"""Who has a say in a node's token: its role, the tenant, the task's creator, the profile and the node."""
+"""Who has a say in a node's token: its role, the tenant, the task, a skill, the profile and the node."""
 
 from uuid import UUID
 
@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from agents.models import Profile
 from agents.sandbox.grants import standing_layers
 from agents.sandbox.layers import Layer, only
+from agents.skills.library import skill_layer
 from graphs.models import TaskGraph, TaskNode
 from knowledge.access import who_may_open
 from knowledge.models import Collection
@@ -19,6 +20,7 @@ def layers_of(task: TaskGraph, node: TaskNode, profile: Profile) -> list[Layer]:
     return [
         *standing_layers(node.role),
         *([] if task.web else [Layer(name="task", without=("web_search", "fetch"))]),
+        *([skill_layer(node.skill)] if node.skill else []),
         Layer(name="profile", tools=only(profile.tools)),
         Layer(name="node", tools=only(node.tools)),
     ]

@@ -21,6 +21,7 @@ def brief(desk: Desk, **more: object) -> dict[str, object]:
         **more,
     }
     fields |= {
+        "skill": assignment.skill and assignment.skill.model_dump(include={"name", "instructions"}),
         "feedback": assignment.feedback,
         "claims_kept": assignment.kept,
         "claims_rejected": [claim.model_dump() for claim in assignment.refused],

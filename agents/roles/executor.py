@@ -1,6 +1,7 @@
 """The Executor: answer number questions with SQL over whole tables."""
 
 from agents.desk import Desk
+from agents.mcp.models import PREFIX
 from agents.protocol import Notes, Work
 from agents.roles.briefs import brief, show_finding, show_table, subtask
 from agents.roles.inquiry import Inquiry, ToolCall, Turn
@@ -13,7 +14,7 @@ SMALL_TABLE_ROWS = 40
 def execute(desk: Desk) -> Work:
     assignment = desk.assignment
     tables = desk.computable().tables
-    if not tables:
+    if not (tables or any(name.startswith(PREFIX) for name in desk.sandbox.tools())):
         return Work(notes=Notes(open_questions=("The sources hold no table to compute from.",)))
     wanted = set(terms(" ".join((assignment.title, assignment.intent, *assignment.queries))))
     ranked = sorted(tables, key=lambda table: -len(wanted.intersection(terms(str(show_table(table))))))

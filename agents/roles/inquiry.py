@@ -72,6 +72,8 @@ class Inquiry:
 
         Every turn shows `standing`, or as much as fits. Up to half of the steps may go on further chunks.
         """
+        if (skill := self._desk.assignment.skill) and skill.tools is not None:
+            calls = [call for call in calls if call.tool in skill.tools]  # or our own habit would be refused
         turns: list[AnyTurn] = []
         asked = 1  # turns, not counting those that only showed a further chunk
         while True:

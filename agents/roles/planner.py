@@ -18,6 +18,7 @@ def plan(desk: Desk) -> Work:
         template=[{"title": heading.title, "guidance": heading.intent} for heading in assignment.outline],
         plan=show_plan(assignment.plan),
         request=assignment.request,
+        skills=[skill.model_dump(exclude_defaults=True) for skill in assignment.skills_offered],
         document_count=len(sources.documents),
         table_count=len(sources.tables),
     )

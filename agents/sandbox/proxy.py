@@ -108,6 +108,8 @@ class Sandbox:
             inputs=[*inputs, *tool.depends_on(args, access)],
             replay=tool.replay,
             timeout=tool.timeout,
+            effect=tool.effect,
+            arguments=given,
         )
         fingerprint = json.dumps([tool.name, given], sort_keys=True)
         # An earlier attempt's step is replayed for free, once. Asking for it again is this attempt's doing.

@@ -30,8 +30,15 @@ _ALL: tuple[Tool[Any, Any], ...] = (
 )
 TOOLS = {tool.name: tool for tool in _ALL}
 
+
+def _mcp_tools() -> Iterable[Tool[Any, Any]]:
+    from agents.mcp.tools import mcp_tools  # which imports this package
+
+    return mcp_tools()
+
+
 # Each gives tools that the tenant in scope has added. They are off until an admin grants them.
-TENANT_TOOLS: tuple[Callable[[], Iterable[Tool[Any, Any]]], ...] = ()
+TENANT_TOOLS: tuple[Callable[[], Iterable[Tool[Any, Any]]], ...] = (_mcp_tools,)
 
 
 def all_tools() -> dict[str, Tool[Any, Any]]:

@@ -8,6 +8,7 @@ from uuid import UUID
 from pydantic import ConfigDict, JsonValue
 
 from agents.failures import Denied
+from agents.journal import Effect
 from agents.protocol import Message
 from agents.sandbox.bounds import UNBOUNDED, Bounds, Kind
 from agents.sandbox.tokens import Grant
@@ -59,6 +60,7 @@ class Tool(Generic[Arguments, Answer]):
     summary: Callable[[Arguments], str]  # for the log
     permit: Callable[[Arguments, Grant], None] = lambda arguments, grant: None  # raises `Denied`
     replay: bool = True
+    effect: Effect = "none"
     timeout: float = 60  # seconds
     limited_by: tuple[Kind, ...] = ()  # beside ranges, choices and rates, which any tool takes
     paths: Callable[[Arguments, Grant], Iterable[str]] = lambda arguments, grant: ()  # held to the folders
