@@ -3,6 +3,7 @@
 from django.urls import path
 
 from flownex.web.administration import agents, budgets, endpoints, profiles
+from flownex.web.plans import playbooks
 
 urlpatterns = [
     path("", agents.agents, name="agents"),
@@ -13,6 +14,7 @@ urlpatterns = [
     path("models/<int:endpoint_id>/remove/", endpoints.remove_endpoint, name="remove_endpoint"),
     path("profiles/new/", profiles.profile, name="new_profile"),
     path("profiles/<int:profile_id>/", profiles.profile, name="profile"),
+    path("playbooks/<uuid:playbook_id>/remove/", playbooks.remove, name="remove_playbook"),
     path("price/", budgets.price, name="price"),
     path("task-budget/", budgets.task_budget, name="task_budget"),
     path("month-budget/", budgets.month_budget, name="month_budget"),

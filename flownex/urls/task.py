@@ -1,12 +1,13 @@
 """The addresses under /t/TENANT/tasks/ID/."""
 
-from django.urls import path
+from django.urls import include, path
 
 from flownex.web import actions, arbitration, exports, files, sharing, task_page
 from flownex.web.report import changes, editor, refresh
 
 urlpatterns = [
     path("", task_page.task, name="task"),
+    path("", include("flownex.urls.plans")),
     path("cancel/", actions.cancel, name="cancel"),
     path("resume/", actions.resume, name="resume"),
     path("share/", sharing.task, name="share_task"),

@@ -12,6 +12,7 @@ from django.urls import URLResolver, get_resolver
 from agents.models import ModelEndpoint
 from flownex.api import api
 from flownex.web import sockets
+from graphs.models import SavedPlaybook
 from tenants.models import ApiKey, Invitation, Member
 from tests.support.projects import project_of
 
@@ -36,6 +37,7 @@ RULES = [
     (r"tenant>/(agents|health|settings|members|permissions|audit)/", ADMINS),
     (r"tenant>/inbox/bulk/", REVIEWERS),
     (r"api/v1/(decisions|inbox/assignments)$", REVIEWERS | {"outsider"}),  # an admin, in their own tenant
+    (r"api/v1/playbooks/", {"analyst", "admin"}),
     (r"api/v1/.*/decision$", OWNER_IF_REVIEWER),
     (r"(task|node|claim|collection|project|document|version)_id>", OWNER),
     (r" t/<slug:tenant>/", MEMBERS),
@@ -58,6 +60,9 @@ VALUES = {
     "node_id": lambda case: case.failed.pk,
     "number": lambda case: 1,
     "page": lambda case: 1,
+    "playbook_id": lambda case: (
+        SavedPlaybook.objects.get_or_create(name="Ours", content={}, creator=case.task.creator)[0].pk
+    ),
     "profile_id": lambda case: case.profile.pk,
     "project_id": lambda case: project_of(case).pk,
     "provider_id": lambda case: "acme",
@@ -82,6 +87,11 @@ BODIES = [
     (r"POST .*/refresh/schedule$", {"every_days": None}),
     (r"POST .*document_id>/versions$", lambda: {"file": SimpleUploadedFile("a.md", b"Some notes.")}),
     (r"POST .*/files/restore$", {"path": "nodes/costs/handoff.json"}),
+    (r"PATCH .*/plan$", {"edits": [{"op": "add", "title": "Steel"}]}),
+    (
+        r"POST .*/(plan/\w+|follow-ups|feedback)$",
+        {"request": "Add steel", "answers": [], "name": "New", "goal": "Why?", "comment": "Good."},
+    ),
     (r"PUT ", {"audience": "private"}),
     (r"PATCH ", {"standing": "draft"}),
 ]
