@@ -10,6 +10,7 @@ from agents.models import ModelEndpoint, Profile
 from agents.profiles import ensure_profiles, terms_of
 from flownex.web.administration.records import RECENT_TASKS, Record, profile_records
 from flownex.web.amounts import meters
+from flownex.web.plans.playbooks import playbooks_panel
 from flownex.web.visits import Visit, admin_page
 from graphs.budgets import Amount, spent_this_month, tenant_limits
 from graphs.models import Budget, Price, TaskNode
@@ -40,6 +41,7 @@ def agents(visit: Visit) -> HttpResponse:
     in_use = {settings.FLOWNEX_MODEL, settings.FLOWNEX_JUDGE_MODEL}
     in_use |= {row.model.name for row in rows} | {endpoint.model for endpoint in endpoints}
     context = {
+        **playbooks_panel(visit),
         "endpoints": [(endpoint, has_secret(key_name(endpoint))) for endpoint in endpoints],
         "servers_model": servers_model(),
         "default_model": choose_model(),
