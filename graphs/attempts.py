@@ -24,6 +24,7 @@ from graphs.journal import FencedJournal
 from graphs.leases import Lease, end_attempt
 from graphs.models import Attempt, TaskNode
 from graphs.outputs import manifest_of, stage_outputs
+from graphs.outside_calls import hold_if_unknown
 from graphs.pauses import suspend
 from graphs.reports.standing import standing_report
 from graphs.scheduler import release
@@ -64,6 +65,7 @@ def run_attempt(lease: Lease, *, then: Onward = lambda change: None) -> Lease | 
 
 
 def _attempt(lease: Lease, then: Onward) -> Lease | None:
+    hold_if_unknown(lease)
     journal, inflow = FencedJournal(lease), Inflow(lease)
     if not inflow.is_last:
         return _take_batch(lease, inflow, journal, then)

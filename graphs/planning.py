@@ -8,6 +8,7 @@ from django.conf import settings
 
 from agents.protocol import Assignment, Plan
 from agents.skills import FINAL_CHECK
+from agents.skills.assigning import skill_problems
 from graphs.changes import Change
 from graphs.dag import dag_problems, in_order
 from graphs.intake import MOST_SECTIONS, NothingToRead
@@ -52,7 +53,9 @@ def plan_problems(plan: Plan, assignment: Assignment) -> list[str]:
     problems += [
         f"{key!r} may depend only on sub-tasks." for key, on in depends_on.items() if closing.keys() & on
     ]
-    return list(dict.fromkeys(problems + _outline_problems(plan, assignment)))
+    return list(
+        dict.fromkeys(problems + _outline_problems(plan, assignment) + skill_problems(plan, assignment))
+    )
 
 
 def _outline_problems(plan: Plan, assignment: Assignment) -> list[str]:

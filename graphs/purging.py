@@ -39,6 +39,7 @@ from graphs.models import (
     Verdict,
 )
 from graphs.models.claims import Method
+from graphs.outside_calls import erase_calls
 from graphs.plans.purging import erase_plans_and_comments
 from graphs.states import NODE_LEASED, NodeStatus, PauseReason
 from knowledge import erasing
@@ -161,6 +162,7 @@ def _erase_working_notes(change: Change) -> None:
     task, mark = change.task, MARKS[change.task.language]
     Step.objects.filter(node__task=task).update(summary="", result="null", reusable=False)
     Batch.objects.filter(edge__task=task).delete()
+    erase_calls(task)
     task.nodes.update(intent="", feedback=[])
     # An assessment's queries are a policy's own sentences, and stay unless a policy is gone.
     policy_gone = task.sources.filter(
