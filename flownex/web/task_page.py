@@ -9,6 +9,7 @@ from django.http import HttpResponse
 
 from flownex.web import tabs
 from flownex.web.amounts import task_meters
+from flownex.web.conversation import conversation_panel
 from flownex.web.files import files_tab
 from flownex.web.inspectors import citation_inspector, node_inspector
 from flownex.web.new_task import playbook_title
@@ -33,7 +34,8 @@ _TAB_CONTEXTS = {
 @member_page("GET", "HEAD")
 def task(visit: Visit, task_id: UUID) -> HttpResponse:
     at = read_selection(visit.request.GET)
-    context = task_context(visit.member.tenant.code, visit.task(task_id), at)
+    shown = visit.task(task_id)
+    context = task_context(visit.member.tenant.code, shown, at) | conversation_panel(visit, shown)
     return visit.render(
         "task/page.html", {**context, "socket": visit.url("task", task_id) + "live/" + at.link()}
     )
