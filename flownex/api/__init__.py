@@ -18,6 +18,7 @@ from flownex.api import (
     nodes,
     reports,
     review,
+    standards,
     tasks,
 )
 from flownex.api.auth import BearerKey, in_tenant_scope
@@ -44,5 +45,17 @@ api = NinjaAPI(
 api.add_decorator(in_tenant_scope)
 errors.add_handlers(api)
 api.add_exception_handler(NotAllowed, collections.not_allowed)
-for routes in (tasks, reports, exports, review, inbox, events, nodes, collections, documents, files):
+for routes in (
+    tasks,
+    standards,
+    reports,
+    exports,
+    review,
+    inbox,
+    events,
+    nodes,
+    collections,
+    documents,
+    files,
+):
     api.add_router("", routes.router)

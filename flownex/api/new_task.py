@@ -12,8 +12,9 @@ from flownex.api.auth import ApiRequest
 from graphs.access import visible_tasks
 from graphs.briefs import read_brief, read_language
 from graphs.budgets import Limits
-from graphs.models import TaskGraph
+from graphs.models import Standard, TaskGraph
 from graphs.projects import open_projects
+from graphs.standards import copy_standard, standards
 from graphs.task_json import TaskJson, task_json
 from graphs.tasks import check_goal, create_task
 from knowledge.access import open_collections
@@ -30,6 +31,7 @@ class NewTask(Limits):
     project: UUID | None = Field(
         None, description="Agents can read its files, and the results are kept there."
     )
+    standards: list[str] = Field([], description="Saved templates and policies, named as in `/standards`.")
     playbook: str = Field("", description="A name from `/playbooks`. By default the Planner picks one.")
     audience: str = Field("", description="Whom the report is written for.")
     length: str = Field("", description="`short`, `medium`, `long`, or the most words.")
@@ -108,7 +110,14 @@ def _create(member: Member, new: NewTask, uploads: Uploads, key: str, collection
     project = open_projects(member).filter(pk=new.project).first() if new.project else None
     if new.project and not project:
         raise Refusal(f"There is no project {new.project} that you may open.")
-    templates, drafts = _add(collection, uploads.template), _add(collection, uploads.draft)
+    saved = [standard for standard in standards() if standard.name in new.standards]
+    if unnamed := set(new.standards) - {standard.name for standard in saved}:
+        raise Refusal(f"There is no saved template or policy “{min(unnamed)}”.")
+    copies = {
+        use: [copy_standard(one, collection) for one in saved if one.use == use] for use in Standard.Use
+    }
+    templates = [*_add(collection, uploads.template), *copies[Standard.Use.TEMPLATE]]
+    drafts = _add(collection, uploads.draft)
     if len(templates) > 1 or len(drafts) > 1:
         raise Refusal("A template is one file, and so is a draft.")
     return create_task(
@@ -117,7 +126,7 @@ def _create(member: Member, new: NewTask, uploads: Uploads, key: str, collection
         sources=_add(collection, uploads.files),
         collections=list(chosen.values()),
         project=project,
-        policies=_add(collection, uploads.policies),
+        policies=[*_add(collection, uploads.policies), *copies[Standard.Use.POLICY]],
         template=templates[0] if templates else None,
         draft=drafts[0] if drafts else None,
         playbook=new.playbook,

@@ -29,6 +29,7 @@ from graphs.preferences import review_rules
 from graphs.projects import open_projects
 from graphs.research import engine_titles
 from graphs.samples import create_sample_task
+from graphs.standards import copy_standard, standards
 from graphs.tasks import check_goal, create_task
 from knowledge.documents import add_upload, create_collection
 from knowledge.library import listed_collections
@@ -87,6 +88,10 @@ class TaskForm(BriefFields):
         required=False,
         error_messages={"invalid_choice": gettext_lazy("A chosen collection is not open to you.")},
     )
+    standards = forms.MultipleChoiceField(
+        required=False,
+        error_messages={"invalid_choice": gettext_lazy("A chosen template or policy has been removed.")},
+    )
     max_tokens, max_cost, max_seconds = (CapsForm.base_fields[name] for name in Limits.model_fields)
 
     def __init__(self, member: Member, data: QueryDict | None = None, ticked: Sequence[str] = ()) -> None:
@@ -98,6 +103,8 @@ class TaskForm(BriefFields):
         self.engines = engine_titles()
         self.offered = {str(collection.pk): collection for collection in listed_collections(member)}
         cast(forms.ChoiceField, self.fields["collections"]).choices = [(pk, pk) for pk in self.offered]
+        self.saved = {str(standard.pk): standard for standard in standards()}
+        cast(forms.ChoiceField, self.fields["standards"]).choices = [(pk, pk) for pk in self.saved]
 
     def caps(self) -> list[forms.BoundField]:
         return [self[name] for name in Limits.model_fields]
@@ -190,6 +197,9 @@ def _receive(visit: Visit, form: TaskForm, kept: list[Upload]) -> list[Upload]:
 
 
 def _start(visit: Visit, form: TaskForm, uploads: list[Upload]) -> TaskGraph:
+    if picked := [form.saved[pk] for pk in form.cleaned_data["standards"]]:
+        copies = create_collection(name=_("Uploads"))
+        uploads = [*uploads, *(Upload(one.use, copy_standard(one, copies)) for one in picked)]
     templates, drafts = _used_as(Use.TEMPLATE, uploads), _used_as(Use.DRAFT, uploads)
     if len(templates) > 1 or len(drafts) > 1:
         raise Refusal(_("A task takes one template, and one draft. Untick the others."))

@@ -12,6 +12,7 @@ from graphs.models.plans import PendingPlan, SavedPlaybook
 from graphs.models.projects import Project, ProjectTask
 from graphs.models.reports import Appraisal, Report, Section, Sentence
 from graphs.models.review import Approval, Assignee, Notice
+from graphs.models.standards import Standard
 from graphs.models.streams import Batch
 from graphs.models.tasks import Conversation, Preferences, Source, TaskEdge, TaskGraph, TaskNode
 from graphs.models.workers import WorkerProcess
@@ -45,6 +46,7 @@ __all__ = [
     "Section",
     "Sentence",
     "Source",
+    "Standard",
     "Step",
     "TaskEdge",
     "TaskGraph",

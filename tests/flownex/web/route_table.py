@@ -4,7 +4,10 @@ It needs a line here only for a new kind of id (`VALUES`), a body that the API i
 access that differs from its area's (`RULES`).
 """
 
+import atexit
 import re
+import socket
+from functools import cache
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import URLResolver, get_resolver
@@ -12,7 +15,7 @@ from django.urls import URLResolver, get_resolver
 from agents.models import ModelEndpoint
 from flownex.api import api
 from flownex.web import sockets
-from graphs.models import SavedPlaybook
+from graphs.models import SavedPlaybook, Standard
 from tenants.models import ApiKey, Invitation, Member
 from tests.support.projects import project_of
 
@@ -50,10 +53,7 @@ VALUES = {
     "claim_id": lambda case: case.quote.claim_id,
     "collection_id": lambda case: case.shelved.document.collection_id,
     "document_id": lambda case: case.shelved.document_id,
-    # The guard refuses its address, so a test of it connects to nothing.
-    "endpoint_id": lambda case: (
-        ModelEndpoint.objects.get_or_create(url="http://127.0.0.1/v1", model="m")[0].pk
-    ),
+    "endpoint_id": lambda case: ModelEndpoint.objects.get_or_create(url=_own_address(), model="m")[0].pk,
     "invitation_id": lambda case: _invitation(case).pk,
     "key_id": lambda case: ApiKey.objects.create(member=_owner(case), digest="made-up").pk,
     "member_id": lambda case: _owner(case).pk,
@@ -66,6 +66,7 @@ VALUES = {
     "profile_id": lambda case: case.profile.pk,
     "project_id": lambda case: project_of(case).pk,
     "provider_id": lambda case: "acme",
+    "standard_id": lambda case: Standard.objects.create(name="Rules", use="policy", file_name="a.md").pk,
     "task_id": lambda case: case.task.pk,
     "tenant_id": lambda case: case.task.tenant_id,
     "token": lambda case: "made-up",
@@ -95,6 +96,15 @@ BODIES = [
     (r"PUT ", {"audience": "private"}),
     (r"PATCH ", {"standing": "draft"}),
 ]
+
+
+@cache
+def _own_address():
+    """For rows that name a service: a port that this process holds, and answers nothing on."""
+    held = socket.socket()
+    held.bind(("127.0.0.1", 0))
+    atexit.register(held.close)
+    return f"http://127.0.0.1:{held.getsockname()[1]}/v1"
 
 
 def _owner(case):

@@ -15,6 +15,8 @@ def letters(settings):
     received = []
 
     async def take(server, session, envelope):
+        if "unknown@example.com" in envelope.rcpt_tos:
+            return "550 No such mailbox"
         letter = email.message_from_bytes(envelope.content, policy=email.policy.default)
         link = re.search(r"https://flownex\.example\.com(\S+)", letter.get_content())[1]
         received.append(SimpleNamespace(to=envelope.rcpt_tos, subject=letter["Subject"], link=link))

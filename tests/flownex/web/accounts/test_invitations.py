@@ -8,7 +8,6 @@ from tenants.scope import across_tenants
 from tests.conftest import PASSWORD
 from tests.flownex.web.accounts.steps import NEW_PASSWORD, events, invite, shown, with_password
 from tests.flownex.web.visiting import signed_in
-from tests.support.servers import free_port
 
 
 def test_a_link_makes_one_member_in_its_role(administrator, tenant, client):
@@ -63,7 +62,7 @@ def test_a_member_is_not_invited_again(administrator, owner):
     assert 'value="OWNER@example.com"' in page.text
 
 
-def test_with_email_only_the_invited_person_sees_the_link(administrator, tenant, letters, client, settings):
+def test_with_email_only_the_invited_person_sees_the_link(administrator, tenant, letters, client):
     Tenant.objects.update(name="北方银行\n\nBcc: x@example.com")
     form = {"email": "new@example.com", "role": "analyst"}
     page = administrator.post("/t/acme/members/invite/", form, follow=True)
@@ -73,8 +72,7 @@ def test_with_email_only_the_invited_person_sees_the_link(administrator, tenant,
     assert letter.link not in page.text
     assert client.post(letter.link, {"password": PASSWORD}).url == "/t/acme/"
 
-    settings.EMAIL_PORT = free_port()
-    page = administrator.post("/t/acme/members/invite/", form | {"email": "next@example.com"})
+    page = administrator.post("/t/acme/members/invite/", form | {"email": "unknown@example.com"})
     assert "did not take the invitation" in page.text
     assert shown(page, "link").startswith("https://flownex.example.com/join/")
 
