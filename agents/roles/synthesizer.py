@@ -3,6 +3,7 @@
 from collections import Counter
 
 from agents.desk import Desk
+from agents.extractive.text import HAN, length
 from agents.failures import FailedMerge
 from agents.llm.fitting import tokens_in
 from agents.policies import length_limit
@@ -20,6 +21,7 @@ from agents.roles.briefs import brief, show_finding
 
 REPORT_WORDS = 1_500
 BARE_CLAIMS = 5
+WRONG_LANGUAGE = "You wrote this section in another language. Write all of it in `language`."
 
 
 class Written(Message):
@@ -105,7 +107,19 @@ def _write(desk: Desk, heading: Heading, findings: list[Finding], *, used: set[s
         earlier_wording=[paragraph.model_dump() for paragraph in _earlier(desk, heading).paragraphs],
     )
     reply, _shown = desk.ask("synthesizer", Written, asked, _material(desk, findings))
+    if _is_foreign(desk, reply) and desk.steps_left > len(outline):
+        asked["feedback"] = (*desk.assignment.feedback, WRONG_LANGUAGE)
+        reply, _shown = desk.ask("synthesizer", Written, asked, _material(desk, findings))
     return DraftSection(title=heading.title, paragraphs=reply.paragraphs)
+
+
+def _is_foreign(desk: Desk, written: Written) -> bool:
+    """Whether a whole sentence of the writer's own is in the other language. Names often are."""
+    copied = {finding.text for finding in desk.findings}
+    lines = (line.text for part in written.paragraphs for line in part.sentences if line.text not in copied)
+    if desk.assignment.language == "zh":
+        return any(length(line) > 4 and not HAN.search(line) for line in lines)
+    return any(2 * length("".join(HAN.findall(line))) > max(length(line), 8) for line in lines)
 
 
 def _material(desk: Desk, findings: list[Finding]) -> list[dict[str, object]]:
