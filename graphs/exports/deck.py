@@ -31,7 +31,10 @@ def render(edition: Edition) -> bytes:
     _title(cover, layout.title, largest=40, room=170)
     cover.placeholders[1].text = "\n".join([edition.byline, *notices(layout)])
     for paragraph in cover.placeholders[1].text_frame.paragraphs:
-        paragraph.font.size, paragraph.alignment = Pt(16), PP_ALIGN.LEFT
+        paragraph.alignment = PP_ALIGN.LEFT
+        for run in paragraph.runs:
+            shade = office.WARNING if run.text == edition.words["draft"] else office.MUTED
+            run.font.size, run.font.color.rgb = Pt(16), office.colour(shade)
     footer = edition.words["draft"] if edition.draft else shown(layout.title)[:60]
     footers = [
         shape for shape in deck.slide_layouts[POINTS].placeholders if shape.placeholder_format.idx > 10
@@ -63,6 +66,9 @@ def _blank_deck() -> Any:
     cover = deck.slide_layouts[COVER].placeholders
     _place(cover[0], LEFT, 120, WIDTH, 180)
     _place(cover[1], LEFT, 310, WIDTH, 160)
+    fill = deck.slide_layouts[COVER].background.fill
+    fill.solid()
+    fill.fore_color.rgb = office.colour(office.WASH)
     cover[0].text_frame.vertical_anchor = MSO_ANCHOR.BOTTOM
     master = deck.slide_master.element
     for style in master.xpath(".//p:titleStyle/a:lvl1pPr | .//p:sp[.//p:ph/@type='ftr']//a:lvl1pPr"):
@@ -106,7 +112,13 @@ def _fill(page: Any, slide: Slide, edition: Edition) -> None:
     size = CAPTION if figure else slide.size
     for place, point in enumerate(points):
         paragraph = box.text_frame.add_paragraph() if place else box.text_frame.paragraphs[0]
-        _point(paragraph, point, edition, size, bullet=not (figure or point.number))
+        _point(
+            paragraph,
+            point,
+            edition,
+            size,
+            bullet=not (figure or point.number or (size == SMALL and not point.depth)),
+        )
     if not points:
         box.element.getparent().remove(box.element)
     if not figure:
@@ -133,7 +145,7 @@ def _point(paragraph: Any, point: Line, edition: Edition, size: int, *, bullet: 
     lead = plain(f"[{point.number}]").words if point.number else ()
     for run in runs(Line((*lead, *point.words)), edition.layout.phrases):
         added = paragraph.add_run()
-        added.text, font = " " * (run.style == "link") + run.text, added.font
+        added.text, font = " " * (run.style == "link") + office.glued(run), added.font
         font.size = Pt(
             round(size * {"marker": 0.7, "aside": 0.85}.get(run.style, 1)) - 2 * (point.depth == 2)
         )

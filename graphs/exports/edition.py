@@ -12,7 +12,7 @@ from django.utils import timezone
 from agfs.blobs import open_blob
 from graphs.approvals import approval_of, standing_of
 from graphs.exports.printable import printable
-from graphs.exports.words import WORDS
+from graphs.exports.words import WORDS, place_in
 from graphs.models import Citation, Report, Sentence, Source
 from graphs.reports.blocks import Chapter, Table
 from graphs.reports.charts import Chart
@@ -87,6 +87,8 @@ def outgoing_layout(report: Report) -> Layout:
     if approval := approval_of(report):
         standing = [words["approved"].format(who=approval.email, day=_day(approval.created_at, words))]
     appendices = (*layout.appendices, *(write(report) for write in APPENDICES))
+    places = (replace(each, locator=place_in(layout.language, each.locator)) for each in layout.references)
+    layout = replace(layout, references=tuple(places))
     if layout.appraisal:
         layout.appraisal.checklist = printable(layout.appraisal.checklist)
     return printable(replace(layout, notices=(*standing, *layout.notices), appendices=appendices))
@@ -123,7 +125,7 @@ def _evidence(report: Report, layout: Layout) -> dict[UUID, Evidence]:
             verdict=layout.phrases.labels[row["claim__verdict"]],
             reason=row["claim__reason"],
             document=row["version__document__name"],
-            locator=row["locator"],
+            locator=place_in(layout.language, row["locator"]),
             quote=row["quote"],
             passage=row["passage__text"] or "",
             query=row["query"],

@@ -1,5 +1,6 @@
 """What Word, PowerPoint and Excel files share: colours, text widths, native charts and the zip."""
 
+import math
 import re
 import unicodedata
 from datetime import UTC, datetime
@@ -10,11 +11,12 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE, XL_LEGEND_POSITION, XL_TICK_LABEL_POSITION, XL_TICK_MARK
+from pptx.oxml.ns import qn
 from pptx.util import Pt
 from xlsxwriter import Workbook
 
 from graphs.exports.edition import as_table
-from graphs.reports.blocks import Table, shown
+from graphs.reports.blocks import Run, Table, shown
 from graphs.reports.charts import Chart
 
 INK, MUTED, ACCENT, RULE, WASH, WARNING = "1D2433", "5B6475", "24478F", "DDE1E8", "E9EFFB", "9A5200"
@@ -28,6 +30,11 @@ def ems(text: str) -> float:
     if text.isascii():
         return 0.5 * len(text) + 0.22 * len(re.findall(r"[A-Zmw%@]", text))
     return sum(1 if unicodedata.east_asian_width(c) in "WF" else 0.68 if c.isupper() else 0.55 for c in text)
+
+
+def glued(run: Run) -> str:
+    """Its text. A marker gets a no-break space, so that it does not start a line."""
+    return "\xa0" * (run.style == "marker") + run.text
 
 
 def shares(table: Table) -> list[float]:
@@ -48,7 +55,7 @@ class ChartData(CategoryChartData):
     """The library's own workbook would make a formula of a label that starts with "="."""
 
     def __init__(self, chart: Chart) -> None:
-        super().__init__("#,##0" if max(map(abs, chart.values), default=0) >= 1_000 else "General")  # type: ignore[no-untyped-call]
+        super().__init__(_number_format(chart))  # type: ignore[no-untyped-call]
         self.table = as_table(chart)
         self.kind = XL_CHART_TYPE.LINE if chart.kind == "line" else XL_CHART_TYPE.BAR_CLUSTERED
         self.categories = [_short(label) or " " for label in chart.labels]
@@ -81,10 +88,13 @@ def dress(drawn: Any, chart: Chart, *, points: int) -> None:
     plot.vary_by_categories = False
     if bars:
         plot.gap_width, plot.has_data_labels = 60, True
-        plot.data_labels.show_value = True
+        plot.data_labels.show_value, plot.data_labels.number_format = True, _number_format(chart)
     else:
         values.major_gridlines.format.line.color.rgb = colour(RULE)
         values.format.line.fill.background()
+        values.tick_labels.number_format = _number_format(chart)
+        skip = labels._element.makeelement(qn("c:tickLblSkip"), val=str(math.ceil(len(chart.labels) / 8)))
+        labels._element.find(qn("c:noMultiLvlLbl")).addprevious(skip)
     for number, series in enumerate(plot.series):
         own = colour(SERIES[number % len(SERIES)])
         if bars:
@@ -105,6 +115,12 @@ def packed(document: Any) -> bytes:
         for name in old.namelist():
             new.writestr(ZipInfo(name), old.read(name), ZIP_DEFLATED)
     return file.getvalue()
+
+
+def _number_format(chart: Chart) -> str:
+    largest = max(map(abs, chart.values), default=0)
+    whole = all(value == round(value) for value in chart.values)
+    return "#,##0" if largest >= 1_000 else "General" if whole or largest < 1 else "0.00"
 
 
 def _short(label: str) -> str:

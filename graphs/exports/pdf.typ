@@ -28,7 +28,7 @@
   else if style == "strong" { strong(breakable(words)) }
   else if style == "aside" { text(0.92em, muted, breakable(words)) }
   else if style == "link" { link(words, text(accent, breakable(words))) }
-  else { link(label("r" + str(number)), text(accent, super(typographic: false, size: 0.7em, words))) }
+  else { sym.wj + link(label("r" + str(number)), text(accent, super(typographic: false, size: 0.7em, words))) }
 }
 
 #let line(it) = {
@@ -68,7 +68,8 @@
   if chapter.title != "" { heading(breakable(chapter.title)) }
   for (n, it) in chapter.blocks.enumerate() {
     let drawn = (line: line, table: rows, chart: chart).at(it.kind)(it)
-    let caption = chapter.blocks.at(n + 1, default: it).kind == "chart" and it.kind == "line"
-    if caption { block(sticky: true, drawn) } else { drawn }
+    let next = chapter.blocks.at(n + 1, default: it)
+    let leads = it.kind == "line" and (next.kind == "chart" or next.at("depth", default: 0) > calc.max(it.depth, 1))
+    if leads { block(sticky: true, drawn) } else { drawn }
   }
 }

@@ -13,9 +13,9 @@ from graphs.reports.composition import back_matter, body
 from graphs.reports.phrases import Phrases
 
 WIDTH, HEIGHT = 860, 385  # points, of the room under a slide's title
-LARGE, SMALL, LEADING, GAP = 18, 13, 1.4, 0.6  # the last two in ems
+LARGE, SMALL, LEADING, GAP = 19, 13, 1.3, 0.7  # the last two in ems
 MOST_POINTS = 5
-LONGEST_POINT = 500  # characters; a longer sentence goes on in the next point
+LONGEST_POINT = 400  # characters; a longer sentence goes on in the next point
 _SUMMARIES = ("summary", "摘要", "概要", "概述")
 
 
@@ -75,7 +75,7 @@ def _points(line: Line) -> Iterator[Line]:
         *pieces, last = _pieces(words.text)
         for piece in pieces:
             yield replace(line, words=(replace(words, text=piece + "…", markers=(), asides=()),))
-        asides = tuple(each if len(each) < 300 else each[:300] + "…" for each in words.asides)
+        asides = tuple(each if len(each) < 240 else each[:240] + "…" for each in words.asides)
         yield replace(line, words=(replace(words, text=last, asides=asides),))
 
 
@@ -99,8 +99,14 @@ def _pages(
         else:
             groups.append([own])
     most = MOST_POINTS if size == LARGE else len(groups)
-    if even and groups:
-        most = math.ceil(len(groups) / math.ceil(len(groups) / most))
+    pages = list(_filled(groups, most))
+    # As few slides as it takes, and then as few points on each, so that the last is not left with one.
+    while even and most > 1 and len(evener := list(_filled(groups, most - 1))) == len(pages):
+        pages, most = evener, min(most - 1, max(map(len, evener)))
+    return iter(pages)
+
+
+def _filled(groups: Sequence[list[tuple[Line, float]]], most: int) -> Iterator[tuple[Line, ...]]:
     page: list[Line] = []
     used, count = 0.0, 0
     for group in groups:

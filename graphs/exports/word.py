@@ -81,7 +81,7 @@ class _Writer:
         return f'<w:r><w:rPr>{look}{language}</w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
 
     def _run(self, run: Run) -> str:
-        text = self._text(run.text, _LOOKS[run.style])
+        text = self._text(office.glued(run), _LOOKS[run.style])
         if run.marker:
             return f'<w:hyperlink w:anchor="reference{run.marker.number}">{text}</w:hyperlink>'
         if run.style == "link":
@@ -92,7 +92,11 @@ class _Writer:
     def _line(self, line: Line) -> str:
         inner = "".join(map(self._run, runs(line, self.layout.phrases)))
         if not (n := line.number):
-            return self.paragraph(inner, ("", "List Bullet", "List Bullet 2")[line.depth])
+            return self.paragraph(
+                inner,
+                ("", "List Bullet", "List Bullet 2")[line.depth],
+                "<w:keepNext/>" * line.words[0].strong,
+            )
         mark = f'<w:bookmarkStart w:id="{n}" w:name="reference{n}"/><w:bookmarkEnd w:id="{n}"/>'
         return self.paragraph(f"{mark}{self._text(f'[{n}]')}<w:r><w:tab/></w:r>{inner}", "Bibliography")
 

@@ -1,5 +1,7 @@
 """The words that an export adds to a report. They follow the task's language, whoever asks for the file."""
 
+import re
+
 WORDS = {
     "en": {
         "draft": "Draft: this version has not been approved.",
@@ -52,3 +54,12 @@ WORDS = {
         "rows": "共 {total} 行，此处列出前 {shown} 行。",
     },
 }
+_PLACE = re.compile(r"(?:^|(?<=, ))(page|line|row|slide|paragraph)s? (\d+(?:-\d+)?)(?=$|, )")
+_CHINESE_UNITS = {"page": "页", "line": "行", "row": "行", "slide": "张幻灯片", "paragraph": "段"}
+
+
+def place_in(language: str, locator: str) -> str:
+    """Locators are stored in English."""
+    if language != "zh":
+        return locator
+    return _PLACE.sub(lambda found: f"第 {found[2]} {_CHINESE_UNITS[found[1]]}", locator)

@@ -59,8 +59,9 @@ def render(edition: Edition) -> bytes:
         sheet = book.sheet(names[key], [*widths, max(100 - sum(widths), 2)])
         sheet.banner(each.claim, bold=True)
         sheet.banner(f"[{each.number}] {each.document}{edition.layout.phrases.comma}{each.locator}", **_QUIET)
-        sheet.banner(each.query, **_QUIET)
         sheet.table(table, sortable=True, dates=True)
+        sheet.row += 1
+        sheet.banner(each.query, **_QUIET)
     book.book.close()
     return file.getvalue()
 
@@ -84,7 +85,7 @@ def _text(book: "_Book", edition: Edition) -> None:
             elif isinstance(block, Line):
                 lead = f"[{block.number}] " if block.number else ("", "• ", "– ")[block.depth]
                 text = lead + "".join(run.text for run in runs(block, layout.phrases))
-                sheet.banner(text, indent=2 * (block.depth == 2))
+                sheet.banner(text, align="left", indent=2 * (block.depth == 2))
 
 
 class _Book:
@@ -111,13 +112,11 @@ class _Sheet:
         page.fit_to_pages(1, 0)
 
     def banner(self, text: str, **look: Any) -> None:
-        """Text across the sheet. No program fits a merged row to its text, so the height is worked out."""
+        """Text across the sheet."""
         if not text:
             return
         size, last = look.get("font_size", 10), len(self.widths) - 1
-        room = sum(self.widths) * 5 / size - 2
-        lines = sum(math.ceil(office.ems(line) / room) or 1 for line in text.splitlines())
-        self.page.set_row(self.row, min(lines * size * 1.45 + 3, TALLEST_ROW))
+        self.page.set_row(self.row, _height(text, sum(self.widths), size))
         if last:
             self.page.merge_range(self.row, 0, self.row, last, "", self.look(**look))
         self._write(0, text, **look)
@@ -130,6 +129,8 @@ class _Sheet:
             self._write(column, name, **_HEAD, align="right" if right else "left", indent=2 * right)
         for cells in table.rows:
             self.row += 1
+            heights = (_height(shown(cell), width) for cell, width in zip(cells, self.widths, strict=False))
+            self.page.set_row(self.row, max(heights))
             for column, cell in enumerate(cells):
                 self._write(column, _dated(cell) if dates else cell, **({} if dates else {"align": "left"}))
         if sortable and table.columns:
@@ -155,6 +156,13 @@ class _Sheet:
             # The prefix keeps it text even after someone edits the cell.
             guarded = text.startswith(("=", "+", "-", "@"))
             self.page.write_string(*at, text, self.look(**look, quote_prefix=guarded))
+
+
+def _height(text: str, width: float, size: int = 10) -> float:
+    """Of a row that holds it. Not every program fits a row to its text, and none a merged row."""
+    room = max(width * 5 / size - 1.5, 1)
+    lines = sum(math.ceil(office.ems(line) / room) or 1 for line in text.splitlines() or [""])
+    return min(lines * size * 1.45 + 3, TALLEST_ROW)
 
 
 def _dated(cell: Cell) -> Cell | datetime:
