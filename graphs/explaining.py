@@ -12,7 +12,7 @@ from agents.failures import Denied
 from agents.profiles import choose_profile, ensure_profiles
 from agents.protocol import Message
 from agents.sandbox.bounds import Bounds
-from agents.sandbox.checks import check_bounds, read_arguments
+from agents.sandbox.checks import check_bounds, parse_arguments
 from agents.sandbox.grants import role_may_hold, standing_layers
 from agents.sandbox.layers import Layer, intersect, only
 from agents.sandbox.rates import calls_counted
@@ -57,11 +57,16 @@ def explain_call(
     bounds = intersect(layers).get(tool.name)
     if arguments is not None:
         try:
-            args = read_arguments(tool, arguments, grant)
+            args = parse_arguments(tool, arguments)
+            # Whether the web is on, and which addresses were given, is known only of a real task.
+            if node or "domains" not in tool.limited_by:
+                tool.permit(args, grant)
         except Denied as denial:
             points.append(Point("arguments", False, str(denial)))
         else:
-            points.append(Point("arguments", True, _("They are well formed, and within any node’s reach.")))
+            points.append(
+                Point("arguments", True, _("They are well formed, and keep to the tool’s own rules."))
+            )
     points += [_say_of(layer, tool, args, grant) for layer in layers[1:]]
     if bounds is not None:
         points += _rates(grant, tool.name, bounds)

@@ -8,6 +8,8 @@ from django.conf import settings
 from agents.failures import Failure, Rejected
 from agents.protocol import Assignment, Doubt, Draft, DraftClaim, Finding, Outcome, Work
 from agents.runner import run_assignment
+from agents.sandbox.checks import unquotable
+from agents.sandbox.tokens import read_token
 from agents.skills import DRAFT_CHECK
 from agents.skills.recall import RECALL
 from agents.verifier import Checked, Judge, Ruling, choose_judge, verify
@@ -115,7 +117,11 @@ class Gate:
         if not claims:
             return []
         checked = verify(
-            claims, sources=readable_sources(self._lease), findings=self.handed, judge=judge or self.judge
+            claims,
+            sources=readable_sources(self._lease),
+            findings=self.handed,
+            judge=judge or self.judge,
+            unquotable=unquotable(read_token(self._assignment.token)),
         )
         if DRAFT_CHECK in self._assignment.skills:
             # The draft's author cited nothing, so finding nothing is no false citation.

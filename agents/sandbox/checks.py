@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from agents.failures import Check, Denied
 from agents.llm.replies import explain
 from agents.protocol import Message
-from agents.sandbox.bounds import UPLOADS, Bounds
+from agents.sandbox.bounds import UNBOUNDED, UPLOADS, Bounds
 from agents.sandbox.tokens import Grant
 from agents.tools.tool import Tool
 from knowledge.models import DocumentVersion
@@ -24,6 +24,7 @@ ADVICE: dict[Check, str] = {
     "loop": "A person will decide how to go on.",
 }
 REASON_LENGTH = 600
+SHOWING_PASSAGES = ("search", "search_each", "read_document")
 
 
 def refusal_text(tool: str, denial: Denied) -> str:
@@ -34,6 +35,12 @@ def refusal_text(tool: str, denial: Denied) -> str:
 
 def read_arguments(tool: Tool[Any, Any], arguments: Mapping[str, object], grant: Grant) -> Message:
     """The checks that hold whatever the grant's limits are."""
+    args = parse_arguments(tool, arguments)
+    tool.permit(args, grant)
+    return args
+
+
+def parse_arguments(tool: Tool[Any, Any], arguments: Mapping[str, object]) -> Message:
     # Dropping an unknown argument, such as a filter, would answer another question than was asked.
     if tool.schema is None and (unknown := arguments.keys() - tool.arguments.model_fields.keys()):
         known = ", ".join(tool.arguments.model_fields) or "none"
@@ -42,7 +49,6 @@ def read_arguments(tool: Tool[Any, Any], arguments: Mapping[str, object], grant:
         args: Message = tool.arguments.model_validate(arguments)
     except ValidationError as error:
         raise Denied(f"The arguments are wrong: {explain(error)}") from None
-    tool.permit(args, grant)
     return args
 
 
@@ -70,4 +76,13 @@ def within_reach(grant: Grant, bounds: Bounds, closed: Collection[UUID]) -> Gran
     lists = ("sources", "policies", "drafts")
     return grant.model_copy(
         update={name: tuple(each for each in getattr(grant, name) if each in kept) for name in lists}
+    )
+
+
+def unquotable(grant: Grant) -> set[UUID]:
+    """The documents that the limits kept from every tool. Guessing a passage's id must not open them."""
+    limits = [grant.bounds_of(tool) for tool in SHOWING_PASSAGES if tool in grant.tools]
+    limits = limits or [each for each in grant.bounds.values() if each.collections is not None] or [UNBOUNDED]
+    return set(grant.sources).difference(
+        *(within_reach(grant, each, grant.closed).sources for each in limits)
     )

@@ -70,6 +70,17 @@ def save_grant(*, role: str, tool: str, allowed: bool, bounds: Bounds = UNBOUNDE
 
 
 @transaction.atomic
+def limit_collections(*, role: str, collections: tuple[str, ...] | None, actor: User) -> None:
+    """Give all of the role's tools that read documents the same collections, so that none is forgotten."""
+    rows = list(stored_grants(role))
+    for tool in (name for name in ROLE_TOOLS[role] if "collections" in TOOLS[name].limited_by):
+        allowed, bounds = grant_of(rows, tool)
+        if bounds.collections != collections:
+            bounds = Bounds.model_validate(bounds.stated() | {"collections": collections})
+            save_grant(role=role, tool=tool, allowed=allowed, bounds=bounds, actor=actor)
+
+
+@transaction.atomic
 def reset_grant(*, role: str, tool: str, actor: User) -> None:
     """Go back to the default."""
     if ToolGrant.objects.filter(role=role, tool=tool).delete()[0]:

@@ -48,12 +48,16 @@ def sign(grant: Grant) -> str:
 
 
 def open_token(token: str) -> Grant:
+    check_expiry(grant := read_token(token))
+    return grant
+
+
+def read_token(token: str) -> Grant:
+    """What it says, expired or not."""
     try:
-        grant = Grant.model_validate_json(signing.Signer(salt=SALT).unsign(token))
+        return Grant.model_validate_json(signing.Signer(salt=SALT).unsign(token))
     except signing.BadSignature:
         raise Denied("The token's signature is not valid.", check="token") from None
-    check_expiry(grant)
-    return grant
 
 
 def check_expiry(grant: Grant) -> None:

@@ -14,7 +14,7 @@ from agents.scripts.running import run_script, tables_named
 from agents.scripts.text import marked
 from agents.tools.files import READ_FILE, ReadFiles, check_name
 from agents.tools.tool import Access, Tool
-from agfs.paths import clean_path
+from agfs.paths import clean_path, file_and_folder
 from knowledge.models import Passage
 from knowledge.tables.queries import Value
 from knowledge.tables.sql import catalog
@@ -83,6 +83,8 @@ def _run(arguments: Script, access: Access) -> Computed:
         check_name(name, grant)
         written[path := clean_path(f"{grant.folder}/{name}")] = text
         access.bounds.check_place(grant.place_of(path))
+    if clash := file_and_folder({*access.written, *written}):
+        raise ToolError(f"{clash} would be both a file and a folder. Choose another name.")
     return Computed(
         script=script,
         citable=bool(tables and run.rows and not files),

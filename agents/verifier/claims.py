@@ -1,7 +1,7 @@
 """Give each claim its verdict: the exact checks for its kind of grounds, then the judge."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from uuid import UUID
 
@@ -29,9 +29,10 @@ def verify(
     sources: Sequence[UUID],
     findings: Mapping[str, Finding],
     judge: Judge | None,
+    unquotable: Collection[UUID] = (),
 ) -> list[Checked]:
     """`sources` and `findings` are all that the claims' author was allowed to rest on."""
-    passages = _cited_passages(claims, sources)
+    passages = _cited_passages(claims, [version for version in sources if version not in unquotable])
     queries = list(dict.fromkeys(claim.query for claim in claims if claim.query))
     tables = catalog(sources) if queries else {}
     results = {query: rerun(query, tables) for query in queries if is_script(query)}

@@ -10,7 +10,7 @@ from agents.failures import Denied, Interrupted, Looping
 from agents.models import RateCounter
 from agents.sandbox import proxy
 from agents.sandbox.bounds import Bounds
-from agents.sandbox.grants import save_grant
+from agents.sandbox.grants import limit_collections, save_grant
 from agents.sandbox.proxy import Sandbox
 from agents.tools.tool import OpenArguments, Tool
 from graphs.assignments import write_assignment
@@ -20,7 +20,7 @@ from graphs.models import HelpRequest, TaskNode
 from graphs.recovery import hand_back
 from graphs.scheduler import claim_next
 from graphs.tasks import create_task
-from knowledge.models import Collection
+from knowledge.models import Collection, Passage
 from tenants.members import add_member
 from tenants.refusal import Refusal
 from tests.support.tasks import COSTS, GOAL, NOTES, events, finish, node, remedies, start, upload
@@ -96,6 +96,15 @@ def test_a_narrowed_collection_is_gone_from_the_next_call_and_from_its_replay(ta
     assert documents(sandbox.call("search", CRANES)) == {"notes.md", "costs.csv"}
     with pytest.raises(Denied, match="No document that this node may read"):
         sandbox.call("search", CRANES | {"document": "pay.md"})
+
+
+def test_a_closed_collection_cannot_be_quoted_by_guessing_a_passages_id(task, model, admin):
+    limit_collections(role="researcher", collections=("uploads",), actor=admin.user)
+    quote = {"passage": f"p{Passage.objects.get(text__contains='drivers').pk}", "text": "drivers earn"}
+    model.script["researcher"] = lambda asked: {"claims": [{"text": "Drivers are paid.", "quotes": [quote]}]}
+    run_attempt(claim_next())
+    assert [claim.verdict for claim in task.claims.all()] == ["rejected"]
+    assert "90 a day" not in json.dumps([a.body for a in model.requests if a.role != "planner"])
 
 
 def test_an_agent_loses_a_collection_when_the_tasks_creator_does(task, working):

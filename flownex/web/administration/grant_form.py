@@ -63,6 +63,9 @@ class GrantForm(forms.Form):
         widget=forms.CheckboxSelectMultiple(attrs={"class": "ticks"}),
         help_text=_("With none ticked, it reads all of a task’s sources."),
     )
+    whole_role = forms.BooleanField(
+        label=_("Set the same collections for this role’s other tools that read documents"), required=False
+    )
     tables = ListField(label=_("Only these tables"), help_text=_("One a line, by its name in SQL."))
 
     def __init__(
@@ -78,7 +81,7 @@ class GrantForm(forms.Form):
         choice: Any = self.fields["collections"]
         choice.choices = list(collections.items())
         self._kinds = [name for name in self.fields if name.removeprefix("blocked_") in tool.limited_by]
-        self.fields = {name: self.fields[name] for name in ("allowed", *self._kinds)}
+        self.fields = {name: self.fields[name] for name in ("allowed", "whole_role", *self._kinds)}
         self._numeric = {name: _is_numeric(schema) for name, schema in tool.properties.items()}
         for name, numeric in self._numeric.items():
             self._add_argument(name, bounds, numeric=numeric)

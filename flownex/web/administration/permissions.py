@@ -12,47 +12,34 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 
-from agents.sandbox.bounds import UPLOADS, Bounds
-from agents.sandbox.grants import grant_of, reset_grant, role_may_hold, save_grant, stored_grants
+from agents.sandbox.grants import (
+    grant_of,
+    limit_collections,
+    reset_grant,
+    role_may_hold,
+    save_grant,
+    stored_grants,
+)
 from agents.tools import all_tools, find_tool
 from audit.models import Event
-from flownex.web.administration.grant_form import SCOPES, GrantForm
+from flownex.web.administration.grant_form import GrantForm
+from flownex.web.administration.grant_wording import (
+    CHECKS,
+    SUBJECTS,
+    collection_name,
+    collection_names,
+    describe,
+    purpose_of,
+)
 from flownex.web.selection import Address, read_filter
 from flownex.web.visits import Visit, admin_page
 from graphs.access import visible_tasks
 from graphs.explaining import INPUT_FOLDER, OWN_FOLDER, explain_call
 from graphs.models import TaskNode
-from knowledge.access import open_collections
 from tenants.models import Member
 from tenants.refusal import Refusal
 
 DENIALS_A_PAGE = 15
-NAMES_SHOWN = 4
-CHECKS = {
-    "token": _("Invalid token"),
-    "tool": _("Tool not granted"),
-    "arguments": _("Out of bounds"),
-    "rate": _("Too many calls"),
-    "confinement": _("Confinement"),
-    "loop": _("Repeated call"),
-}
-SUBJECTS = {
-    "role": _("The role"),
-    "arguments": _("The arguments"),
-    "tenant": _("This tenant’s grant"),
-    "task": _("The task"),
-    "profile": _("The profile"),
-    "skill": _("The skill"),
-    "node": _("The node"),
-    "rate": _("The rate"),
-}
-_LISTS = {
-    "folders": _("Folders: %(names)s"),
-    "domains": _("Domains: %(names)s"),
-    "blocked_domains": _("Never: %(names)s"),
-    "collections": _("Collections: %(names)s"),
-    "tables": _("Tables: %(names)s"),
-}
 
 
 @dataclass(frozen=True)
@@ -104,7 +91,7 @@ class CallForm(forms.Form):
 @admin_page("GET", "HEAD")
 def permissions(visit: Visit) -> HttpResponse:
     stored = {role: list(stored_grants(role)) for role in TaskNode.Role.values}
-    names = _collections(visit.member)
+    names = collection_names(visit.member)
 
     def cell(role: str, tool: str) -> Cell | None:
         allowed, bounds = grant_of(stored[role], tool)
@@ -114,7 +101,10 @@ def permissions(visit: Visit) -> HttpResponse:
     page = Paginator(events, DENIALS_A_PAGE).get_page(read_filter(visit.request.GET).page)
     context = {
         "roles": TaskNode.Role.labels,
-        "rows": [(tool, [cell(role, name) for role in stored]) for name, tool in all_tools().items()],
+        "rows": [
+            (tool, purpose_of(tool), [cell(role, name) for role in stored])
+            for name, tool in all_tools().items()
+        ],
         "denials": _denials(page, visit.member),
         "page": page,
         "at": Address(),
@@ -129,8 +119,8 @@ def grant(visit: Visit, agent_role: str, tool_name: str) -> HttpResponse:
         raise Http404
     rows = list(stored_grants(agent_role))
     allowed, bounds = grant_of(rows, tool_name)
-    names = _collections(visit.member)
-    collections = names | {pk: _name(pk, names) for pk in bounds.collections or ()}
+    names = collection_names(visit.member)
+    collections = names | {pk: collection_name(pk, names) for pk in bounds.collections or ()}
     form = GrantForm(visit.posted, tool=tool, allowed=allowed, bounds=bounds, collections=collections)
     if "reset" in visit.request.POST:
         reset_grant(role=agent_role, tool=tool_name, actor=actor)
@@ -143,10 +133,18 @@ def grant(visit: Visit, agent_role: str, tool_name: str) -> HttpResponse:
         except Refusal as refusal:
             form.add_error(None, str(refusal))
         else:
+            if form.cleaned_data["whole_role"] and "collections" in tool.limited_by:
+                limit_collections(role=agent_role, collections=form.bounds().collections, actor=actor)
             done = _("The grant was saved.") if allowed else _("The grant was removed.")
             messages.success(visit.request, done)
             return redirect(visit.url("permissions"))
-    context = {"form": form, "tool": tool, "role": agent_role, "stored": any(r[0] == tool_name for r in rows)}
+    context = {
+        "form": form,
+        "tool": tool,
+        "purpose": purpose_of(tool),
+        "role": agent_role,
+        "stored": any(r[0] == tool_name for r in rows),
+    }
     return visit.render("administration/grant.html", context, status=400 if form.errors else 200)
 
 
@@ -165,42 +163,11 @@ def explain(visit: Visit) -> HttpResponse:
             "node": node,
             "explanation": found,
             "points": [(SUBJECTS.get(point.subject, point.subject), point) for point in found.points],
-            "limits": describe(found.bounds, _collections(visit.member)) if found.bounds else [],
+            "limits": describe(found.bounds, collection_names(visit.member)) if found.bounds else [],
             "editable": role_may_hold(role, tool.name),
             "tool": tool,
         }
     return visit.render("administration/explain.html", context, status=400 if form.errors else 200)
-
-
-def describe(bounds: Bounds, collections: Mapping[str, str]) -> list[str]:
-    """Each limit as a short phrase."""
-    lines = []
-    for kind, phrase in _LISTS.items():
-        names = getattr(bounds, kind)
-        if names != Bounds.model_fields[kind].default:
-            shown = [_name(name, collections) for name in names] if kind == "collections" else names
-            lines.append(phrase % {"names": _few(shown)})
-    for name, span in bounds.ranges.items():
-        lines += [
-            f"{name} {sign} {end:.15g}" for sign, end in (("≥", span.min), ("≤", span.max)) if end is not None
-        ]
-    lines += [f"{name}: {_few(choices)}" for name, choices in bounds.choices.items()]
-    phrase = _("%(calls)s per %(seconds)s s %(scope)s")
-    return lines + [phrase % {**rate.model_dump(), "scope": SCOPES[rate.per]} for rate in bounds.rates]
-
-
-def _few(names: list[str] | tuple[str, ...]) -> str:
-    more = f" +{len(names) - NAMES_SHOWN}" if len(names) > NAMES_SHOWN else ""
-    return (", ".join(names[:NAMES_SHOWN]) or str(_("none"))) + more
-
-
-def _collections(member: Member) -> dict[str, str]:
-    library = open_collections(member).order_by("name").values_list("pk", "name")
-    return {UPLOADS: str(_("A task’s own uploads")), **{str(pk): name for pk, name in library}}
-
-
-def _name(collection: str, names: Mapping[str, str]) -> str:
-    return names.get(collection) or str(_("A closed or deleted collection"))
 
 
 def _denials(events: "Page[Event]", member: Member) -> list[Denial]:

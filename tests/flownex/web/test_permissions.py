@@ -81,6 +81,15 @@ def test_no_form_grants_a_role_more_than_its_ceiling(client, path):
     assert client.post(f"{PAGE}grants/{path}/", {"allowed": "on"}).status_code == 404
 
 
+def test_collections_can_be_set_for_a_whole_role_and_its_other_limits_stay(client):
+    client.post(f"{PAGE}grants/researcher/read_document/", {"max-count": "9"})
+    client.post(SEARCH, {"allowed": "on", "collections": "uploads", "whole_role": "on"})
+    uploads = {"collections": ["uploads"]}
+    assert stored(tool="list_sources") == stored(tool="search_each") == (True, uploads)
+    assert stored(tool="read_document") == (False, uploads | {"ranges": {"count": {"max": 9}}})
+    assert stored(role="reviewer") == stored(tool="write_file") == (True, {})
+
+
 def test_anothers_private_collection_stays_unnamed_and_stays_in_the_limit(client, admin, working):
     analyst = add_member(tenant=working, email="analyst@example.com", role="analyst")
     private = create_collection(name="Merger plans")
@@ -100,6 +109,8 @@ def test_anothers_private_collection_stays_unnamed_and_stays_in_the_limit(client
         ("researcher", "search", '{"query": "cranes", "top": 11}', "tenant"),
         ("researcher", "search", '{"top": 5}', "arguments"),
         ("researcher", "sql", "", "role"),
+        ("researcher", "fetch", '{"url": "https://www.bank.test/a"}', None),
+        ("researcher", "fetch", '{"url": "https://mybank.test/a"}', "tenant"),
         ("reviewer", "search", "", "tenant"),
         ("reasoner", "read_file", '{"paths": ["nodes/input/claims.json"]}', None),
         ("reasoner", "read_file", '{"paths": ["nodes/other/claims.json"]}', "arguments"),
@@ -108,6 +119,7 @@ def test_anothers_private_collection_stays_unnamed_and_stays_in_the_limit(client
 def test_the_explainer_names_who_refuses(client, role, tool, arguments, refuser):
     client.post(SEARCH, {"allowed": "on", "max-top": "10"})
     client.post(f"{PAGE}grants/reviewer/search/", {})
+    client.post(f"{PAGE}grants/researcher/fetch/", {"allowed": "on", "domains": "a.test，*.Bank.test"})
     page = client.get(f"{PAGE}explain/", {"role": role, "tool": tool, "arguments": arguments})
     refusers = [point.subject for point in page.context["explanation"].points if not point.passed]
     assert refusers == ([refuser] if refuser else [])
