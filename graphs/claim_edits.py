@@ -34,6 +34,7 @@ def verify_edit(claim: Claim, choice: Choice, *, person: User) -> Ruling:
         raise Refusal(obstacle)
     node, readable = claim.node, (Source.Use.SOURCE, Source.Use.POLICY)
     sources = [version for version, use in sources_of(node).items() if use in readable]
+    sources += set(claim.citations.values_list("version", flat=True)) - set(sources)  # such as web pages
     findings = ledger.findings_of(list(upstream_of(node)), task=claim.task)
     with judging(claim.task, actor=person) as judge:
         [checked] = verify([_as_draft(claim, choice.text)], sources=sources, findings=findings, judge=judge)

@@ -33,7 +33,7 @@ logger = logging.getLogger(__name__)
 
 def send_notices() -> None:
     """Any number of workers may call it at once."""
-    due = across_tenants(Notice).filter(due_at__lte=Now())
+    due = across_tenants(Notice).filter(due_at__lte=Now(), tenant__suspended_at=None)
     for tenant_id, task_id in list(due.values_list("tenant", "task").distinct()):
         with tenant_scope(tenant_id):
             _send(TaskGraph.objects.get(pk=task_id), _take(task_id))

@@ -23,7 +23,7 @@ from graphs.claim_decisions import claim_stamp, history_of, obstacle_to_approval
 from graphs.claim_edits import Doubted
 from graphs.impact import impact_of
 from graphs.inbox_items import Kind, items_for
-from graphs.models import Appraisal, Claim, Decision, TaskNode
+from graphs.models import Appraisal, Claim, Decision, Section, TaskNode
 from graphs.node_decisions import can_reject, node_stamp
 from graphs.states import NodeStatus, TaskStatus
 from tenants.refusal import Refusal
@@ -100,6 +100,7 @@ def _place(visit: Visit, subject: TaskNode | Claim) -> Context:
         return {"following": items and decision_url(visit, items[0], at)}
     others = [*items[here + 1 :], *items[:here]]
     return {
+        "section": "inbox",
         "item": items[here],
         "number": here + 1,
         "of": len(items),
@@ -150,6 +151,7 @@ def _node_context(node: TaskNode) -> Context:
     if report:
         sections, dropped = grounds.report_lines(report, last)
         appraisal = Appraisal.objects.filter(report=report).first()
+        context["editable"] = report.sections.filter(kind=Section.Kind.BODY).exists()
         return context | {"report": report, "sections": sections, "dropped": dropped, "appraisal": appraisal}
     lines, dropped = grounds.node_lines(node, last)
     return (

@@ -31,7 +31,7 @@ function press(key) {
 }
 
 document.addEventListener("keydown", (event) => {
-  const open = document.querySelector(".choices details[open]");
+  const open = document.querySelector(".choices > details[open]");
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
     const form = event.target.closest("form");
     if (!event.repeat) form?.requestSubmit(form.querySelector(".primary"));

@@ -15,10 +15,23 @@ def browser_page(**options):
         # With no graphics card, a turning icon would take a processor from the server under test.
         defaults = {"viewport": {"width": 1440, "height": 900}, "reduced_motion": "reduce"}
         page = browser.new_context(**defaults | options).new_page()
-        page.on("pageerror", lambda error: problems.append(str(error)))
-        page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
-        yield page
+        yield _watched(page, problems)
     assert problems == []
+
+
+@contextmanager
+def second_person(page):
+    """A page in the same browser, with cookies of its own."""
+    problems = []
+    with page.context.browser.new_context(viewport=page.viewport_size, reduced_motion="reduce") as context:
+        yield _watched(context.new_page(), problems)
+    assert problems == []
+
+
+def _watched(page, problems):
+    page.on("pageerror", lambda error: problems.append(str(error)))
+    page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
+    return page
 
 
 def sign_in(page, url, email, password):
