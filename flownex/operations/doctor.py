@@ -6,6 +6,7 @@ from typing import Literal
 
 from django.conf import settings
 
+from agents.scripts.running import engine as script_engine
 from flownex.operations import health, schema, secret_key
 from flownex.operations.named_blobs import required_blobs, stored_blobs
 from graphs.models import TaskNode
@@ -41,6 +42,7 @@ def examine() -> Iterator[Finding]:
     yield _queue()
     yield from _waiting_for_admins()
     yield _model()
+    yield Finding("ok", "scripts", f"They run confined, on {script_engine()}.")
 
 
 def finding_of(check: health.Check) -> Finding:
