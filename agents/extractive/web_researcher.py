@@ -11,7 +11,7 @@ from agents.extractive.excerpts import Excerpt, best, statements
 from agents.extractive.leads import leads_in
 from agents.extractive.planner import ANSWER
 from agents.extractive.relevance import Relevance
-from agents.extractive.text import figures, length, repeats
+from agents.extractive.text import HAN, figures, length, repeats
 from agents.protocol import Notes, Work
 from agents.research.gathering import Haul
 from agents.research.rounds import Reading, research_in_rounds
@@ -24,7 +24,9 @@ from knowledge.sentences import split_sentences
 SENTENCES_A_ROUND = 6
 LEAST_SCORE = 0.5
 ON_THE_SUBJECT = 0.55  # the share of the subject's terms that a page must have
+ENOUGH_TERMS = 4  # in a sentence and its headings; or half of them, if that is fewer
 MOST_LEADS = 4
+_WHOLE = re.compile(r"[\w“\"《].*[.。][\"”]?")  # no aside in brackets, and no line of a list or a log
 _PLAIN = re.compile(r"[A-Z][^|/@\n]+\.")
 _ASPECTS = ("background", "figures", "problems", "outlook")
 _WORDS = {
@@ -73,6 +75,8 @@ class _Reader:
         vocabulary: dict[str, set[str]] = defaultdict(set)
         for passage in passages:
             vocabulary[passage.document].update(terms(f"{passage.heading} {passage.text}"))
+        # Each word of a short subject counts. Chinese terms also span words, so some are always missing.
+        enough = ON_THE_SUBJECT if len(self._terms) > ENOUGH_TERMS or HAN.search(self._subject) else 1
         given, closeness = urls_in(self._job.goal), {}
         for excerpt in _statements(passages):
             document, heading = excerpt.passage.document, excerpt.passage.heading
@@ -80,10 +84,12 @@ class _Reader:
             chosen_by_hand = document in given or not tidy_url(document)
             if shared and any(lead in f"{heading} {excerpt.text}" for lead in followed):
                 closeness[excerpt] = 1.0
-            elif shared >= ON_THE_SUBJECT or chosen_by_hand:
+            elif shared >= enough or chosen_by_hand:
                 own, above = self._terms & excerpt.terms, self._terms & set(terms(heading))
-                if own or above or document in given:
-                    closeness[excerpt] = 0.7 + (0.6 * len(own) + 0.2 * len(above)) / max(len(self._terms), 1)
+                least = 1 if chosen_by_hand else min(len(self._terms) / 2, ENOUGH_TERMS)
+                if len(own | above) >= least or document in given:
+                    named = (len(own) + len(own | above)) / max(2 * len(self._terms), 1)
+                    closeness[excerpt] = 0.7 + 0.8 * named
         return closeness
 
     def _choose(self, closeness: dict[Excerpt, float]) -> list[Excerpt]:
@@ -118,7 +124,7 @@ class _Reader:
 
 def _statements(passages: Sequence[PassageView]) -> list[Excerpt]:
     """A page's main text is running prose, so a sentence with a figure counts, whatever its verb."""
-    sure = statements(passages)
+    sure = [excerpt for excerpt in statements(passages) if _WHOLE.fullmatch(excerpt.text)]
     others = (
         Excerpt(sentence, passage)
         for passage in passages

@@ -60,9 +60,9 @@ def _permit_fetch(arguments: Fetch, grant: Grant) -> None:
 def _fetch(arguments: Fetch, access: Access) -> Page:
     url, pages = tidy_url(arguments.url), _pages(access.grant)
     version = fetch_page(url, pages=pages, bounds=access.bounds, check=access.check)
-    found = search(arguments.query, versions=[version.pk], top=arguments.count)
+    found = search(arguments.query, versions=[version.pk], top=arguments.count - arguments.count // 4)
     shown = {hit.passage.pk: view_of(hit.passage, hit.score) for hit in found}
-    # Passages in order fill the rest: the page may put the matter in other words, or another language.
+    # Passages in order fill the rest: a page opens with what it is about, perhaps in other words.
     onward = version.passages.filter(position__gte=arguments.start).exclude(pk__in=shown).order_by("position")
     return Page(
         url=version.document.name,

@@ -29,7 +29,7 @@ def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
     kept: list[Paragraph] = []
     headings: list[Paragraph] = []  # each waits for main text below it
     at = 0
-    for paragraph in markup.paragraphs(source):
+    for paragraph in (each for each in markup.paragraphs(source) if each.kind != "other"):
         opening = _letters(paragraph.text)[:OPENING]
         if paragraph.level:
             headings = [*(above for above in headings if above.level < paragraph.level), paragraph]

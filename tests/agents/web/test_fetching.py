@@ -44,6 +44,16 @@ def test_a_page_is_kept_with_its_main_text_and_outlives_a_change(site, pages):
     assert "closed" in text_of(fetch_page(f"{site.url}/a", pages=create_collection(name="Another task").pk))
 
 
+def test_main_text_keeps_its_headings_and_whole_sentences_and_leaves_the_rest(site, pages):
+    body = (
+        f"<p>{FACT * 6}</p><div><h2>Cranes</h2></div><p>Run <code>lift</code> to move a box to the quay.</p>"
+    )
+    rest = "<div class='sidebar'><h2>Offers</h2><p>Our shoes have been 20% off since Monday.</p></div>"
+    site.routes["/a"] = f"<html><body><main><h1>Harbour</h1>{body}</main>{rest}</body></html>"
+    last = fetch_page(f"{site.url}/a", pages=pages).passages.order_by("position").last()
+    assert last.heading == "Harbour > Cranes" and last.text.endswith("Run lift to move a box to the quay.")
+
+
 @pytest.mark.parametrize("media", ["application/pdf", "application/octet-stream"])
 def test_a_pdf_is_read_by_the_page_whatever_its_address_looks_like(site, pages, media):
     site.routes["/get.html"] = Raw(200, make_pdf(FACT), {"Content-Type": media})
