@@ -9,6 +9,7 @@ from pydantic_core import to_json
 
 from flownex.api import (
     collections,
+    conversations,
     documents,
     errors,
     events,
@@ -16,6 +17,7 @@ from flownex.api import (
     files,
     inbox,
     nodes,
+    plans,
     reports,
     review,
     standards,
