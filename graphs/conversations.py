@@ -31,7 +31,7 @@ def is_reply(task: TaskGraph) -> bool:
 def may_follow_up(member: Member, task: TaskGraph) -> bool:
     """A follow-up's creator can share and purge its uploads, so it must not give anyone those rights."""
     uploads = _read_by(task).filter(document__collection__in_library=False)
-    return manages_task(member, task) or not uploads.exists()
+    return manages_task(member, task) or not (task.web or uploads.exists())
 
 
 def follow_up(
@@ -57,6 +57,7 @@ def follow_up(
         creator=member.user,
         goal=goal,
         sources=_newest(_read_by(task)),
+        web=task.web,
         model=task.model,
         review=task.review,
         brief=brief,

@@ -7,6 +7,7 @@ from django.db.models import F, Q
 
 from agents.protocol import DraftClaim, Finding
 from agents.verifier import Checked, Evidence, Ruling
+from graphs.ledger import evidence_of
 from graphs.models import Citation, Claim, Source, TaskGraph, TaskNode, Verdict
 from graphs.models.claims import Method
 from graphs.states import NodeStatus
@@ -91,15 +92,4 @@ def link_to_origins(node: TaskNode, claims: Sequence[Checked]) -> None:
 
 
 def _evidence(claim: Claim) -> tuple[Evidence, ...]:
-    return tuple(
-        Evidence(
-            version_id=citation.version_id,
-            document=citation.version.document.name,
-            locator=citation.locator,
-            passage_id=citation.passage_id,
-            quote=citation.quote,
-            query=citation.query,
-            result=citation.result,
-        )
-        for citation in claim.citations.all()
-    )
+    return tuple(map(evidence_of, claim.citations.all()))

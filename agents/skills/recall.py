@@ -24,7 +24,8 @@ def with_recall(
     plan: Plan, chosen: Mapping[int, Sequence[str]], language: Language, prefix: str = ""
 ) -> Plan:
     """`chosen` has claim ids by the place of a section. Its other nodes wait for them, and add the rest."""
-    nodes, outline, after = [], list(plan.outline), {}
+    nodes, outline = [], list(plan.outline)
+    after: dict[str, str] = {}
     for place, ids in chosen.items():
         heading, key = outline[place], f"{prefix}earlier-{place + 1}"
         if ids and not any(map(is_recall, heading.subtasks)) and key not in {n.key for n in plan.subtasks}:

@@ -71,8 +71,8 @@ def feedback(visit: Visit, task_id: UUID) -> HttpResponse:
     asked = FeedbackForm(visit.posted or visit.request.GET)
     chosen = asked.cleaned_data if asked.is_valid() else {}
     reports = task.reports.order_by("-version")
-    sentence = Sentence.objects.filter(section__report__task=task, pk=chosen.get("sentence")).first()
-    report = sentence.section.report if sentence else reports.filter(version=chosen.get("version")).first()
+    sentence = Sentence.objects.filter(section__report__task=task, pk__in=[chosen.get("sentence")]).first()
+    report = sentence.section.report if sentence else reports.filter(version=chosen.get("version") or 0).first()
     if not (report := report or reports.first()):
         return redirect(visit.url("task", task_id))
     if visit.posted is not None and asked.is_valid():

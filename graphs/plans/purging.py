@@ -8,7 +8,9 @@ def erase_plans_and_comments(change: Change, mark: str) -> None:
     """As on nodes, titles stay, and what was written from the documents' headings and columns goes."""
     task = change.task
     PendingPlan.objects.filter(task=task).update(request="")
-    for row in (*PendingPlan.objects.filter(task=task), *SavedPlaybook.objects.filter(origin=task)):
+    rows: list[PendingPlan | SavedPlaybook] = [*PendingPlan.objects.filter(task=task)]
+    rows += SavedPlaybook.objects.filter(origin=task)
+    for row in rows:
         row.content |= {
             "subtasks": [node | {"intent": node["title"], "queries": []} for node in row.content["subtasks"]],
             "outline": [heading | {"intent": ""} for heading in row.content["outline"]],

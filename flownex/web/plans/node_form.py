@@ -68,7 +68,7 @@ class NodeForm(forms.Form):
         self.others = [other for other in plan.subtasks if other is not node]
         profiles = Profile.objects.filter(role__in=dict(ROLES)).order_by("role", "-priority", "pk")
         own = [] if initial.get("section") else [("", _("None") if node else _("A new one, under its title"))]
-        choices = {
+        choices: dict[str, Any] = {
             "section": own + [(heading.title, heading.title) for heading in plan.outline],
             "profile": [("", _("The role’s first"))]
             + [(one.name, f"{one.name} ({TaskNode.Role(one.role).label})") for one in profiles],
