@@ -94,6 +94,8 @@ def create_task(
     playbook = (
         saved.name if saved else _check_playbook(playbook, policy=bool(policies), draft=bool(draft), web=web)
     )
+    if saved and web:
+        check_web_is_set_up()
     model = check_choice(model)
     if len(idempotency_key) > KEY_LENGTH:
         raise Refusal(_("An idempotency key has at most 200 characters."))
@@ -105,6 +107,9 @@ def create_task(
     uses |= {version.pk: Source.Use.POLICY for version in policies}
     uses |= {template.pk: Source.Use.TEMPLATE} if template else {}
     uses |= {draft.pk: Source.Use.DRAFT} if draft else {}
+    if follows and web:  # the claims that it reuses cite these
+        pages = follows.sources.filter(use=Source.Use.WEB, version__document__purged_at=None)
+        uses |= dict.fromkeys(pages.values_list("version", flat=True), Source.Use.WEB)
     if not web and set(uses.values()) <= {Source.Use.TEMPLATE, Source.Use.DRAFT}:
         raise Refusal(_("Add at least one document: a report rests only on its sources."))
     try:
