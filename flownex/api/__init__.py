@@ -49,6 +49,8 @@ errors.add_handlers(api)
 api.add_exception_handler(NotAllowed, collections.not_allowed)
 for routes in (
     tasks,
+    plans,
+    conversations,
     standards,
     reports,
     exports,

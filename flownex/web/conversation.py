@@ -72,7 +72,9 @@ def feedback(visit: Visit, task_id: UUID) -> HttpResponse:
     chosen = asked.cleaned_data if asked.is_valid() else {}
     reports = task.reports.order_by("-version")
     sentence = Sentence.objects.filter(section__report__task=task, pk__in=[chosen.get("sentence")]).first()
-    report = sentence.section.report if sentence else reports.filter(version=chosen.get("version") or 0).first()
+    report = (
+        sentence.section.report if sentence else reports.filter(version=chosen.get("version") or 0).first()
+    )
     if not (report := report or reports.first()):
         return redirect(visit.url("task", task_id))
     if visit.posted is not None and asked.is_valid():
