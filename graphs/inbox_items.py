@@ -26,6 +26,7 @@ from graphs.models import (
     Verdict,
 )
 from graphs.models.claims import CONTESTED, Method
+from graphs.outside_calls import APPROVAL, UNKNOWN
 from graphs.states import NODE_DONE, NodeStatus, PauseReason
 from tenants.models import Member
 
@@ -51,12 +52,15 @@ class Cause(models.TextChoices):
     FAILURE = "failure", _("A node has failed")
     BUDGET = "budget", _("A budget is used up")
     MODEL = "model", _("The model needs attention")
+    CALL = "call", _("A tool call needs a decision")
 
 
-_PAUSES: dict[str, Cause] = {
+_HELP_CAUSES: dict[str, Cause] = {
     PauseReason.BUDGET: Cause.BUDGET,
     PauseReason.MONTH_BUDGET: Cause.BUDGET,
     PauseReason.MODEL: Cause.MODEL,
+    APPROVAL: Cause.CALL,
+    UNKNOWN: Cause.CALL,
 }
 
 
@@ -180,7 +184,7 @@ def _help(requests: Iterable[HelpRequest], graphs: _Graphs) -> Iterator[Item]:
         yield Item(
             subject=request,
             kind=Kind.HELP,
-            cause=_PAUSES.get(request.kind, Cause.FAILURE),
+            cause=_HELP_CAUSES.get(request.kind, Cause.FAILURE),
             task=request.task,
             title=request.node.title if request.node else request.problem,
             since=request.created_at,

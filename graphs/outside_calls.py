@@ -32,6 +32,10 @@ def answers_given(task: TaskGraph) -> list[UUID]:
     return list(answers.values_list("version_id", flat=True)) if task.engine == TaskGraph.Engine.MODEL else []
 
 
+def waiting_calls(task: TaskGraph) -> QuerySet[OutsideCall]:
+    return OutsideCall.objects.filter(request__task=task, request__closed_at=None)
+
+
 def keep_answer(change: Change, node: TaskNode, step: Step, answer: JsonValue) -> None:
     """In the transaction that stores a tool's step."""
     if not (step.name.startswith(PREFIX) and isinstance(answer, dict)):

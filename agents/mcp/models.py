@@ -2,6 +2,7 @@
 
 from django.db import models
 
+from agents.journal import Effect
 from tenants.models import TenantModel
 
 PREFIX = "mcp."
@@ -41,3 +42,7 @@ class McpTool(TenantModel):
     @property
     def full_name(self) -> str:
         return f"{PREFIX}{self.server.name}.{self.name}"
+
+    @property
+    def effect(self) -> Effect:
+        return "approved" if self.needs_approval else "once" if self.side_effects else "none"

@@ -41,7 +41,7 @@ def mcp_tools() -> Iterator[Tool[OpenArguments, Answer]]:
             permit=partial(_validate, row.schema),
             timeout=TIMEOUT,
             replay=not row.side_effects,  # the scheduler keeps its own record of those
-            effect="approved" if row.needs_approval else "once" if row.side_effects else "none",
+            effect=row.effect,
         )
 
 

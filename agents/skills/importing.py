@@ -61,13 +61,14 @@ def read_skill(stream: IO[bytes], *, tools: Sequence[str]) -> Draft:
         raise Refusal(_("The file holds no instructions."))
     heading = re.search(r"^#+[ \t]+(.+)", body, re.MULTILINE)
     opening = next((part for part in re.split(r"\n\s*\n", body) if not part.startswith("#")), "")
-    named = _tool_names(fields.get("allowed-tools") or fields.get("tools") or "")
+    listed = fields.get("allowed-tools", fields.get("tools", ""))
+    named = _tool_names(listed)
     found = {name: _ours(name, tools) for name in named}
     return Draft(
         name=_line(fields.get("name")) or _line(heading and heading[1]),
         description=_line(fields.get("description")) or _line(opening)[:300],
         instructions=body,
-        tools=sorted({tool for ours in found.values() for tool in ours or ()}) if named else None,
+        tools=sorted({tool for ours in found.values() for tool in ours or ()}) if listed != "" else None,
         unknown_tools=[name for name, ours in found.items() if ours is None],
         other_files=others,
     )

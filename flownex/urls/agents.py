@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from flownex.web.administration import agents, budgets, endpoints, profiles
+from flownex.web.administration import agents, budgets, endpoints, profiles, skills
 from flownex.web.plans import playbooks
 
 urlpatterns = [
@@ -18,4 +18,8 @@ urlpatterns = [
     path("price/", budgets.price, name="price"),
     path("task-budget/", budgets.task_budget, name="task_budget"),
     path("month-budget/", budgets.month_budget, name="month_budget"),
+    path("skills/new/", skills.skill, name="new_skill"),
+    path("skills/import/", skills.import_skill, name="import_skill"),
+    path("skills/<int:skill_id>/", skills.skill, name="skill"),
+    path("skills/<int:skill_id>/remove/", skills.remove, name="remove_skill"),
 ]

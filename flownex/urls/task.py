@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-from flownex.web import actions, arbitration, exports, files, sharing, task_page
+from flownex.web import actions, arbitration, calls, exports, files, sharing, task_page
 from flownex.web.report import changes, editor, refresh
 
 urlpatterns = [
@@ -26,4 +26,5 @@ urlpatterns = [
     path("report.md", exports.download, name="download_report"),
     path("export", exports.download, name="export"),
     path("feishu/", exports.feishu, name="send_to_feishu"),
+    path("calls/<uuid:call_id>/", calls.decide, name="decide_call"),
 ]

@@ -18,6 +18,7 @@ from flownex.web.selection import TABS, Selection, read_selection
 from flownex.web.visits import Visit, member_page
 from graphs.approvals import approvers_of
 from graphs.models import Claim, TaskGraph, TaskNode
+from graphs.outside_calls import waiting_calls
 from graphs.roster import why_unserved
 from graphs.states import NODE_DONE, NodeStatus, TaskStatus
 
@@ -51,6 +52,7 @@ def task_context(tenant: str, task: TaskGraph, at: Selection) -> dict[str, objec
     nodes = list(TaskNode.objects.filter(task=task).only("key", "role", "title", "status", "problem"))
     claims = Claim.objects.filter(task=task, current=True).values_list("verdict").annotate(count=Count("*"))
     held = [node for node in nodes if node.status == NodeStatus.AWAITING_REVIEW and not task.ended]
+    failed = [node for node in nodes if node.status == NodeStatus.FAILED]
     verdicts = Counter(dict(claims))
     return {
         "tenant": tenant,
@@ -62,7 +64,8 @@ def task_context(tenant: str, task: TaskGraph, at: Selection) -> dict[str, objec
         "total": len(nodes),
         "verdicts": verdicts,
         "claim_count": verdicts.total(),
-        "failed": [node for node in nodes if node.status == NodeStatus.FAILED],
+        "failed": failed,
+        "calls_wait": failed and waiting_calls(task).count() == len(failed),
         "held": held,
         "no_approver": held and not approvers_of(task),
         "retrying": [node for node in nodes if node.status == NodeStatus.READY and node.problem],

@@ -54,6 +54,7 @@ def _editable(change: Change, made: Plan, before: EditablePlan | None) -> Editab
         if kept := earlier.get(subtask.key):
             values |= kept.model_dump(include=_SET_BY_PEOPLE)
             values["critical"] |= subtask.critical
+            values["skill"] = subtask.skill or kept.skill
             values["profile"] = kept.profile if (subtask.role, kept.profile) in profiles else ""
         if change.task.follows_id and is_recall(subtask.key):
             values["skills"] = [RECALL]

@@ -37,6 +37,7 @@ class Edit(BaseModel):
     queries: list[Query] | None = Field(None, max_length=MOST_QUERIES)
     role: WorkRole | None = None
     profile: Title | None = Field(None, description="Empty for the role's first.")
+    skill: Title | None = Field(None, description="The name of one of the tenant's. Empty for none.")
     depends_on: list[Title] | None = Field(None, max_length=500, description="Keys of other nodes.")
     critical: bool | None = None
     failure_policy: dict[FailureKind, Ladder] | None = None

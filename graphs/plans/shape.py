@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from agents.models import Profile
+from agents.models import Profile, Skill
 from agents.protocol import Heading, Plan, SubTask
 from graphs.dag import dag_problems, reachable
 from graphs.intake import MOST_SECTIONS
@@ -74,6 +74,7 @@ def check_plan(plan: EditablePlan, task: TaskGraph) -> None:
     if not any(heading.subtasks for heading in plan.outline):
         raise Refusal(_("No node would feed the report. Give one a section."))
     profiles = set(Profile.objects.values_list("role", "name"))
+    skills = set(Skill.objects.values_list("name", flat=True))
     for node in plan.subtasks:
         named = {"title": node.title, "profile": node.profile}
         if node.role == "reasoner" and not node.depends_on:
@@ -82,6 +83,8 @@ def check_plan(plan: EditablePlan, task: TaskGraph) -> None:
             )
         if node.profile and (node.role, node.profile) not in profiles:
             raise Refusal(_("The role of “%(title)s” has no profile “%(profile)s”.") % named)
+        if node.skill and node.skill not in skills:
+            raise Refusal(_("There is no skill “%(name)s”.") % {"name": node.skill})
         for key in node.depends_on:
             plan.node(key)
     depends_on = {node.key: node.depends_on for node in plan.subtasks}

@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from agents.endpoints import Model, choose_model, key_name, model_of, servers_model
 from agents.models import ModelEndpoint, Profile
 from agents.profiles import ensure_profiles, terms_of
+from agents.skills.library import skills_in_use
 from flownex.web.administration.records import RECENT_TASKS, Record, profile_records
 from flownex.web.amounts import meters
 from flownex.web.plans.playbooks import playbooks_panel
@@ -46,6 +47,7 @@ def agents(visit: Visit) -> HttpResponse:
         "servers_model": servers_model(),
         "default_model": choose_model(),
         "rows": rows,
+        "skills": skills_in_use().defer("instructions"),
         "recent_tasks": RECENT_TASKS,
         "prices": prices,
         "unpriced": sorted(in_use - {"", *(price.model for price in prices)}),

@@ -12,10 +12,11 @@ from functools import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import URLResolver, get_resolver
 
-from agents.models import ModelEndpoint
+from agents.mcp.models import McpServer
+from agents.models import ModelEndpoint, Skill
 from flownex.api import api
 from flownex.web import sockets
-from graphs.models import SavedPlaybook, Standard
+from graphs.models import OutsideCall, SavedPlaybook, Standard
 from tenants.models import ApiKey, Invitation, Member
 from tests.support.projects import project_of
 
@@ -50,6 +51,7 @@ RULES = [
 # What stands for each part of an address. It is called with the case's tenant in scope, and may make rows.
 VALUES = {
     "agent_role": lambda case: "researcher",
+    "call_id": lambda case: OutsideCall.objects.create(node=case.failed, state="asked", fence=1).pk,
     "claim_id": lambda case: case.quote.claim_id,
     "collection_id": lambda case: case.shelved.document.collection_id,
     "document_id": lambda case: case.shelved.document_id,
@@ -66,6 +68,8 @@ VALUES = {
     "profile_id": lambda case: case.profile.pk,
     "project_id": lambda case: project_of(case).pk,
     "provider_id": lambda case: "acme",
+    "server_id": lambda case: McpServer.objects.get_or_create(name="crm", url=_own_address())[0].pk,
+    "skill_id": lambda case: Skill.objects.get_or_create(name="Ours")[0].pk,
     "standard_id": lambda case: Standard.objects.create(name="Rules", use="policy", file_name="a.md").pk,
     "task_id": lambda case: case.task.pk,
     "tenant_id": lambda case: case.task.tenant_id,
