@@ -6,6 +6,7 @@ from agents.tools.notes import note_path
 from agents.web.models import CachedSearch
 from agfs import spaces
 from graphs.control import resume_task, retry_node
+from graphs.conversations import follow_up
 from graphs.models import Citation, Step
 from graphs.purging import purge_document
 from graphs.reports.layout import lay_out
@@ -277,6 +278,13 @@ def test_a_model_creates_reads_updates_lists_and_deletes_notes(model):
         True,
         True,
     ]
+
+
+def test_a_follow_up_goes_to_the_web_too(tides, working):
+    task = research()
+    admin = add_member(tenant=working, email="admin@example.com", role="admin")
+    reply = finish(follow_up(task=task, goal="How many people does Skerry Marine employ?", member=admin))
+    assert "64 people" in report_text(reply) and f"{tides.url}/skerry" in cited(reply)
 
 
 def test_purging_a_page_takes_its_words_from_claims_notes_and_the_cache(tides, working):
