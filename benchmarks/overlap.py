@@ -7,7 +7,8 @@ and checked. The real agents, gate and scheduler run on PostgreSQL against a scr
 give collection 80% of the serial time. The judge answers at once. The clock runs from the plan to the end.
 
 `serial` has one thread and `parallel` eight, both with `requires` edges. `streaming` has eight threads and
-the plan's own edges. It pays the Reasoner's fixed cost for each batch, and for a merge as well.
+the plan's own edges. It pays the Reasoner's fixed cost for each batch, and for a merge as well. A round
+takes about five minutes.
 """
 
 import argparse
@@ -18,9 +19,9 @@ from statistics import median
 from benchmarks.cluster import cluster
 
 COLLECTORS, BATCHES, CLAIMS_A_BATCH = 5, 4, 3
-# Serially: 20 batches take 60 s, reasoning 10 s and the last layer 5 s.
-SECONDS = {"researcher": 3, "reviewer": 1, "synthesizer": 3, "proofreader": 1}
-REASONING_A_CALL, REASONING_A_CLAIM, MERGING = 0.1, 0.165, 1
+# Serially: 20 batches take 120 s, reasoning 20 s and the last layer 10 s.
+SECONDS = {"researcher": 6, "reviewer": 2, "synthesizer": 6, "proofreader": 2}
+REASONING_A_CALL, REASONING_A_CLAIM, MERGING = 0.2, 0.33, 2
 MODES = {"serial": (1, False), "parallel": (8, False), "streaming": (8, True)}  # threads, and if edges stream
 KEYS = [f"part{letter}" for letter in "abcde"[:COLLECTORS]]
 WORDS = {key: [f"{key}x{letter}" for letter in "abcd"[:BATCHES]] for key in KEYS}  # each finds one passage
@@ -57,9 +58,12 @@ def collect(brief: dict, passage: dict) -> dict[str, object]:
 
 
 def latency(role: str, brief: dict) -> float:
+    """A batch gives one draft. The merge is charged in full for the claims of any batch that gave none."""
     if role != "reasoner":
         return SECONDS.get(role, 0)
-    return MERGING if "drafts" in brief else REASONING_A_CALL + REASONING_A_CLAIM * len(brief["material"])
+    drafts = len(brief.get("drafts", ()))
+    unread = len(brief["material"]) - drafts * CLAIMS_A_BATCH
+    return (MERGING if drafts else REASONING_A_CALL) + REASONING_A_CLAIM * unread
 
 
 def time_task(threads: int, streams: bool, scale: float) -> tuple[float, float]:
@@ -93,7 +97,7 @@ def time_task(threads: int, streams: bool, scale: float) -> tuple[float, float]:
     task = TaskGraph.objects.get(pk=task.pk)
     assert task.status == "completed", task.problem
     assert task.claims.filter(node__key__in=KEYS, verdict="verified").count() == len(files) * CLAIMS_A_BATCH
-    assert len(events(task, "batch_taken")) == (len(files) if streams else 0)
+    assert len(events(task, "batch_handed_over")) == (len(files) if streams else 0)
     collecting = Attempt.objects.filter(node__task=task, node__key__in=KEYS)
     seconds = (task.finished_at - min(each.started_at for each in collecting)).total_seconds()
     return seconds, sum((each.finished_at - each.started_at).total_seconds() for each in collecting)

@@ -1,11 +1,14 @@
 """Which edges stream, and when a waiting node has a batch to start on."""
 
+from uuid import UUID
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from agents.skills import SKILLS
 from graphs.changes import Change
 from graphs.models import Batch, TaskEdge, TaskGraph, TaskNode
 from graphs.states import NODE_DONE, NODE_LEASED, NODE_WAITING, NodeStatus
+from tenants import sql
 
 Kind, Role = TaskEdge.Kind, TaskNode.Role
 
@@ -37,22 +40,25 @@ def untaken() -> QuerySet[Batch]:
 
 
 def wake_for_batches(change: Change) -> None:
-    """Only a batch from mid-work opens a stream: work that came in one piece is best read in one piece."""
-    if not may_stream(change.task):
-        return
-    mine = Q(edge__target=OuterRef("pk"))
-    unmet = TaskEdge.objects.filter(~flowing(), target=OuterRef("pk")).exclude(source__status__in=NODE_DONE)
-    for node in TaskNode.objects.filter(
-        Exists(untaken().filter(mine)),
-        Exists(Batch.objects.filter(mine, early=True)),
-        ~Exists(unmet),
-        task=change.task,
-        role=Role.REASONER,
-        status__in=NODE_WAITING,
-    ):
+    for node in list(_with_a_batch_to_take(change.task.pk)) if may_stream(change.task) else ():
         change.move_node(node, NodeStatus.READY)
 
 
 def forget_batches(node: TaskNode) -> None:
     """Those that it handed over, and those that it was handed."""
     Batch.objects.filter(Q(edge__source=node) | Q(edge__target=node)).delete()
+
+
+@sql.prepared
+def _with_a_batch_to_take(task_id: UUID) -> QuerySet[TaskNode]:
+    """Only a batch from mid-work opens a stream: work that came in one piece is best read in one piece."""
+    mine = Q(edge__target=OuterRef("pk"))
+    unmet = TaskEdge.objects.filter(~flowing(), target=OuterRef("pk")).exclude(source__status__in=NODE_DONE)
+    return TaskNode.objects.filter(
+        Exists(untaken().filter(mine)),
+        Exists(Batch.objects.filter(mine, early=True)),
+        ~Exists(unmet),
+        task_id=task_id,
+        role=Role.REASONER,
+        status__in=NODE_WAITING,
+    )

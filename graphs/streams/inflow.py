@@ -1,6 +1,9 @@
 """The Reasoner's end of a stream: one assignment for each batch, and a last one that merges them."""
 
 from collections.abc import Iterator, Sequence
+from uuid import UUID
+
+from django.db.models import QuerySet
 
 from agents.desk import FINDINGS
 from agents.failures import Failure
@@ -15,6 +18,7 @@ from graphs.models import Attempt, Batch, TaskNode
 from graphs.scheduler import release
 from graphs.states import NODE_DONE, NodeStatus
 from graphs.streams.edges import may_stream, untaken
+from tenants import sql
 
 
 class Inflow:
@@ -27,12 +31,11 @@ class Inflow:
         self._problem = ""
         self.is_last = True  # whether this attempt gives the node's outcome
         if self._streams:
-            taken = Batch.objects.filter(edge__target=lease.node, taken=True)
-            self._taken = list(taken.order_by("edge__source__position", "pk"))
+            self._taken, waiting = list(_taken(lease.node.pk)), list(_waiting(lease.node.pk))
             settled = all(source.status in NODE_DONE for source in lease.upstream)
-            # If no batch was started on in time, there is nothing to gain from taking them one by one.
-            if self._taken or not settled:
-                self._batch = untaken().filter(edge__target=lease.node).order_by("pk").first()
+            # If the research has ended and left the Reasoner far behind, one by one would be the slow way.
+            keeps_up = bool(self._taken) and len(waiting) <= len(lease.upstream)
+            self._batch = waiting[0] if waiting and (keeps_up or not settled) else None
             self.is_last = settled and not self._batch
 
     def take(self, assignment: Assignment, journal: FencedJournal) -> None:
@@ -83,3 +86,13 @@ class Inflow:
                 premises = tuple(now.get(ref) for ref in draft.premises)
                 if premises and all(premises):
                     yield draft.model_copy(update={"premises": premises})
+
+
+@sql.prepared
+def _taken(node_id: UUID) -> QuerySet[Batch]:
+    return Batch.objects.filter(edge__target=node_id, taken=True).order_by("edge__source__position", "pk")
+
+
+@sql.prepared
+def _waiting(node_id: UUID) -> QuerySet[Batch]:
+    return untaken().filter(edge__target=node_id).order_by("pk")

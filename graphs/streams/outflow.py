@@ -28,7 +28,7 @@ class Outflow:
 
     def hand_over(self, claims: Sequence[DraftClaim]) -> None:
         lease = self._lease
-        if not (claims and self._edges()):
+        if not (claims and self._edges):
             return
         gate, start = self._gate, len(self.judged)
         fresh = [claim for claim in screen(claims, gate.handed).claims if claim not in self.judged]
@@ -42,7 +42,7 @@ class Outflow:
 
     def close(self, change: Change, findings: Sequence[Finding]) -> None:
         """In the commit: the rest is the last batch, and what only an earlier attempt found is void."""
-        if edges := self._edges():
+        if edges := self._edges:
             self._store(change, findings, early=False)
             Batch.objects.filter(edge__in=edges).exclude(digest__in=self._digests).delete()
 
@@ -53,7 +53,7 @@ class Outflow:
         content = FINDINGS.dump_python(new, mode="json")
         self._digests.append(digest := digest_of(content))
         self._handed_over.update(finding.text for finding in new)
-        for edge in self._edges():
+        for edge in self._edges:
             batch, created = edge.batches.get_or_create(
                 digest=digest, defaults={"early": early, "findings": content}
             )
@@ -66,6 +66,7 @@ class Outflow:
                     data={"batch": batch.pk, "to": edge.target_id},
                 )
 
+    @cached_property
     def _edges(self) -> list[TaskEdge]:
         """A node under repair keeps its earlier work, for which it needs to see all its inputs at once."""
         node = self._lease.node

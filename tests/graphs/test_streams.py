@@ -41,6 +41,7 @@ class Scene:
 
     def __init__(self, model, tenant):
         self.model, self.tenant, self.before, self.prefix = model, tenant, {}, "On record: "
+        self.busy = ()  # the rounds in which no thread is free for the Reasoner
         self.seen = []  # the nodes' states as each round is answered
         model.script |= {"planner": two_layers, "researcher": self.research}
 
@@ -51,7 +52,8 @@ class Scene:
     def research(self, asked):
         number = len(asked.brief["calls_made"])
         with tenant_scope(self.tenant.pk):
-            Worker(task_id=self.task.pk).work()
+            if number not in self.busy:
+                Worker(task_id=self.task.pk).work()
             self.seen.append((statuses(self.task)["facts"], len(self.model.asked("reasoner"))))
             if answer := self.before.pop(number, lambda: None)():
                 return answer
@@ -93,6 +95,13 @@ def test_each_batch_is_an_assignment_begun_during_the_research_and_a_last_one_me
     assert len(events(task, "batch_handed_over")) == len(events(task, "batch_taken")) == 3
     judged = [item["claim"] for asked in model.asked("judge")[:3] for item in asked.material]
     assert judged == CLAIMS
+
+
+@pytest.mark.parametrize(("busy", "batches"), [((3,), CLAIMS[:1]), ((2, 3), [])])
+def test_a_reasoner_that_the_research_has_outrun_takes_the_rest_at_once(scene, busy, batches):
+    scene.busy = busy
+    assert finish(scene.start()).status == "completed"
+    assert scene.shown() == [*([claim] for claim in batches), CLAIMS]
 
 
 def test_only_verified_claims_are_handed_over(scene, model):
