@@ -21,8 +21,9 @@ from django.http import Http404
 
 from flownex import live
 from flownex.web.passes import Pass, still_valid
-from graphs.models import HelpRequest, TaskGraph
+from graphs.models import HelpRequest, TaskGraph, TaskNode
 from graphs.roster import live_workers
+from graphs.states import NodeStatus
 from knowledge.models import Collection
 from tenants.models import Tenant
 from tenants.scope import tenant_scope
@@ -205,12 +206,15 @@ def _stamps(subjects: set[Subject]) -> dict[Subject, Stamp]:
 
 
 def _shape(tenant_id: UUID) -> Hashable:
-    """It changes with whatever decides which tasks a list holds: sharing, new tasks, and calls for help."""
+    """It changes with whatever decides which tasks a list holds: sharing, new tasks, and what waits."""
     with tenant_scope(tenant_id):
         return (
             Tenant.objects.values_list("event_count", flat=True).get(pk=tenant_id),
             TaskGraph.objects.count(),
             frozenset(HelpRequest.objects.filter(closed_at=None).values_list("pk", flat=True)),
+            frozenset(
+                TaskNode.objects.filter(status=NodeStatus.AWAITING_REVIEW).values_list("task", flat=True)
+            ),
         )
 
 
