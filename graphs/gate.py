@@ -89,10 +89,11 @@ def inspect(
     sections, merge = None, Merge(standing, gate.handed, gate.check, gate.judge, assignment.engine != "model")
     if work.draft:
         draft = Draft(sections=tuple(s for s in work.draft.sections if s.title not in assignment.settled))
-        body = merge.body(
-            check_draft(draft, gate.handed, gate.check, judge=gate.judge, rules=assignment.rules)
+        rules = assignment.rules
+        written = check_draft(
+            draft, gate.handed, gate.check, judge=gate.judge, rules=rules, ruled=standing.rulings
         )
-        sections = complete_report(lease.task, body, upstream=lease.upstream, rules=assignment.rules)
+        sections = complete_report(lease.task, merge.body(written), upstream=lease.upstream, rules=rules)
     known = {**gate.handed, **{finding.id: finding for finding in carried.findings}}
     return Inspection(
         work=resolve_references(work, lease.node, screened, claims, known, carried.start),

@@ -15,7 +15,7 @@ from graphs.models import Claim, Manuscript, Report, Section, Sentence, Source, 
 from graphs.models.claims import Method
 from graphs.purging import MARKS
 from graphs.reports.wanted import Wanted, WantedSection, body_of, key_of
-from graphs.reports.wording import CheckedSentence
+from graphs.reports.wording import CheckedSentence, Wording
 
 Edit, Flag = Sentence.Edit, Sentence.Flag
 Refs = Mapping[UUID, str]  # from a claim of any version, to the current one that says the same
@@ -48,6 +48,11 @@ class Standing:
     @property
     def settled(self) -> set[str]:
         return {part.key for part in self.parts if part.settled} | self.deleted
+
+    @property
+    def rulings(self) -> dict[Wording, Ruling]:
+        standing = (line.sentence for part in self.parts for line in part.lines if line.stands)
+        return {line.wording: line.ruling for line in standing if line.ruling and not line.flag}
 
     def brief(self, assignment: Assignment) -> Assignment:
         written = () if self.afresh else tuple(map(_as_draft, self.parts))

@@ -8,6 +8,7 @@ from agents.verifier import Checked, Judge, Ruling, check_opinions
 from graphs.models import Section, Sentence
 
 Verify = Callable[[Sequence[DraftClaim]], list[Checked]]
+Wording = tuple[str, frozenset[str]]  # a sentence's text, and the claims that it names
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,10 @@ class CheckedSentence:
     note: str = ""
     edit: str = ""
     editor: str = ""
+
+    @property
+    def wording(self) -> Wording:
+        return self.text, frozenset(self.claims)
 
 
 @dataclass(frozen=True)
@@ -39,12 +44,18 @@ def check_draft(
     *,
     judge: Judge | None,
     rules: Sequence[Rule],
+    ruled: Mapping[Wording, Ruling],
 ) -> list[CheckedSection]:
+    """`ruled` are the sentences of the version before that still stand. They are not judged again."""
     notices = {rule.text for rule in rules if rule.kind == "required"}
+    written = [_lines(section, notices) for section in draft.sections]
+    new = {line.wording: line for own in written for line in own if line.claims and line.wording not in ruled}
+    checked = verify([DraftClaim(text=line.text, premises=line.claims) for line in new.values()])
+    rulings = {**ruled, **{wording: each.ruling for wording, each in zip(new, checked, strict=True)}}
     sections = []
-    for section in draft.sections:
+    for section, lines in zip(draft.sections, written, strict=True):
         distinct: dict[str, CheckedSentence] = {}
-        for line in _cited(_lines(section, notices), findings, verify):
+        for line in _cited(lines, findings, rulings):
             distinct.setdefault(line.text, line)
         kept = _without_false_opinions(list(distinct.values()), findings, judge)
         sections.append(CheckedSection(section.title, kept))
@@ -83,16 +94,13 @@ def _lines(section: DraftSection, notices: set[str]) -> list[CheckedSentence]:
 
 
 def _cited(
-    lines: list[CheckedSentence], findings: Mapping[str, Finding], verify: Verify
+    lines: list[CheckedSentence], findings: Mapping[str, Finding], rulings: Mapping[Wording, Ruling]
 ) -> Iterator[CheckedSentence]:
-    checked = iter(
-        verify([DraftClaim(text=line.text, premises=line.claims) for line in lines if line.claims])
-    )
     for line in lines:
         if not line.claims:
             yield line
-        elif (result := next(checked)).verified:
-            yield replace(line, ruling=result.ruling)
+        elif (ruling := rulings[line.wording]).verdict == "verified":
+            yield replace(line, ruling=ruling)
         else:
             # The wording failed, or a claim is weak. Each claim stands in its place, as it is.
             for ref in filter(findings.__contains__, line.claims):
