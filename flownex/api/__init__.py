@@ -8,6 +8,7 @@ from ninja.renderers import BaseRenderer
 from pydantic_core import to_json
 
 from flownex.api import (
+    calls,
     collections,
     conversations,
     documents,
@@ -48,6 +49,7 @@ api.add_decorator(in_tenant_scope)
 errors.add_handlers(api)
 api.add_exception_handler(NotAllowed, collections.not_allowed)
 for routes in (
+    calls,
     tasks,
     plans,
     conversations,

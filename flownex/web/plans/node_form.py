@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from agents.failures import FailureKind
 from agents.models import Profile
+from agents.skills.library import skills_in_use
 from graphs.models import TaskNode
 from graphs.plans.edits import INTENT_LENGTH, MOST_QUERIES, QUERY_LENGTH, TITLE_LENGTH, Edit
 from graphs.plans.shape import EditablePlan, PlannedNode
@@ -51,6 +52,7 @@ class NodeForm(forms.Form):
     section = forms.ChoiceField(label=_("Section of the report"), required=False)
     role = forms.ChoiceField(label=_("Role"), choices=ROLES)
     profile = forms.ChoiceField(label=_("Profile"), required=False)
+    skill = forms.ChoiceField(label=_("Skill"), required=False)
     policy = forms.ChoiceField(label=_("If it fails"), required=False)
     depends_on = forms.MultipleChoiceField(label=_("Starts after"), required=False)
     critical = forms.BooleanField(label=_("Critical: the task cannot end without it"), required=False)
@@ -65,6 +67,7 @@ class NodeForm(forms.Form):
             initial["section"] = next((heading.title for heading in plan.sections_of(node.key)), "")
         super().__init__(data, initial=initial)
         self.node = node
+        skills = {*skills_in_use().values_list("name", flat=True), initial.get("skill", "")}
         self.others = [other for other in plan.subtasks if other is not node]
         profiles = Profile.objects.filter(role__in=dict(ROLES)).order_by("role", "-priority", "pk")
         own = [] if initial.get("section") else [("", _("None") if node else _("A new one, under its title"))]
@@ -72,6 +75,7 @@ class NodeForm(forms.Form):
             "section": own + [(heading.title, heading.title) for heading in plan.outline],
             "profile": [("", _("The role’s first"))]
             + [(one.name, f"{one.name} ({TaskNode.Role(one.role).label})") for one in profiles],
+            "skill": [("", _("None")), *((name, name) for name in sorted(skills - {""}))],
             "policy": [(name, label) for name, (label, _ladder) in POLICIES.items()]
             + ([] if initial["policy"] else [("", OWN_POLICY)]),
             "depends_on": [(other.key, other.title) for other in self.others],
