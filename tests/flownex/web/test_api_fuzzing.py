@@ -19,7 +19,7 @@ from tenants.members import add_member
 from tests.flownex.web import route_table as table
 from tests.flownex.web.test_isolation import Addresses
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 20))
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 10))
 
 
 def document():

@@ -19,7 +19,7 @@ def letters(settings):
             return "550 No such mailbox"
         letter = email.message_from_bytes(envelope.content, policy=email.policy.default)
         link = re.search(r"https://flownex\.example\.com(\S+)", letter.get_content())[1]
-        received.append(SimpleNamespace(to=envelope.rcpt_tos, subject=letter["Subject"], link=link))
+        received.append(SimpleNamespace(to=envelope.rcpt_tos, subject=letter["Subject"].strip(), link=link))
         return "250 OK"
 
     server = Controller(SimpleNamespace(handle_DATA=take), "127.0.0.1", free_port(), ready_timeout=60)
