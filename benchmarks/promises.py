@@ -10,7 +10,8 @@ from django.db.models import Count, Q
 from audit import log
 from audit.models import Event
 from graphs.models import TaskGraph, TaskNode
-from tenants.scope import across_tenants
+from graphs.replay import state_at, stored_state
+from tenants.scope import across_tenants, tenant_scope
 from tests.support.model_server import Asked
 
 
@@ -46,6 +47,9 @@ def broken_chains() -> Iterator[str]:
             log.verify(task, tenant_id=task.tenant_id, task_id=task.pk)
         except log.BrokenChain as error:
             yield f"{case_of(task.goal)} has a broken chain. {error}"
+        with tenant_scope(task.tenant_id):
+            if state_at(task, task.event_count) != stored_state(task):
+                yield f"{case_of(task.goal)} has a log that does not give its stored state."
 
 
 def overpaid(repeated: Counter[str], in_flight: Counter[str]) -> Iterator[str]:

@@ -71,11 +71,13 @@ class Carried:
             for each in self.kept
             if each.claim.pk not in same
         ]
+        back = [*(each.claim for each in self.kept if each.claim.pk in same), *copies]
+        change.note_claims({claim.pk: claim.verdict for claim in back}, node=lease.node)
         if lease.node.earlier and lease.node.role != Role.SYNTHESIZER:
             TaskNode.objects.filter(pk=lease.node.pk).update(earlier=None)
         if self.kept or self.enough:
             summary = f"{len(self.kept)} claims still stand" + (", so no agent was asked" * self.enough)
-            data = {"reinstated": same, "copied": [copy.pk for copy in copies], "whole": self.enough}
+            data = {"whole": self.enough}
             change.record("work_kept", summary, node=lease.node, data=data)
 
 

@@ -1,6 +1,7 @@
 """One transaction on a task: its state changes, their events, and the messages that follow the commit."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
@@ -65,6 +66,15 @@ class Change:
             type=type, summary=summary, agent=agent, node_id=node_id, inputs=inputs, data=data or {}
         )
         self._entries.append(entry)
+
+    def note_claims(self, verdicts: Mapping[UUID, str | None], *, node: TaskNode | None = None) -> None:
+        """For the replay: each claim that was added, has a new verdict, or was withdrawn (None)."""
+        if verdicts:
+            summary = ", ".join(
+                f"{n} {word or 'withdrawn'}" for word, n in Counter(verdicts.values()).items()
+            )
+            data = {"claims": {str(pk): verdict for pk, verdict in verdicts.items()}}
+            self.record("claims_changed", summary, node=node, agent="ledger", data=data)
 
     def move_node(
         self,

@@ -84,6 +84,7 @@ def rule_on(change: Change, claim: Claim, choice: Choice, *, person: User) -> se
         groundless = [twin.pk for twin in reached if obstacle_to_approval(twin)]
         twins.filter(pk__in=groundless).update(method=Method.EXACT)
     nodes = set(reached.filter(current=True).values_list("node", flat=True))
+    change.note_claims(dict.fromkeys(reached.filter(current=True).values_list("pk", flat=True), verdict))
     reason, confidence = choice.reason or "A reviewer decided so.", float(verdict == Verdict.VERIFIED)
     reached.update(verdict=verdict, method=Method.PERSON, reason=reason, confidence=confidence)
     return nodes

@@ -56,6 +56,7 @@ def replace_claim(change: Change, old: Claim, choice: Choice, ruling: Ruling, *,
     }
     Claim.objects.filter(pk=old.pk).update(current=False)
     new = Claim.objects.create(task=change.task, text=choice.text, **kept, **asdict(ruling))
+    change.note_claims({old.pk: None, new.pk: new.verdict}, node=old.node)
     new.premises.set(old.premises.all())
     grounds = old.citations.values(*(field.attname for field in Citation._meta.fields if not field.unique))
     Citation.objects.bulk_create(Citation(**ground | {"claim_id": new.pk}) for ground in grounds)

@@ -44,10 +44,15 @@ def join_project(change: Change, project: Project) -> None:
     by_author = defaultdict(list)
     for file in view_within(project, task.collections.all()).files().defer(None):
         by_author[file.author].append(spaces.same_content(file, at=f"{PROJECT}/{file.path}"))
+    revision = 0
     for author, files in by_author.items():
-        spaces.commit(base=task.root_checkpoint, author=author, files=files, action=spaces.Action.COPY)
+        revision = spaces.commit(
+            base=task.root_checkpoint, author=author, files=files, action=spaces.Action.COPY
+        )
     count = sum(map(len, by_author.values()))
-    change.record("project_joined", f"{count} files", data={"project": project.pk, "files": count})
+    change.record(
+        "project_joined", f"{count} files", data={"project": project.pk, "files": count, "revision": revision}
+    )
 
 
 def keep_results(change: Change) -> None:

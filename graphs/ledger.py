@@ -109,6 +109,7 @@ def enter_claims(
                 "verification_fail", f"{claim.ref} is {claim.verdict}", node=node, agent="verifier", data=data
             )
     Claim.objects.bulk_create(rows)
+    change.note_claims({row.pk: row.verdict for row in rows}, node=node)
     Citation.objects.bulk_create(citations)
     Claim.premises.through.objects.bulk_create(links)
     Decision.objects.bulk_create(
@@ -141,8 +142,10 @@ def claims_by_ref(nodes: Iterable[TaskNode], refs: set[str]) -> dict[str, Claim]
     return {claim.ref: claim for claim in claims} if refs else {}
 
 
-def withdraw_claims(node: TaskNode) -> None:
-    Claim.objects.filter(node=node, current=True).update(current=False)
+def withdraw_claims(change: Change, node: TaskNode) -> None:
+    claims = Claim.objects.filter(node=node, current=True)
+    change.note_claims(dict.fromkeys(claims.values_list("pk", flat=True)), node=node)
+    claims.update(current=False)
 
 
 def goes_on(verdict: str, method: str, task: TaskGraph) -> bool:

@@ -94,7 +94,7 @@ def purge_document(*, document: Document, actor: Member) -> None:
             inputs = sorted(map(str, versions))
             change.record("source_purged", document.name, agent=actor.user.email, inputs=inputs)
             _restart_attempts(change)
-            _erase_claims(change.task, versions)
+            _erase_claims(change, versions)
             _erase_working_notes(change)
             erase_plans_and_comments(change, MARKS[change.task.language])
             replaced = _erase_files(change.task, versions) | erase_results(change.task)
@@ -133,9 +133,9 @@ def _restart_attempts(change: Change) -> None:
         change.move_node(node, NodeStatus.READY)
 
 
-def _erase_claims(task: TaskGraph, versions: Several[UUID]) -> None:
+def _erase_claims(change: Change, versions: Several[UUID]) -> None:
     """An inferred claim carries its premises' citations, so it is found with them."""
-    mark = MARKS[task.language]
+    task, mark = change.task, MARKS[change.task.language]
     citations = Citation.objects.filter(claim__task=task)
     purged = citations.filter(version__in=versions)
     resting = task.claims.filter(pk__in=purged.values("claim"))
@@ -155,6 +155,7 @@ def _erase_claims(task: TaskGraph, versions: Several[UUID]) -> None:
     erased.update(text=mark, reason=mark, chart="")
     # As after a failed exact check, no later report lists them, not even as unconfirmed.
     gone = erased.filter(verdict__in=[Verdict.VERIFIED, Verdict.WEAK])
+    change.note_claims(dict.fromkeys(gone.filter(current=True).values_list("pk", flat=True), Verdict.WEAK))
     gone.update(verdict=Verdict.WEAK, method=Method.EXACT, confidence=0)
 
 

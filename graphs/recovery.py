@@ -66,7 +66,7 @@ def _climb(change: Change, node: TaskNode, failure: Failure) -> None:
     kind, problem = failure.kind, str(failure)
     end_attempt(change, node, Attempt.Ending.FAILED, problem)
     change.record("node_failure", kind if kind in TOLD else problem, node=node, data={"kind": kind})
-    withdraw_claims(node)
+    withdraw_claims(change, node)
     if not isinstance(failure, TimedOut) and kind != FailureKind.CONFLICT:
         reject_steps(node)
     profile = _last_profile(change, node)

@@ -133,7 +133,7 @@ def note_cause(change: Change, kind: str, *, by: str, subject: str = "", reason:
 
 
 def undo(change: Change, node: TaskNode) -> None:
-    withdraw_claims(node)
+    withdraw_claims(change, node)
     if node.checkpoint and node.output_manifest:
         revision = spaces.roll_back(to=node.checkpoint, author=node.key)
         data = {"checkpoint": node.checkpoint_id, "revision": revision}

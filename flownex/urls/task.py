@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-from flownex.web import actions, arbitration, calls, exports, files, sharing, task_page
+from flownex.web import actions, arbitration, calls, exports, files, replay_tab, sharing, task_page
 from flownex.web.report import changes, editor, refresh
 
 urlpatterns = [
@@ -13,6 +13,7 @@ urlpatterns = [
     path("share/", sharing.task, name="share_task"),
     path("budget/", actions.budget, name="budget"),
     path("nodes/<uuid:node_id>/retry/", actions.retry, name="retry"),
+    path("attempts/<uuid:attempt_id>/", replay_tab.attempt, name="attempt"),
     path("changes/", changes.changes, name="report_changes"),
     path("edit/", editor.editor, name="edit_report"),
     path("refresh/", refresh.refresh, name="refresh"),

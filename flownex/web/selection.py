@@ -16,9 +16,11 @@ TABS = {
     "report": _("Report"),
     "research": _("Research"),
     "graph": _("Graph"),
+    "timeline": _("Timeline"),
     "claims": _("Claims"),
     "files": _("Files"),
     "events": _("Events"),
+    "replay": _("Replay"),
 }
 STATES = {
     "active": (_("In progress"), TASK_ACTIVE),
@@ -47,6 +49,7 @@ class Selection(Address):
     tab: str = ""
     reading: int | None = None
     version: int | None = None  # of the report
+    event: int | None = None  # that the replay stands at
     verdict: str = ""
     page: int | None = None
     checkpoint: UUID | None = None
@@ -72,6 +75,7 @@ class _TaskForm(forms.Form):
     tab = forms.ChoiceField(choices=TABS)
     version = forms.IntegerField(min_value=1, max_value=1_000_000)
     reading = forms.IntegerField(min_value=1, max_value=1)
+    event = forms.IntegerField(min_value=1)
     verdict = forms.ChoiceField(choices=Verdict.choices)
     page = forms.IntegerField(min_value=1)
     checkpoint = forms.UUIDField()

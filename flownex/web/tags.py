@@ -87,6 +87,7 @@ _EVENTS = {
     "node_amended": gettext_lazy("Approval amended"),
     "approval_stands": gettext_lazy("Approval still stands"),
     "item_assigned": gettext_lazy("Assigned"),
+    "claims_changed": gettext_lazy("Ledger"),
     "claims_revised": gettext_lazy("Claims revised"),
     "report_appraised": gettext_lazy("Report checked"),
     "source_purged": gettext_lazy("Source purged"),

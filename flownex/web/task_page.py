@@ -13,8 +13,10 @@ from flownex.web.conversation import conversation_panel
 from flownex.web.files import files_tab
 from flownex.web.inspectors import citation_inspector, node_inspector
 from flownex.web.new_task import playbook_title
+from flownex.web.replay_tab import replay_tab
 from flownex.web.research_tab import research_tab
 from flownex.web.selection import TABS, Selection, read_selection
+from flownex.web.timeline_tab import timeline_tab
 from flownex.web.visits import Visit, member_page
 from graphs.approvals import approvers_of
 from graphs.models import Claim, TaskGraph, TaskNode
@@ -29,6 +31,8 @@ _TAB_CONTEXTS = {
     "claims": tabs.claims_tab,
     "files": files_tab,
     "events": tabs.events_tab,
+    "timeline": timeline_tab,
+    "replay": replay_tab,
 }
 
 

@@ -10,14 +10,14 @@ function view() {
   return [document.querySelector(".tabs [aria-current]")?.search, query.get("page"), query.get("reading")].join();
 }
 
-async function go(link) {
+async function go(link, address = link.href) {
   const shown = view();
   const inInspector = link.closest(".inspector");
   const before = inspector();
   const top = link.getBoundingClientRect().top;
 
   document.getElementById("workspace").setAttribute("aria-busy", "true");
-  await htmx.ajax("GET", link.href, { target: "#workspace", select: "#workspace", swap: "outerMorph", push: "true" });
+  await htmx.ajax("GET", address, { target: "#workspace", select: "#workspace", swap: "outerMorph", push: "true" });
 
   if (view() !== shown) {
     scrollTo(0, 0);
@@ -54,6 +54,26 @@ document.addEventListener("click", (event) => {
   if (link && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) {
     event.preventDefault();
     go(link);
+  }
+});
+
+// A slider names the parameter that it sets. While one seek is on its way, only the newest place is kept.
+let seeking = false;
+let slid = null;
+document.addEventListener("input", async ({ target }) => {
+  if (!target.dataset.seek) return;
+  slid = target.value;
+  if (seeking) return;
+  seeking = true;
+  try {
+    for (let shown, wanted; (wanted = slid) !== shown; shown = wanted) {
+      const query = new URLSearchParams({ tab: new URLSearchParams(location.search).get("tab") });
+      query.set(target.dataset.seek, wanted);
+      await go(target, `?${query}`);
+      target.value = slid;
+    }
+  } finally {
+    seeking = false;
   }
 });
 

@@ -22,7 +22,7 @@ from graphs.recovery import Remedy
 from graphs.scheduler import claim_next, claim_within
 from graphs.sweeper import sweep
 from tenants.refusal import Refusal
-from tests.support.tasks import events, finish, start, statuses
+from tests.support.tasks import check_replay, events, finish, start, statuses
 
 TROUBLES = (Failure, TimedOut, TooLittleEvidence, Conflict, ModelDown, Interrupted)
 MOVES = 90
@@ -107,6 +107,7 @@ class Game:
 
 def check_log(task):
     """Replay the events: each node starts after its inputs, and the replay ends in the stored state."""
+    check_replay(task)
     log.verify(task, tenant_id=task.tenant_id, task_id=task.pk)
     inputs, state, task_status = {}, {}, "pending"
     for event in events(task):

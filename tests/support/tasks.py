@@ -4,10 +4,12 @@ import time
 from io import BytesIO
 
 import pytest
+from django.db import transaction
 
 from agents.models import Profile
 from audit import log
 from graphs.models import TaskGraph, TaskNode
+from graphs.replay import state_at, stored_state
 from graphs.sweeper import sweep
 from graphs.tasks import create_task
 from graphs.worker import Worker
@@ -66,7 +68,15 @@ def finish(task):
     Worker(task_id=task.pk).work()
     while sweep(task_id=task.pk) and TaskGraph.objects.get(pk=task.pk).outages < 2:
         Worker(task_id=task.pk).work()
-    return TaskGraph.objects.get(pk=task.pk)
+    return check_replay(task)
+
+
+def check_replay(task):
+    """The log must give the state that the rows hold. Returns the task as it stands."""
+    with transaction.atomic():
+        task = TaskGraph.objects.select_for_update().get(pk=task.pk)
+        assert state_at(task, task.event_count) == stored_state(task)
+    return task
 
 
 def add_backup(role):

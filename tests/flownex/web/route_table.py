@@ -52,6 +52,7 @@ RULES = [
 VALUES = {
     "agent_role": lambda case: "researcher",
     "call_id": lambda case: OutsideCall.objects.create(node=case.failed, state="asked", fence=1).pk,
+    "attempt_id": lambda case: case.quote.claim.attempt_id,
     "claim_id": lambda case: case.quote.claim_id,
     "collection_id": lambda case: case.shelved.document.collection_id,
     "document_id": lambda case: case.shelved.document_id,

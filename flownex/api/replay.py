@@ -1,0 +1,100 @@
+"""A task as it stood at any event, where its time went, and what each attempt was given."""
+
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from ninja import Field, Query, Router, Schema
+
+from agfs import spaces
+from flownex.api.auth import ApiRequest
+from flownex.api.paging import LARGEST_NUMBER, Paging
+from flownex.api.tasks import load_task
+from graphs.access import visible_tasks
+from graphs.given import Given, given_to
+from graphs.models import TaskNode
+from graphs.replay import state_at
+from graphs.timeline import timeline
+
+router = Router(tags=["replay"])
+
+
+class Seek(Schema):
+    event: int = Field(
+        LARGEST_NUMBER, ge=1, le=LARGEST_NUMBER, description="Its `seq`. By default, the last."
+    )
+
+
+class NodeThen(Schema):
+    id: UUID
+    key: str
+    role: str
+    status: str
+    depends_on: list[UUID]
+
+
+class TaskThen(Schema):
+    event: int
+    status: str
+    nodes: list[NodeThen]
+    claims: dict[UUID, str] = Field(description="The verdict of each claim that was current.")
+    revision: int
+    files: list[str]
+    report_version: int | None
+
+
+class NodeTime(Schema):
+    node: UUID
+    critical: bool = Field(description="Whether it is on the critical path.")
+    seconds: dict[str, float] = Field(description="waiting, model, tool, review, and the other work")
+
+
+class Timeline(Schema):
+    items: list[NodeTime]
+    count: int
+
+
+class Attempts(Schema):
+    items: list[Given]
+    count: int
+
+
+@router.get("/tasks/{uuid:task_id}/replay", response=TaskThen)
+def replay(request: ApiRequest, task_id: UUID, seek: Query[Seek]) -> TaskThen:
+    task = load_task(request, task_id)
+    state = state_at(task, seq := min(seek.event, task.event_count))
+    return TaskThen.model_validate(
+        {
+            "event": seq,
+            "status": state.status,
+            "nodes": [
+                {**vars(node), "id": pk, "depends_on": sorted(node.depends_on)}
+                for pk, node in state.nodes.items()
+            ],
+            "claims": state.claims,
+            "revision": state.revision,
+            "files": list(
+                spaces.files(task.space_id, revision=state.revision).values_list("path", flat=True)
+            ),
+            "report_version": state.report or None,
+        }
+    )
+
+
+@router.get("/tasks/{uuid:task_id}/timeline", response=Timeline)
+def get_timeline(request: ApiRequest, task_id: UUID) -> Timeline:
+    items = [
+        NodeTime(
+            node=lane.node.pk,
+            critical=lane.critical,
+            seconds={kind: lane.seconds(kind) for kind in ("waiting", "model", "tool", "review", "work")},
+        )
+        for lane in timeline(load_task(request, task_id))
+    ]
+    return Timeline(items=items, count=len(items))
+
+
+@router.get("/nodes/{uuid:node_id}/attempts", response=Attempts)
+def attempts(request: ApiRequest, node_id: UUID, paging: Query[Paging]) -> Attempts:
+    """Each with the files and claims that it was handed, and the passages that its calls showed it."""
+    node = get_object_or_404(TaskNode.objects.filter(task__in=visible_tasks(request.auth)), pk=node_id)
+    return Attempts(items=paging.items(node.attempts.all(), given_to), count=node.attempts.count())
