@@ -1,6 +1,6 @@
 """Export a report of 200 pages or more in each format, from its rows to the stored file.
 
-python benchmarks/exports.py [--sections 76] [--language en|zh] [--format F]...
+python benchmarks/exports.py [--sections 80] [--language en|zh] [--format F]...
 """
 
 import argparse
@@ -46,7 +46,7 @@ def store_long_report(sections: int, language: str) -> Any:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sections", type=int, default=76)
+    parser.add_argument("--sections", type=int, default=80)
     parser.add_argument("--language", choices=WORDS, default="en")
     parser.add_argument("--format", action="append")
     arguments = parser.parse_args()

@@ -8,10 +8,13 @@ from io import BytesIO
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from pptx.chart.chart import Chart as NativeChart
 from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE, XL_LEGEND_POSITION, XL_TICK_LABEL_POSITION, XL_TICK_MARK
-from pptx.oxml.ns import qn
+from pptx.opc.oxml import serialize_part_xml
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls, qn
 from pptx.util import Pt
 from xlsxwriter import Workbook
 
@@ -22,6 +25,7 @@ from graphs.reports.charts import Chart
 INK, MUTED, ACCENT, RULE, WASH, WARNING = "1D2433", "5B6475", "24478F", "DDE1E8", "E9EFFB", "9A5200"
 SERIES = ("2F5BB7", "D9822B", "2A9D8F", "8A5CB8")
 FONT, CHINESE_FONT = "Arial", "Microsoft YaHei"
+CHART_URI = "http://schemas.openxmlformats.org/drawingml/2006/chart"
 LOCALES = {"en": "en-US", "zh": "zh-CN"}
 
 
@@ -51,29 +55,41 @@ def new_workbook(file: BytesIO) -> Any:
     return book
 
 
-class ChartData(CategoryChartData):
-    """The library's own workbook would make a formula of a label that starts with "="."""
-
-    def __init__(self, chart: Chart) -> None:
-        super().__init__(_number_format(chart))  # type: ignore[no-untyped-call]
-        self.table = as_table(chart)
-        self.kind = XL_CHART_TYPE.LINE if chart.kind == "line" else XL_CHART_TYPE.BAR_CLUSTERED
-        self.categories = [_short(label) or " " for label in chart.labels]
-        for series in chart.series:
-            self.add_series(_short(series.name), series.values)  # type: ignore[no-untyped-call]
-
-    @property
-    def xlsx_blob(self) -> bytes:
-        book = new_workbook(file := BytesIO())
-        sheet = book.add_worksheet()
-        for row, cells in enumerate((self.table.columns, *self.table.rows)):
-            for column, cell in enumerate(cells):
-                (sheet.write_string if isinstance(cell, str) else sheet.write)(row, column, cell)
-        book.close()
-        return file.getvalue()
+def chart_xml(chart: Chart, *, points: int) -> bytes:
+    """It is the same in Word as in PowerPoint. Its part must relate to `chart_workbook` as rId1."""
+    data: Any = CategoryChartData(_number_format(chart))  # type: ignore[no-untyped-call]
+    data.categories = [_short(label) or " " for label in chart.labels]
+    for series in chart.series:
+        data.add_series(_short(series.name), series.values)
+    kind = XL_CHART_TYPE.LINE if chart.kind == "line" else XL_CHART_TYPE.BAR_CLUSTERED
+    space: Any = parse_xml(data.xml_bytes(kind))
+    _dress(NativeChart(space, None), chart, points=points)  # type: ignore[no-untyped-call]
+    unframed = f"<c:spPr {nsdecls('c', 'a')}><a:noFill/><a:ln><a:noFill/></a:ln></c:spPr>"
+    space.chart.addnext(parse_xml(unframed))
+    space.get_or_add_externalData().rId = "rId1"
+    return serialize_part_xml(space)
 
 
-def dress(drawn: Any, chart: Chart, *, points: int) -> None:
+def chart_workbook(chart: Chart) -> bytes:
+    """The library's own would make a formula of a label that starts with "="."""
+    table, book = as_table(chart), new_workbook(file := BytesIO())
+    sheet = book.add_worksheet()
+    for row, cells in enumerate((table.columns, *table.rows)):
+        for column, cell in enumerate(cells):
+            if isinstance(cell, str):
+                sheet.write_string(row, column, as_string(cell))
+            else:
+                sheet.write(row, column, cell)
+    book.close()
+    return file.getvalue()
+
+
+def as_string(text: str) -> str:
+    """XlsxWriter takes a string of one shape for its own XML."""
+    return text + " " * (text.startswith("<r>") and text.endswith("</r>"))
+
+
+def _dress(drawn: Any, chart: Chart, *, points: int) -> None:
     """Give a native chart the look of those on the page."""
     bars = chart.kind != "line"
     drawn.font.size, drawn.font.name, drawn.font.color.rgb = Pt(points), FONT, colour(MUTED)

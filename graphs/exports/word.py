@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 from html import escape
+from itertools import starmap, zip_longest
 from typing import Any
 
 from docx.opc.constants import CONTENT_TYPE as TYPE
 from docx.opc.constants import RELATIONSHIP_TYPE as RELATION
-from docx.opc.oxml import serialize_part_xml
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Cm
-from pptx import oxml as drawings
-from pptx.chart.chart import Chart as NativeChart
 
 from graphs.exports import office, word_styles
 from graphs.exports.edition import Edition
@@ -40,7 +38,7 @@ def render(edition: Edition) -> bytes:
     parts += [writer.said(each, "Report Note", _WARNING * (each == warning)) for each in notices(layout)]
     for chapter in edition.chapters():
         parts += [writer.said(chapter.title, "heading 1")] if chapter.title else []
-        parts += map(writer.block, chapter.blocks)
+        parts += starmap(writer.block, zip_longest(chapter.blocks, chapter.blocks[1:]))
     # Written as text and parsed once: the library searches the whole body for each paragraph that it adds.
     for element in _parse("".join([*parts, "<w:p/>"])):
         document.element.body[-1].addprevious(element)
@@ -49,7 +47,8 @@ def render(edition: Edition) -> bytes:
         number = '<w:fldSimple w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'
         page.footer._element[:] = _parse(writer.paragraph(number, "Report Note", '<w:jc w:val="right"/>'))
     if edition.draft:
-        page.header._element.extend(_parse(writer.said(warning, "Report Note", _WARNING)))
+        kept = list(page.header._element) if company else []
+        page.header._element[:] = [*kept, *_parse(writer.said(warning, "Report Note", _WARNING))]
     about = document.core_properties
     about.title, about.language = layout.title[:255], office.LOCALES[layout.language]
     about.last_modified_by, about.created, about.modified = "FlowNex", edition.written, edition.written
@@ -64,9 +63,9 @@ class _Writer:
         self.width = int((page.page_width or Cm(21)) - (page.left_margin or 0) - (page.right_margin or 0))
         self.charts = 0
 
-    def block(self, block: Block) -> str:
+    def block(self, block: Block, following: Block | None) -> str:
         if isinstance(block, Line):
-            return self._line(block)
+            return self._line(block, leads=block.words[0].strong or isinstance(following, Chart))
         return self._table(block) if isinstance(block, Table) else self._chart(block)
 
     def said(self, text: str, style: str, look: str = "") -> str:
@@ -89,13 +88,13 @@ class _Writer:
             return f'<w:hyperlink r:id="{link}">{text}</w:hyperlink>'
         return text
 
-    def _line(self, line: Line) -> str:
+    def _line(self, line: Line, *, leads: bool) -> str:
         inner = "".join(map(self._run, runs(line, self.layout.phrases)))
         if not (n := line.number):
             return self.paragraph(
                 inner,
                 ("", "List Bullet", "List Bullet 2")[line.depth],
-                "<w:keepNext/>" * line.words[0].strong,
+                "<w:keepNext/>" * leads,
             )
         mark = f'<w:bookmarkStart w:id="{n}" w:name="reference{n}"/><w:bookmarkEnd w:id="{n}"/>'
         return self.paragraph(f"{mark}{self._text(f'[{n}]')}<w:r><w:tab/></w:r>{inner}", "Bibliography")
@@ -127,23 +126,18 @@ class _Writer:
         )
 
     def _chart(self, chart: Chart) -> str:
-        """A chart is the same XML in Word as in PowerPoint, whose library can write it."""
         self.charts += 1
-        n, data, package = self.charts, office.ChartData(chart), self.part.package
-        space: Any = drawings.parse_xml(data.xml_bytes(data.kind))  # type: ignore[no-untyped-call]
-        office.dress(NativeChart(space, None), chart, points=9)  # type: ignore[no-untyped-call]
-        plain = f"<c:spPr {nsdecls('c', 'a')}><a:noFill/><a:ln><a:noFill/></a:ln></c:spPr>"
-        space.chart.addnext(drawings.parse_xml(plain))
-        space.get_or_add_externalData().rId = "rId1"
-        part = Part(PackURI(f"/word/charts/chart{n}.xml"), TYPE.DML_CHART, serialize_part_xml(space), package)
-        book = Part(PackURI(f"/word/embeddings/chart{n}.xlsx"), TYPE.SML_SHEET, data.xlsx_blob, package)
+        n, package = self.charts, self.part.package
+        xml, figures = office.chart_xml(chart, points=9), office.chart_workbook(chart)
+        part = Part(PackURI(f"/word/charts/chart{n}.xml"), TYPE.DML_CHART, xml, package)
+        book = Part(PackURI(f"/word/embeddings/chart{n}.xlsx"), TYPE.SML_SHEET, figures, package)
         part.rels.add_relationship(RELATION.PACKAGE, book, "rId1")
         bars = len(chart.labels) * (0.45 * len(chart.series) + 0.3)
         height = Cm(7 if chart.kind == "line" else min(1.8 + bars, 20))
         return self.paragraph(
             f'<w:r><w:drawing><wp:inline><wp:extent cx="{self.width}" cy="{height}"/>'
             f'<wp:docPr id="{1000 + n}" name="Chart {n}" descr="{escape(chart.caption)}"/><a:graphic>'
-            '<a:graphicData uri="http://schemas.openxmlformats.org/drawingml/2006/chart">'
+            f'<a:graphicData uri="{office.CHART_URI}">'
             f'<c:chart r:id="{self.part.relate_to(part, RELATION.CHART)}"/>'
             "</a:graphicData></a:graphic></wp:inline></w:drawing></w:r>",
             setting='<w:spacing w:line="240" w:lineRule="auto"/>',

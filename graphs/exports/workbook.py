@@ -151,11 +151,9 @@ class _Sheet:
             self.page.write_number(*at, cell, self.look(**look, num_format=grouped or "General"))
         elif cell is not None:
             text = str(cell) if len(str(cell)) <= LONGEST_CELL else str(cell)[: LONGEST_CELL - 1] + "…"
-            # The library takes a string of this shape for its own XML.
-            text += " " * (text.startswith("<r>") and text.endswith("</r>"))
             # The prefix keeps it text even after someone edits the cell.
             guarded = text.startswith(("=", "+", "-", "@"))
-            self.page.write_string(*at, text, self.look(**look, quote_prefix=guarded))
+            self.page.write_string(*at, office.as_string(text), self.look(**look, quote_prefix=guarded))
 
 
 def _height(text: str, width: float, size: int = 10) -> float:
