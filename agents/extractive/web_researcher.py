@@ -11,7 +11,7 @@ from agents.extractive.excerpts import Excerpt, best, statements
 from agents.extractive.leads import leads_in
 from agents.extractive.planner import ANSWER
 from agents.extractive.relevance import Relevance
-from agents.extractive.text import HAN, figures, length, repeats
+from agents.extractive.text import figures, length, repeats
 from agents.protocol import Notes, Work
 from agents.research.gathering import Haul
 from agents.research.rounds import Reading, research_in_rounds
@@ -44,6 +44,10 @@ class _Reader:
         self._job = desk.assignment
         self._subject = subject_of(self._job.goal)
         self._terms = set(terms(self._subject))
+        # A page may put the subject in other words, but not its names. In a title, capitals mark none.
+        later = self._subject.split()[1:]
+        names = [word for word in later if word[0].isupper()]
+        self._names = set(terms(" ".join(names))) if names != later else set()
         self._said = [finding.text for finding in desk.findings]
         self._found = False
         self._leads: list[str] = []
@@ -75,8 +79,6 @@ class _Reader:
         vocabulary: dict[str, set[str]] = defaultdict(set)
         for passage in passages:
             vocabulary[passage.document].update(terms(f"{passage.heading} {passage.text}"))
-        # Each word of a short subject counts. Chinese terms also span words, so some are always missing.
-        enough = ON_THE_SUBJECT if len(self._terms) > ENOUGH_TERMS or HAN.search(self._subject) else 1
         given, closeness = urls_in(self._job.goal), {}
         for excerpt in _statements(passages):
             document, heading = excerpt.passage.document, excerpt.passage.heading
@@ -84,7 +86,7 @@ class _Reader:
             chosen_by_hand = document in given or not tidy_url(document)
             if shared and any(lead in f"{heading} {excerpt.text}" for lead in followed):
                 closeness[excerpt] = 1.0
-            elif shared >= enough or chosen_by_hand:
+            elif chosen_by_hand or (shared >= ON_THE_SUBJECT and self._names <= vocabulary[document]):
                 own, above = self._terms & excerpt.terms, self._terms & set(terms(heading))
                 least = 1 if chosen_by_hand else min(len(self._terms) / 2, ENOUGH_TERMS)
                 if len(own | above) >= least or document in given:

@@ -1,7 +1,10 @@
 """Turn an address that a task was given into a snapshot. Each task fetches a page once."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from threading import Lock
 from uuid import UUID
+from weakref import WeakValueDictionary
 
 from django.conf import settings
 
@@ -16,6 +19,8 @@ from knowledge.models import DocumentVersion
 from knowledge.readers import MEMORY_MB
 from knowledge.snapshots import keep_snapshot, snapshot_of
 from tenants.refusal import Refusal
+
+_turns: WeakValueDictionary[tuple[UUID, str], Lock] = WeakValueDictionary()
 
 
 def give_addresses(pages: UUID, urls: Iterable[str], *, found_on: str = "") -> None:
@@ -40,13 +45,14 @@ def fetch_page(
     bounds &= listed_domains(web_options())
     give_addresses(pages, [url])
     given = GivenAddress.objects.filter(pages=pages, url=url)
-    version = snapshot_of(pages, given.get().leads_to or url)
-    if version is None:
-        version = _take_snapshot(url, pages, bounds, check)
-        given.update(leads_to=version.document.name)
-    bounds.check_url(version.document.name)  # another agent, with wider bounds, may have taken it
-    if version.unfinished:
-        version = read_version(version.pk, check=check)
+    with _turn(pages, url):
+        version = snapshot_of(pages, given.get().leads_to or url)
+        if version is None:
+            version = _take_snapshot(url, pages, bounds, check)
+            given.update(leads_to=version.document.name)
+        bounds.check_url(version.document.name)  # another agent, with wider bounds, may have taken it
+        if version.unfinished:
+            version = read_version(version.pk, check=check)
     if version.problem:
         raise ToolError(f"{url} could not be read. {version.problem}")
     return version
@@ -57,6 +63,18 @@ def links_on(version: DocumentVersion) -> list[str]:
     document = version.document
     rows = GivenAddress.objects.filter(pages=document.collection_id, found_on=document.name)
     return list(rows.order_by("pk").values_list("url", flat=True))
+
+
+@contextmanager
+def _turn(pages: UUID, url: str) -> Iterator[None]:
+    """Researchers find the same pages at the same moment. This only spares the site, so no wait is long."""
+    lock = _turns.setdefault((pages, url), Lock())
+    held = lock.acquire(timeout=settings.FLOWNEX_FETCH_SECONDS)
+    try:
+        yield
+    finally:
+        if held:
+            lock.release()
 
 
 def _take_snapshot(url: str, pages: UUID, bounds: Bounds, check: Callable[[], None]) -> DocumentVersion:

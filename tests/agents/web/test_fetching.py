@@ -1,8 +1,11 @@
 """Fetching, against sites on loopback. A private address is one of them that the operator has not listed."""
 
 import gzip
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
+from django.db import connection
 
 from agents.failures import Denied, ToolError
 from agents.sandbox.bounds import UNBOUNDED, Bounds
@@ -11,6 +14,7 @@ from agents.web.models import WebOptions
 from agents.web.urls import urls_in
 from agfs.blobs import open_blob
 from knowledge.documents import create_collection
+from tenants.scope import tenant_scope
 from tests.support.files import make_pdf
 from tests.support.model_server import Raw
 from tests.support.web import Site, article
@@ -79,6 +83,18 @@ def test_a_redirected_page_goes_by_its_last_address_and_is_fetched_once(site, pa
     versions = {fetch_page(site.url + path, pages=pages) for path in ("/old", "/old", "/new")}
     assert [version.document.name for version in versions] == [f"{site.url}/new"]
     assert len(site.visits_to("/old")) == len(site.visits_to("/new")) == 1
+
+
+def test_researchers_who_want_one_page_at_once_share_one_download(site, working, settings):
+    settings.FLOWNEX_FETCH_SECONDS = 120
+    site.routes["/a"], pages = PAGE, create_collection(name="Web pages").pk
+
+    def fetch(_number):
+        with tenant_scope(working.pk), closing(connection):
+            return fetch_page(f"{site.url}/a", pages=pages).pk
+
+    with ThreadPoolExecutor(3) as pool:
+        assert len(set(pool.map(fetch, range(3)))) == len(site.visits_to("/a")) == 1
 
 
 @pytest.mark.parametrize("way", ["direct", "by name", "redirect", "robots.txt"])
