@@ -141,7 +141,8 @@ def decision_url(visit: Visit, item: Item, at: InboxView) -> str:
 @member_page("GET", "HEAD")
 def inbox(visit: Visit) -> HttpResponse:
     at, member = read_view(visit.request.GET), visit.member
-    of_any_kind = [item for item in items_for(member) if replace(at, kind="").admits(item, member)]
+    everything = items_for(member)
+    of_any_kind = [item for item in everything if replace(at, kind="").admits(item, member)]
     items = arranged([item for item in of_any_kind if at.admits(item, member)], at)
     page, key = Paginator(items, PAGE_SIZE).get_page(at.page), _GROUPS[at.group]
     profiles = list(Profile.objects.order_by("-priority", "pk"))
@@ -157,6 +158,7 @@ def inbox(visit: Visit) -> HttpResponse:
     ]
     context = {
         "at": at,
+        "inbox_count": len(everything),  # of this very list, so that the page can tell when it is out of date
         "page": page,
         "groups": groups,
         "kinds": [(kind.value, kind.label, kinds[kind]) for kind in Kind if kinds[kind] or kind == at.kind],
