@@ -64,8 +64,9 @@ def apply_edit(plan: EditablePlan, edit: Edit, *, templated: bool) -> EditablePl
         last = [heading.title for heading in plan.outline if heading.subtasks][-1:]
         plan = _place(plan, node, edit.section or (last[0] if templated and last else node.title), templated)
     else:
+        fed = [heading.title for heading in plan.sections_of(edit.key)]  # before a new title renames one
         plan, node = _change(plan, plan.node(edit.key), edit, templated)
-        if edit.section and edit.section not in [heading.title for heading in plan.sections_of(node.key)]:
+        if edit.section and edit.section not in fed:
             plan = _place(plan, node, edit.section, templated)
     return plan if edit.position is None else _move(plan, node, edit.position, templated)
 

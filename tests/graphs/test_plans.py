@@ -81,7 +81,7 @@ def test_edits_shape_the_graph_and_the_report(working):
     edit(
         task,
         {"op": "remove", "key": key_of(task, "Weather")},
-        {"op": "change", "key": key_of(task, "Cranes"), "title": "Old cranes"},
+        {"op": "change", "key": key_of(task, "Cranes"), "title": "Old cranes", "section": "Cranes"},
         {"op": "add", "title": "Dock workers", "position": 0, "profile": "careful", "critical": True},
     )
     workers = key_of(task, "Dock workers")
