@@ -63,6 +63,8 @@ def check_choice(typed: str) -> str:
         name: _names(each)[0] for each in ModelEndpoint.objects.order_by("name") for name in _names(each)
     }
     known |= {"": "", **({SERVER: SERVER} if settings.FLOWNEX_MODEL else {}), NO_MODEL: NO_MODEL}
+    if typed.startswith("endpoint:") and typed not in known:
+        return ""  # a follow-up, of a task whose endpoint has been removed
     if typed.strip() not in known:
         names = ", ".join(name for name in known if name and not name.startswith("endpoint:"))
         raise Refusal(_("There is no such model here. Choose from: %(names)s.") % {"names": names})

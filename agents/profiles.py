@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from agents.breakers import is_open
-from agents.endpoints import model_of, servers_model
+from agents.endpoints import NO_MODEL, model_of, servers_model
 from agents.models import Profile
 from agents.protocol import Engine, ProfileTerms
 from audit.log import Entry
@@ -102,4 +102,6 @@ def terms_of(profile: Profile, *, engine: Engine, choice: str = "", context_shar
         context_tokens=int(model.context_tokens * context_share),
         chunk_tokens=int(model.chunk_tokens * context_share),
         endpoint=model.endpoint_id,
+        # Either choice may have been made to keep the documents in the house.
+        operators_judges=model.endpoint is None and choice != NO_MODEL,
     )

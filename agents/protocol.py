@@ -286,6 +286,7 @@ class ProfileTerms(Message):
     context_tokens: int
     chunk_tokens: int = 0  # of material in one request; 0 for all that the window holds
     endpoint: int | None = None  # the tenant's own, if the model is not the operator's
+    operators_judges: bool = True  # whether claims may go to the judge and arbiter that the operator names
 
 
 class Assignment(Message):

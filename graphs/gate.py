@@ -161,8 +161,7 @@ class Gate:
             for place, each in enumerate(claims)
             if each.ruling.verdict in ("rejected", "pending") and each.ruling.method != "exact"
         }
-        # The arbiter is at the operator's address, where work on a tenant's own endpoint is never sent.
-        if not (contested and settings.FLOWNEX_ARBITER_MODEL) or self._assignment.profile.endpoint:
+        if not (contested and settings.FLOWNEX_ARBITER_MODEL and self._assignment.profile.operators_judges):
             return claims, {}
         arbiter = choose_judge(self._assignment.profile, self._journal, model=settings.FLOWNEX_ARBITER_MODEL)
         rulings = zip(

@@ -10,13 +10,8 @@ from agents.verifier.verdicts import Judge
 
 
 def choose_judge(profile: ProfileTerms, journal: Journal, *, model: str = "") -> Judge | None:
-    """A profile with no model is on the extractive engine, where FLOWNEX_MODEL is never asked.
-
-    The judge that the operator names is at the operator's address, so work on a tenant's own endpoint,
-    which may have been chosen to keep the documents in the house, is judged where it is done.
-    """
-    if profile.endpoint is not None:
-        return ChatJudge(profile, journal)
-    if name := model or settings.FLOWNEX_JUDGE_MODEL or profile.model:
+    """A profile with no model is on the extractive engine, where FLOWNEX_MODEL is never asked."""
+    operators = (model or settings.FLOWNEX_JUDGE_MODEL) if profile.operators_judges else ""
+    if name := operators or profile.model:
         return ChatJudge(profile.model_copy(update={"model": name}), journal)
     return EntailmentJudge(journal.check) if settings.FLOWNEX_LOCAL_MODELS else None

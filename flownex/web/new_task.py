@@ -74,7 +74,7 @@ class TaskForm(BriefFields):
         ),
         error_messages={"invalid_choice": gettext_lazy("The chosen project is not open to you.")},
     )
-    model = forms.ChoiceField(label=gettext_lazy("Model"), required=False)
+    model = forms.ChoiceField(label=gettext_lazy("Who does the work"), required=False)
     review = forms.ChoiceField(
         label=gettext_lazy("Human review"),
         choices=_review_choices,

@@ -5,7 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from agents.endpoint_changes import save_endpoint
 from agents.models import ModelEndpoint, Profile
-from agents.profiles import ensure_profiles
+from agents.profiles import ensure_profiles, terms_of
+from agents.verifier import choose_judge
 from audit import log
 from graphs import control
 from graphs.models import TaskGraph
@@ -152,7 +153,8 @@ def test_each_profile_can_have_its_own_model_on_an_instance_that_has_none(admini
     assert ModelEndpoint.objects.count() == 2
 
 
-def test_an_analyst_chooses_among_the_models_or_none(administrator, analyst, own, model):
+def test_an_analyst_chooses_among_the_models_or_none(administrator, analyst, own, model, settings):
+    settings.FLOWNEX_JUDGE_MODEL = "operators-judge"
     assert 'name="model"' in analyst.get("/t/acme/new/").text
     connect(administrator, own, is_default="")
     for choice, server in (("house", own), ("", model), ("none", None)):
@@ -161,6 +163,7 @@ def test_an_analyst_chooses_among_the_models_or_none(administrator, analyst, own
         task = finish(start(model=choice))
         assert (task.status, task.engine) == ("completed", "model" if server else "extractive")
         assert [each for each in (own, model) if each.requests] == ([server] if server else [])
+    assert choose_judge(terms_of(Profile.objects.first(), engine="extractive", choice="none"), None) is None
     with pytest.raises(Refusal, match="Choose from: house, server, none"):
         start(model="another")
 
