@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from agents.extractive.goals import commissions_report
 from agents.protocol import Brief
 from graphs.access import manages_task, visible_tasks
-from graphs.models import Claim, Source, TaskGraph, Verdict
+from graphs.models import Claim, Project, Source, TaskGraph, Verdict
 from graphs.states import TaskStatus
 from graphs.tasks import check_goal, create_task
 from knowledge.access import NotAllowed
@@ -61,6 +61,7 @@ def follow_up(
         model=task.model,
         review=task.review,
         brief=brief,
+        project=Project.objects.filter(entries__task=task).first(),
         follows=task,
         hold_plan=hold_plan,
         idempotency_key=idempotency_key,

@@ -19,6 +19,7 @@ from knowledge.models import Document, DocumentVersion
 from tenants.secrets import read_secret
 
 ARGUMENT_CHARACTERS = 20_000  # so that a person can read all that they approve
+NAMED_CHARACTERS = 30
 ERROR_CHARACTERS = 2_000
 MOST_PASSAGES = 200
 TIMEOUT = 300  # the call, and the reading of its answer
@@ -100,7 +101,11 @@ def _call(row: McpTool, arguments: OpenArguments, access: Access) -> Answer:
 
 def _keep(tool: str, given: Mapping[str, object], text: str, check: Callable[[], None]) -> DocumentVersion:
     """Named after the call and dated, which is how a citation gives it."""
-    asked = ", ".join(f"{name}={value}" for name, value in given.items()).replace("/", " ").replace("\\", " ")
+    # Longer values are a model's own prose, which must not reach a report by way of its references.
+    short = (
+        f"{name}={value if len(str(value)) <= NAMED_CHARACTERS else '…'}" for name, value in given.items()
+    )
+    asked = ", ".join(short).replace("/", " ").replace("\\", " ")
     name = f"{tool}({asked if len(asked) <= 100 else asked[:99] + '…'}).{'json' if _is_json(text) else 'md'}"
     [version] = add_upload(collection=create_collection(name=tool), name=name, stream=BytesIO(text.encode()))
     Document.objects.filter(pk=version.document_id).update(date=timezone.localdate())

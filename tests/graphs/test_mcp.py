@@ -126,11 +126,12 @@ def test_a_retry_reuses_the_answer_and_asks_before_a_reworded_call(server, admin
     assert (finish(task).status, server.sent) == ("completed", ["Steel is late."])
     assert "number 1" in report_text(task)
 
-    calling(model, ("send_note", {"text": "The steel is late."}))
+    calling(model, ("send_note", {"text": "The steel for the new cranes is late."}))
     retry_node(node=node(task, "facts"), actor=None)
     assert (finish(task).pause_reason, len(server.sent)) == ("person", 1)
     assert decide(admin, True).repeats
     assert (finish(task).status, len(server.sent)) == ("completed", 2)
+    assert task.sources.latest("pk").version.document.name == "crm.send_note(text=…).md"
 
 
 @pytest.mark.parametrize(("again", "sent"), [(False, 1), (True, 2)])

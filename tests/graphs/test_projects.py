@@ -5,6 +5,7 @@ from agfs.blobs import open_blob, stored_digests
 from audit import log
 from graphs import projects
 from graphs.access import visible_tasks
+from graphs.conversations import follow_up
 from graphs.keeping import keep_again
 from graphs.models import ProjectTask
 from graphs.purging import purge_document
@@ -61,6 +62,8 @@ def test_a_tasks_results_are_kept_and_the_next_task_starts_with_them(project, an
     assert names(kept) == ["claims.json", "report.md", "术语.md"]
     assert "late delivery of steel" in next(text for path, text in kept.items() if path.endswith("report.md"))
     assert len(events(first, "results_kept")) == 1
+
+    assert follow_up(task=first, goal="And the steel?", member=ann).in_project.project == project
 
     second = start_in(project, bob, OTHER)
     put(project, bob, {"notes/术语.md": "Changed afterwards."})

@@ -88,7 +88,9 @@ def server(visit: Visit, server_id: int) -> HttpResponse:
     if visit.posted is not None:
         with telling_refusals(visit):
             _save_tools(visit, found)
-            messages.success(visit.request, _("The tools are saved. It holds from the next call."))
+            messages.success(
+                visit.request, _("The tools are saved. One that is now off is refused from the next call.")
+            )
         return redirect(visit.url("mcp_server", server_id))
     granted = set(ToolGrant.objects.filter(tool__startswith=PREFIX, allowed=True).values_list("tool", "role"))
     rows = [
