@@ -100,7 +100,7 @@ def add_version(
 
 def refresh_due() -> None:
     """A chore. The task's lock lets only one worker start each refresh."""
-    due = across_tenants(TaskGraph).filter(refresh_at__lte=Now())
+    due = across_tenants(TaskGraph).filter(refresh_at__lte=Now(), tenant__suspended_at=None)
     for task in list(due):
         with tenant_scope(task.tenant_id):
             ready = task.status in AT_REST and not unfinished_versions(task).exists()

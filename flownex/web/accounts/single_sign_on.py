@@ -9,7 +9,9 @@ from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.decorators import rate_limit
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter, get_adapter
 from allauth.socialaccount.models import SocialApp, SocialLogin
+from allauth.socialaccount.providers import registry
 from allauth.socialaccount.providers.openid_connect import views as allauth
+from allauth.socialaccount.providers.openid_connect.provider import OpenIDConnectProvider
 from django import forms
 from django.contrib import messages
 from django.contrib.auth import logout
@@ -32,6 +34,9 @@ from tenants.scope import across_tenants, tenant_scope
 from tenants.secrets import read_secret
 
 logger = logging.getLogger(__name__)
+
+# As an installed app, it would make every command import requests.
+registry.register(OpenIDConnectProvider)
 
 _NONE = _("That organisation has no single sign-on. Check the code, or sign in with a password.")
 
