@@ -42,7 +42,7 @@ def verify_edit(claim: Claim, choice: Choice, *, person: User) -> Ruling:
     if checked.verified:
         return ruling
     problem = _("The new wording did not pass the verifier. %(reason)s") % {"reason": ruling.reason}
-    if ruling.method == Method.EXACT:
+    if ruling.method == "exact":
         raise Refusal(problem)
     if not choice.overrule:
         raise Doubted(problem)

@@ -70,7 +70,7 @@ def _send(task: TaskGraph, taken: list[Notice]) -> None:
 def _readers(task: TaskGraph, notice: Notice, viewers: list[Member]) -> Iterable[Member]:
     """Those who may see the task now, and nobody if the matter has meanwhile been settled."""
     creator = [member for member in viewers if member.user_id == task.creator_id]
-    if notice.kind == notices.ENDED:
+    if notice.item is None:  # the task has ended
         return creator if task.status in (TaskStatus.COMPLETED, TaskStatus.FAILED) else []
     assigned = Assignee.objects.filter(item=notice.item).values_list("member", flat=True).first()
     if notice.kind == notices.ASSIGNED:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from typing import Any
 
 from django.conf import settings
 
@@ -20,7 +21,7 @@ def note_events(task: TaskGraph, entries: Iterable[Entry], *, now: datetime) -> 
         )
 
 
-def _subject(entry: Entry) -> tuple[str, object] | None:
+def _subject(entry: Entry) -> tuple[str, Any] | None:
     match entry.type:
         case "review_requested":
             return REVIEW, entry.node_id

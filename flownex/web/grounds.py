@@ -41,7 +41,7 @@ def node_lines(node: TaskNode, last: Approval | None) -> tuple[list[Line], list[
     """Its claims, and the words of those that it has dropped since the `last` decision."""
     claims = list(_with_grounds(node.claims.filter(current=True)))
     attempts = node.attempts.filter(ending="committed")
-    judged = last and attempts.filter(finished_at__lte=last.created_at).last()
+    judged = attempts.filter(finished_at__lte=last.created_at).last() if last else None
     redone = bool(judged and judged != attempts.last())
     earlier = (
         node.claims.filter(attempt__fence__lte=judged.fence) if judged and redone else node.claims.none()
@@ -60,7 +60,8 @@ def node_lines(node: TaskNode, last: Approval | None) -> tuple[list[Line], list[
 
 def report_lines(report: Report, last: Approval | None) -> tuple[list[tuple[str, list[Line]]], list[str]]:
     """Its sections, and the sentences that it has dropped since the `last` decision."""
-    judged = last and report.task.reports.filter(created_at__lte=last.created_at).order_by("version").last()
+    versions = report.task.reports.order_by("version")
+    judged = versions.filter(created_at__lte=last.created_at).last() if last else None
     earlier = Sentence.objects.filter(section__report=judged).order_by("section__position", "position")
     before = dict.fromkeys(earlier.values_list("text", flat=True)) if judged else {}
     claims = Prefetch("sentences__claims", _with_grounds(Claim.objects.all()))
