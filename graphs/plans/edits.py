@@ -102,6 +102,8 @@ def _change(
         # New words would change nothing while the old searches alone were run.
         kept = [query for query in values["queries"] if query not in searches_for(old.title, old.intent)]
         values["queries"] = list(dict.fromkeys(searches_for(title, values["intent"]) + kept))[:MOST_QUERIES]
+    if values["role"] == "researcher" and not values["queries"] and not old.skills:
+        values["queries"] = searches_for(title, values["intent"])
     new = PlannedNode.model_validate(values)
     outline = tuple(
         heading.model_copy(update={"title": new.title, "intent": new.intent})
