@@ -1,7 +1,7 @@
 """One list of all that waits for a member: outputs, reports, claims in arbitration and calls for help."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
@@ -194,7 +194,7 @@ def _help(requests: Iterable[HelpRequest], graphs: _Graphs) -> Iterator[Item]:
         )
 
 
-def _outputs(nodes: list[TaskNode], graphs: _Graphs) -> Iterator[Item]:
+def _outputs(nodes: Sequence[TaskNode], graphs: _Graphs) -> Iterator[Item]:
     last = dict(Approval.objects.filter(node__in=nodes).values_list("node", "outcome"))
     citations = Citation.objects.filter(claim__node__in=nodes, claim__current=True)
     counted = citations.values_list("claim__node", "version__document__name").annotate(n=Count("*"))
@@ -216,7 +216,7 @@ def _outputs(nodes: list[TaskNode], graphs: _Graphs) -> Iterator[Item]:
         )
 
 
-def _claims(claims: list[Claim], graphs: _Graphs) -> Iterator[Item]:
+def _claims(claims: Sequence[Claim], graphs: _Graphs) -> Iterator[Item]:
     """A claim matters more the less else its node has verified. With no true citation it changes nothing."""
     verified = Claim.objects.filter(task__in=graphs.tasks, current=True, verdict=Verdict.VERIFIED)
     beside = dict(verified.values_list("node").annotate(n=Count("*")) if claims else ())
