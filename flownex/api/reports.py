@@ -13,8 +13,9 @@ from flownex.api.errors import refusals_as_conflicts
 from flownex.api.paging import LARGEST_NUMBER, Paging
 from flownex.api.tasks import load_task
 from graphs import refresh
-from graphs.access import check_steers_task, visible_documents
-from graphs.models import Report, TaskGraph
+from graphs.access import check_steers_task, visible_documents, visible_tasks
+from graphs.models import Report, Sentence, TaskGraph
+from graphs.provenance import Provenance, provenance_of
 from graphs.reports.comparison import Cause, Comparison, compare
 from graphs.reports.editing import Faults, edit_report
 from graphs.reports.layout import lay_out
@@ -22,6 +23,7 @@ from graphs.reports.markdown import to_markdown
 from graphs.reports.wanted import Wanted, WantedSection, as_wanted
 from graphs.staleness import stale_claims, unfinished_versions
 from graphs.task_json import TaskJson, task_json
+from graphs.trail import Trail, trail_of
 from knowledge.access import NotAllowed
 from tenants.refusal import Refusal
 
@@ -52,6 +54,16 @@ class VersionPage(Schema):
 class Version(VersionSummary):
     markdown: str
     sections: list[WantedSection] = Field(description="The body, in the shape that an edit sends back.")
+
+
+class SentenceJson(Schema):
+    id: UUID
+    text: str
+
+
+class SentencePage(Schema):
+    items: list[SentenceJson]
+    count: int
 
 
 class Edit(Schema):
@@ -117,6 +129,27 @@ def diff(
     task = load_task(request, task_id)
     older, newer = sorted((against or max(number - 1, 1), number))
     return compare(_version(task, older), _version(task, newer))
+
+
+@router.get("/tasks/{uuid:task_id}/reports/{int:number}/provenance", response=Provenance)
+def provenance(request: ApiRequest, task_id: UUID, number: Path[Number]) -> Provenance:
+    return provenance_of(_version(load_task(request, task_id), number))
+
+
+@router.get("/tasks/{uuid:task_id}/reports/{int:number}/sentences", response=SentencePage)
+def sentences(
+    request: ApiRequest, task_id: UUID, number: Path[Number], paging: Query[Paging]
+) -> SentencePage:
+    rows = Sentence.objects.filter(section__report=_version(load_task(request, task_id), number))
+    ordered = rows.order_by("section__position", "position")
+    return SentencePage(items=paging.items(ordered, SentenceJson.from_orm), count=rows.count())
+
+
+@router.get("/sentences/{uuid:sentence_id}/why", response=Trail)
+def why(request: ApiRequest, sentence_id: UUID) -> Trail:
+    """From the sentence back to its passages."""
+    seen = Sentence.objects.filter(section__report__task__in=visible_tasks(request.auth))
+    return trail_of(get_object_or_404(seen, pk=sentence_id))
 
 
 @router.get("/tasks/{uuid:task_id}/refresh", response=Freshness)

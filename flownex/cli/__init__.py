@@ -19,7 +19,7 @@ class Command:
     summary: str
     keeps_nothing: bool = False  # it works in a throw-away data folder
     service: bool = False  # it runs until stopped, and writes a full log
-    opens_database: bool = False  # by itself, as it must not upgrade it first
+    opens_database: bool = False  # by itself or never, as it must not upgrade it first
 
 
 COMMANDS = {
@@ -32,6 +32,7 @@ COMMANDS = {
     "search": Command("Search files as the Researcher does, one JSON line a query.", keeps_nothing=True),
     "sql": Command("Query the tables in files, and print CSV.", keeps_nothing=True),
     "check": Command("Check claims against their passages, one JSON line a claim.", keeps_nothing=True),
+    "audit": Command("Check an evidence bundle, offline.", keeps_nothing=True, opens_database=True),
     "doctor": Command("Check everything that FlowNex depends on.", opens_database=True),
     "tidy": Command("Delete abandoned uploads, and stored files that nothing needs.", opens_database=True),
     "backup": Command("Write the database and its files to one archive.", opens_database=True),

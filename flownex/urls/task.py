@@ -3,7 +3,7 @@
 from django.urls import include, path
 
 from flownex.web import actions, arbitration, calls, exports, files, replay_tab, sharing, task_page
-from flownex.web.report import changes, editor, refresh
+from flownex.web.report import changes, editor, provenance, refresh
 
 urlpatterns = [
     path("", task_page.task, name="task"),
@@ -15,6 +15,8 @@ urlpatterns = [
     path("nodes/<uuid:node_id>/retry/", actions.retry, name="retry"),
     path("attempts/<uuid:attempt_id>/", replay_tab.attempt, name="attempt"),
     path("changes/", changes.changes, name="report_changes"),
+    path("provenance/", provenance.provenance, name="provenance"),
+    path("sentences/<uuid:sentence_id>/why/", provenance.why, name="why"),
     path("edit/", editor.editor, name="edit_report"),
     path("refresh/", refresh.refresh, name="refresh"),
     path("nodes/<uuid:node_id>/roll-back/", actions.roll_back, name="roll_back"),

@@ -1,7 +1,6 @@
 """One version of a report as it leaves FlowNex: its layout, whether it is a draft, and its evidence."""
 
 import calendar
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
@@ -19,9 +18,6 @@ from graphs.reports.charts import Chart
 from graphs.reports.composition import back_matter, body
 from graphs.reports.layout import Layout, lay_out
 from graphs.states import TaskStatus
-
-# Each gives a chapter that ends the report in every format. One with no blocks is left out.
-APPENDICES: list[Callable[[Report], Chapter]] = []
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +38,7 @@ class Evidence:
 
 @dataclass(frozen=True, kw_only=True)
 class Edition:
+    report: Report
     layout: Layout
     version: int
     written: datetime
@@ -86,17 +83,17 @@ def outgoing_layout(report: Report) -> Layout:
     standing = [words["draft"]] if is_draft(report) else []
     if approval := approval_of(report):
         standing = [words["approved"].format(who=approval.email, day=_day(approval.created_at, words))]
-    appendices = (*layout.appendices, *(write(report) for write in APPENDICES))
     places = (replace(each, locator=place_in(layout.language, each.locator)) for each in layout.references)
     layout = replace(layout, references=tuple(places))
     if layout.appraisal:
         layout.appraisal.checklist = printable(layout.appraisal.checklist)
-    return printable(replace(layout, notices=(*standing, *layout.notices), appendices=appendices))
+    return printable(replace(layout, notices=(*standing, *layout.notices)))
 
 
 def edition_of(report: Report) -> Edition:
     layout = outgoing_layout(report)
     return Edition(
+        report=report,
         layout=layout,
         version=report.version,
         written=report.created_at,

@@ -32,7 +32,6 @@ def back_matter(layout: Layout) -> list[Chapter]:
         Chapter(phrases.missing, tuple(_gap(gap, phrases) for gap in layout.missing)),
         Chapter(phrases.unread, tuple(_gap(gap, phrases) for gap in layout.unread)),
         Chapter(phrases.references, tuple(reference_line(each, phrases) for each in layout.references)),
-        *layout.appendices,
     )
     return [chapter for chapter in chapters if chapter.blocks]
 

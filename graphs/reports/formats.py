@@ -39,6 +39,7 @@ FORMATS = {
     "html": Format(_("Web page with evidence"), ".html", "text/html; charset=utf-8", "webpage"),
     "md": Format(_("Markdown"), ".md", "text/markdown; charset=utf-8", "markdown"),
     "txt": Format(_("Plain reply"), ".txt", "text/plain; charset=utf-8", "reply"),
+    "bundle": Format(_("Evidence bundle"), ".zip", "application/zip", "bundle"),
     "json": Format(_("The task as JSON"), ".json", "application/json"),
 }
 

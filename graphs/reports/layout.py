@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import F, Q
 
 from graphs.models import Appraisal, Citation, Report, Section, Sentence, Source, TaskGraph, Verdict
-from graphs.reports.blocks import Chapter, Marker
+from graphs.reports.blocks import Marker
 from graphs.reports.charts import Chart, charts_of
 from graphs.reports.phrases import PHRASES, Phrases
 from graphs.reports.vouching import vouched_sentences
@@ -71,7 +71,6 @@ class Layout:
     appraisal: Appraisal | None = None
     governed: bool = False  # by a template or a policy; then the checklist is part of the report itself
     notices: tuple[str, ...] = ()  # under the title, in every format
-    appendices: tuple[Chapter, ...] = ()  # after the references, in every format
 
     @property
     def phrases(self) -> Phrases:

@@ -43,7 +43,7 @@ RULES = [
     (r"api/v1/(decisions|inbox/assignments)$", REVIEWERS | {"outsider"}),  # an admin, in their own tenant
     (r"api/v1/playbooks/", {"analyst", "admin"}),
     (r"api/v1/.*/decision$", OWNER_IF_REVIEWER),
-    (r"(task|node|claim|collection|project|document|version)_id>", OWNER),
+    (r"(task|node|claim|sentence|collection|project|document|version)_id>", OWNER),
     (r" t/<slug:tenant>/", MEMBERS),
     (r" api/v1/", SIGNED_IN),  # a key names no tenant, and works in its own
 ]
@@ -72,6 +72,7 @@ VALUES = {
     "server_id": lambda case: McpServer.objects.get_or_create(name="crm", url=_own_address())[0].pk,
     "skill_id": lambda case: Skill.objects.get_or_create(name="Ours")[0].pk,
     "standard_id": lambda case: Standard.objects.create(name="Rules", use="policy", file_name="a.md").pk,
+    "sentence_id": lambda case: case.quote.claim.sentences.get().pk,
     "task_id": lambda case: case.task.pk,
     "tenant_id": lambda case: case.task.tenant_id,
     "token": lambda case: "made-up",

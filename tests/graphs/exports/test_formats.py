@@ -16,9 +16,7 @@ from lxml import etree, html
 from markdown_it import MarkdownIt
 
 from agfs.blobs import store_blob
-from graphs.exports import edition
 from graphs.models import Report, Section, Sentence
-from graphs.reports.blocks import Chapter, Table, plain
 from graphs.reports.formats import FORMATS
 from knowledge.models import Document
 from tenants.refusal import Refusal
@@ -27,7 +25,7 @@ from tests.graphs.reports.stored import store_claim, store_node, store_report, s
 from tests.support.browser import browser_page
 from tests.support.servers import require
 
-FILES = [name for name, form in FORMATS.items() if form.needs_report]
+FILES = [name for name, form in FORMATS.items() if form.needs_report and name != "bundle"]
 HOSTILE = [
     "=1+1",
     "{=SUM(A1)}",
@@ -86,19 +84,18 @@ def test_a_citation_in_the_html_file_opens_its_own_evidence(written, export, tmp
 
 
 @pytest.mark.parametrize("format", FILES)
-def test_additions_to_the_report_reach_every_format(written, export, monkeypatch, format):
+def test_additions_to_the_report_reach_every_format(written, export, format):
     report = written("zh", status="dispatched")
-    appendix = Chapter("Provenance", (plain("Made by Ann."), Table(("Node",), (("finances",),))))
-    monkeypatch.setattr(edition, "APPENDICES", [lambda report: appendix])
     basis = Section.objects.create(report=report, position=9, kind=Section.Kind.BASIS, title="编写前提")
     Sentence.objects.create(section=basis, position=0, paragraph=0, text="按人民币计。", flag="assumed")
     Sentence.objects.filter(text=WORDS["zh"][2]).update(flag="disputed", note="另有说法")
+    Sentence.objects.filter(section=basis).update(edit="reworded", editor="ann@example.com")
     Document.objects.filter(name="notes.md").update(name="https://example.com/a?b=1&c=2")
 
     content = export(report, format)
 
     expected = ["草稿：本版本尚未获得批准。", "假设：按人民币计。", "资料说法不一：另有说法", "第 1-2 行"]
-    expected += ["https://example.com/a?b=1&c=2", "Provenance", "Made by Ann.", "finances", *WORDS["zh"]]
+    expected += ["https://example.com/a?b=1&c=2", "由 ann@example.com 修改", *WORDS["zh"]]
     assert says(content, format, *expected)
     assert content == export(report, format)
 
