@@ -11,7 +11,7 @@ NAMES_LISTED = 8
 _WORDS = {
     "en": {
         "title": "Basis of this report",
-        "audience": "Written for: {}.",
+        "audience": "Written for {}.",
         "as_of": "As of {0.year}-{0.month:02}-{0.day:02}.",
         "later": "Left out, being dated later: {}.",
         "answer": "{} {}",

@@ -96,7 +96,7 @@ def test_an_audience_gets_what_it_looks_for_first(working):
     assert "cost" in opening("the finance team")
     task = written(audience="the board")
     assert body(task)[0].section.title == "Summary"
-    assert "Written for: the board." in report_text(task)
+    assert "Written for the board." in report_text(task)
 
 
 def test_an_as_of_date_leaves_out_later_documents_events_and_years(working):
