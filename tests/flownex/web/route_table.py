@@ -41,7 +41,7 @@ RULES = [
     (r"tenant>/(agents|health|settings|members|permissions|audit)/", ADMINS),
     (r"tenant>/inbox/bulk/", REVIEWERS),
     (r"api/v1/(decisions|inbox/assignments)$", REVIEWERS | {"outsider"}),  # an admin, in their own tenant
-    (r"api/v1/playbooks/", {"analyst", "admin"}),
+    (r"api/v1/playbooks/", ADMINS),  # and whoever saved it, which here is nobody
     (r"api/v1/.*/decision$", OWNER_IF_REVIEWER),
     (r"(task|node|claim|sentence|collection|project|document|version)_id>", OWNER),
     (r" t/<slug:tenant>/", MEMBERS),
@@ -63,9 +63,7 @@ VALUES = {
     "node_id": lambda case: case.failed.pk,
     "number": lambda case: 1,
     "page": lambda case: 1,
-    "playbook_id": lambda case: (
-        SavedPlaybook.objects.get_or_create(name="Ours", content={}, creator=case.task.creator)[0].pk
-    ),
+    "playbook_id": lambda case: SavedPlaybook.objects.get_or_create(name="Ours", content={})[0].pk,
     "profile_id": lambda case: case.profile.pk,
     "project_id": lambda case: project_of(case).pk,
     "provider_id": lambda case: "acme",
