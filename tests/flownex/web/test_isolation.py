@@ -70,7 +70,7 @@ def refusal_for(name, allowed, route):
         return 403
     if name not in table.MEMBERS:
         return 404 if PART.search(route) else 403
-    private = allowed in (table.OWNER, table.OWNER_AND_ADMINS, table.OWNER_IF_REVIEWER)
+    private = any(allowed is kind for kind in (table.OWNER, table.OWNER_AND_ADMINS, table.OWNER_IF_REVIEWER))
     return 404 if private and name != "analyst" else 403
 
 
