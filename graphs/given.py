@@ -53,7 +53,7 @@ def given_to(attempt: Attempt) -> Given:
     events = log.read(tenant_id=task.tenant_id, task_id=task.pk).filter(
         node_id=attempt.node_id, type__in=kinds
     )
-    checkpoint, calls, within = None, [], False
+    checkpoint, calls, within = UUID(int=0), [], False
     for event in events:
         data = event.content["data"]
         if event.type == "worker_start":

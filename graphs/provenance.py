@@ -120,7 +120,7 @@ def writing_of(report: Report) -> Attempt | None:
     for written in events.filter(type="report_written"):
         if written.content["data"]["version"] == report.version:
             start = events.filter(type="worker_start", node_id=written.node_id, seq__lt=written.seq).last()
-            return start and Attempt.objects.filter(pk=start.content["data"]["attempt"]).first()
+            return Attempt.objects.filter(pk=start.content["data"]["attempt"]).first() if start else None
     return None
 
 
@@ -146,7 +146,8 @@ def _knowledge(report: Report, claims: Sequence[Claim]) -> tuple[Knowledge, ...]
 
 
 def _reviewer(report: Report, nodes: Sequence[TaskNode], inputs: Sequence[dict[str, Any]]) -> ReviewerWord:
-    files, word = stored_files(report.task, inputs), {}
+    files = stored_files(report.task, inputs)
+    word: dict[str, object] = {}
     for node in (node for node in nodes if node.role == TaskNode.Role.REVIEWER):
         if handoff := files.get(f"{node.folder}/{HANDOFF_FILE}"):
             word |= Handoff.model_validate_json(spaces.read(handoff)).model_dump(

@@ -43,8 +43,9 @@ class Renewal:
             if not (version := successors.get(item.version_id)):
                 return None
             if item.passage_id:
-                found = passages.get(item.passage_id)
-                return found and replace(item, version_id=version, passage_id=found.pk, locator=found.locator)
+                if not (found := passages.get(item.passage_id)):
+                    return None
+                return replace(item, version_id=version, passage_id=found.pk, locator=found.locator)
             # What is left is a query, or a formula, which stands or falls with the figures in it.
             same = not by_query or results.get(item.query) == item.result
             return replace(item, version_id=version) if same else None
@@ -115,7 +116,7 @@ def _same_passages(items: Sequence[Evidence], successors: Mapping[UUID, UUID]) -
     newer = Passage.objects.filter(version__in=successors.values(), text__in=old.values("text"))
     places = {(each.version_id, each.heading, each.text): each for each in newer.order_by("-position")}
     wanted = {each.pk: (successors.get(each.version_id), each.heading, each.text) for each in old}
-    return {pk: places[place] for pk, place in wanted.items() if place in places}  # type: ignore[index]
+    return {pk: places[place] for pk, place in wanted.items() if place in places}
 
 
 def _forerunners(versions: Collection[UUID]) -> list[UUID]:

@@ -5,6 +5,7 @@ and `graphs.carry_over` keeps as much of that as still stands.
 """
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from agents.desk import FINDINGS
 from agents.protocol import Finding
@@ -44,7 +45,7 @@ def redo(
     Several calls in one change make one repair.
     """
     node.refresh_from_db()  # it may follow from a node that the same change has sent back
-    earlier = None
+    earlier: dict[str, Any] | None = None
     if sections:
         earlier = (_memory(change, node) if node.status in DELIVERED else node.earlier) or {}
         earlier = {**earlier, "rewrite": [*earlier.get("rewrite", ()), *sections]}
@@ -157,7 +158,7 @@ def _reset(change: Change, node: TaskNode, *, agent: str, earlier: object) -> No
     change.move_node(node, NodeStatus.STALE, agent=agent, output_manifest=[], ready_at=None, earlier=earlier)
 
 
-def _memory(change: Change, node: TaskNode) -> dict[str, object]:
+def _memory(change: Change, node: TaskNode) -> dict[str, Any]:
     claims = Claim.objects.filter(node=node, current=True).values_list("pk", flat=True)
     return {
         "claims": [str(pk) for pk in claims],

@@ -49,7 +49,8 @@ def _abandoned() -> QuerySet[Collection]:
         for relation in relations:
             backward = relation.auto_created and (relation.one_to_many or relation.one_to_one)
             if backward and relation.related_model._meta.app_label != "knowledge":
-                users = QuerySet(relation.related_model).filter(**{relation.field.name + way: OuterRef("pk")})
+                rows: QuerySet[Any] = QuerySet(relation.related_model)
+                users = rows.filter(**{relation.field.name + way: OuterRef("pk")})
                 uploads = uploads.exclude(Exists(users))
     return uploads
 

@@ -71,7 +71,7 @@ def timeline(task: TaskGraph) -> list[Lane]:
 
 def _mark_critical_path(task: TaskGraph, lanes: dict[UUID, Lane]) -> None:
     """From the end of the graph backwards, each time through the input that was done last."""
-    inputs = defaultdict(list)
+    inputs: dict[UUID, list[UUID]] = defaultdict(list)
     for source, target in task.edges.values_list("source", "target"):
         inputs[target] += [source] if source in lanes else []
     feeding = {source for target, sources in inputs.items() if target in lanes for source in sources}

@@ -69,7 +69,8 @@ def _validate(schema: Mapping[str, Any], arguments: OpenArguments, grant: Grant)
         raise Denied(f"There is no argument {min(unknown)[:60]!r}.")
     # Patterns are left to the server, as one could run for ever here. The empty registry fetches no `$ref`.
     skipped = dict.fromkeys(("pattern", "patternProperties"), lambda *_: ())
-    validator = validators.extend(validators.validator_for(schema, Draft202012Validator), skipped)
+    dialect = validators.validator_for(schema, Draft202012Validator)
+    validator = validators.extend(dialect, skipped)  # type: ignore[no-untyped-call]
     try:
         error = next(validator(schema, registry=Registry()).iter_errors(given), None)
     except Exception:

@@ -76,7 +76,8 @@ def _file(view: View, at: Selection, revision: int | None, last: FileVersion) ->
     if not at.diff:
         return shown | {"text": history.text_of(file) if file else None}
     lines = history.diff(view.version(at.path, last.revision - 1) if is_latest else file, present)
-    return shown | {"diff": lines and [(_LINE_KINDS.get(line[:1], "same"), line) for line in lines]}
+    marked = None if lines is None else [(_LINE_KINDS.get(line[:1], "same"), line) for line in lines]
+    return shown | {"diff": marked}
 
 
 def _page(tree: list[Entry], at: Selection) -> Page[Entry]:

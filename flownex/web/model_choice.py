@@ -14,7 +14,7 @@ def model_choices() -> list[tuple[str, str]]:
     choices = [
         ("", _("%(name)s (default)") % {"name": default.endpoint.name if default.endpoint else server.name})
     ]
-    others = ModelEndpoint.objects.exclude(pk=default.endpoint_id).order_by("name")
+    others = ModelEndpoint.objects.exclude(pk=default.endpoint_id or 0).order_by("name")
     choices += [(endpoint.name, endpoint.name) for endpoint in others]
     if server.name and default.endpoint:
         choices.append((SERVER, _("%(name)s (the server’s)") % {"name": server.name}))

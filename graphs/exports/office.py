@@ -121,7 +121,7 @@ def _dress(drawn: Any, chart: Chart, *, points: int) -> None:
 
 
 def colour(digits: str) -> RGBColor:
-    return RGBColor.from_string(digits)
+    return RGBColor(*bytes.fromhex(digits))
 
 
 def packed(document: Any) -> bytes:

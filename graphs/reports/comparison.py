@@ -154,8 +154,8 @@ def _documents(claims: Sequence[Claim]) -> str:
 
 
 def _alike(one: str, other: str) -> bool:
-    words = ([piece for piece in _PIECES.findall(text) if piece.strip()] for text in (one, other))
-    return SequenceMatcher(None, *words, autojunk=False).ratio() >= LEAST_ALIKE
+    old, new = ([piece for piece in _PIECES.findall(text) if piece.strip()] for text in (one, other))
+    return SequenceMatcher(None, old, new, autojunk=False).ratio() >= LEAST_ALIKE
 
 
 def _pieces(before: str, after: str) -> Iterator[Piece]:

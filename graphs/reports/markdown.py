@@ -10,7 +10,8 @@ from graphs.reports.layout import Layout
 from graphs.reports.phrases import Phrases
 
 BAR_LENGTH = 12
-Cite, Draw = Callable[[Marker], str], Callable[[Chart], str]
+Cite = Callable[[Marker], str]
+Draw = Callable[[Chart], str]
 
 # An underscore between two letters or digits is never emphasis, which keeps file names readable.
 _INLINE = re.compile(r"[\\`*\[\]]|(?<![^\W_])_|_(?![^\W_])")

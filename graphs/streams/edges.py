@@ -10,7 +10,8 @@ from graphs.models import Batch, TaskEdge, TaskGraph, TaskNode
 from graphs.states import NODE_DONE, NODE_LEASED, NODE_WAITING, NodeStatus
 from tenants import sql
 
-Kind, Role = TaskEdge.Kind, TaskNode.Role
+Kind = TaskEdge.Kind
+Role = TaskNode.Role
 
 
 def edge_kind(task: TaskGraph, source: TaskNode, target: TaskNode) -> Kind:

@@ -50,12 +50,13 @@ class _Guarded(BaseAdapter):
         # The ID token is believed because of who sent it, and only TLS shows that.
         if url.scheme != "https" and listed.isdisjoint((url.host, url.netloc.decode())):
             raise Refusal(_("The provider’s addresses must start with https://."))
-        headers = {**request.headers, "Accept-Encoding": "identity"}
+        headers: Any = {**request.headers, "Accept-Encoding": "identity"}
+        body: Any = request.body
         content, deadline = b"", time.monotonic() + SECONDS
         try:
             with (
                 guarded_client(timeout=SECONDS) as client,
-                client.stream(request.method or "GET", url, headers=headers, content=request.body) as reply,
+                client.stream(request.method or "GET", url, headers=headers, content=body) as reply,
             ):
                 for chunk in reply.iter_raw():
                     content += chunk

@@ -59,7 +59,8 @@ def servers(visit: Visit) -> HttpResponse:
 @sensitive_variables()
 def edit(visit: Visit, server_id: int | None = None) -> HttpResponse:
     found = None if server_id is None else get_object_or_404(McpServer.objects, pk=server_id)
-    form, actor = ServerForm(visit.posted, initial=found and forms.model_to_dict(found)), visit.member.user
+    form = ServerForm(visit.posted, initial=forms.model_to_dict(found) if found else None)
+    actor = visit.member.user
     form.fields["name"].disabled = found is not None
     if found and has_secret(found.key_name):
         form.fields["key"].help_text = _("A key is stored. Empty keeps it, for this address only.")
