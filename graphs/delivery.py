@@ -7,6 +7,7 @@ from agents.tools.files import SECTIONS_FILE
 from agfs.spaces import Staged, stage
 from graphs import ledger, recovery
 from graphs.changes import Change
+from graphs.exports.edition import outgoing_layout
 from graphs.gate import Inspection
 from graphs.leases import Lease
 from graphs.models import Report, TaskNode
@@ -14,7 +15,6 @@ from graphs.plans import growth
 from graphs.plans.arrival import receive_plan
 from graphs.recall import link_to_origins
 from graphs.reports.assembly import store_report
-from graphs.reports.layout import lay_out
 from graphs.reports.markdown import to_markdown
 from graphs.reports.scoring import store_appraisal
 from graphs.reports.wording import as_draft
@@ -78,4 +78,4 @@ def deliver(change: Change, node: TaskNode, lease: Lease, inspection: Inspection
 
 
 def _markdown(node: TaskNode, report: Report) -> Staged:
-    return stage(f"{node.folder}/report.md", to_markdown(lay_out(report)).encode())
+    return stage(f"{node.folder}/report.md", to_markdown(outgoing_layout(report)).encode())

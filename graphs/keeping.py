@@ -14,6 +14,7 @@ from agfs.models import FileVersion
 from agfs.paths import clean_path
 from graphs.access import check_steers_task
 from graphs.changes import Change, changing
+from graphs.exports.edition import outgoing_layout
 from graphs.ledger import findings_of
 from graphs.models import Project, ProjectTask, TaskGraph
 from graphs.projects import (
@@ -25,7 +26,6 @@ from graphs.projects import (
     unlike_present,
     view_within,
 )
-from graphs.reports.layout import lay_out
 from graphs.reports.markdown import to_markdown
 from graphs.states import TaskStatus
 from tenants.models import Member
@@ -121,7 +121,9 @@ def _folder_for(task: TaskGraph) -> str:
 
 def _results(task: TaskGraph, folder: str) -> Iterable[spaces.Staged]:
     if report := task.reports.order_by("version").last():
-        yield spaces.stage_blob(f"{folder}/{REPORT_FILE}", BytesIO(to_markdown(lay_out(report)).encode()))
+        yield spaces.stage_blob(
+            f"{folder}/{REPORT_FILE}", BytesIO(to_markdown(outgoing_layout(report)).encode())
+        )
     findings = tuple(findings_of(list(task.nodes.all()), task=task).values())
     yield spaces.stage_blob(f"{folder}/{CLAIMS_FILE}", BytesIO(FINDINGS.dump_json(findings, indent=1)))
     for file in spaces.files(task.space_id).filter(spaces.under("nodes") | spaces.under(SHARED)):

@@ -14,11 +14,11 @@ from flownex.api.paging import LARGEST_NUMBER, Paging
 from flownex.api.tasks import load_task
 from graphs import refresh
 from graphs.access import check_steers_task, visible_documents, visible_tasks
+from graphs.exports.edition import outgoing_layout
 from graphs.models import Report, Sentence, TaskGraph
 from graphs.provenance import Provenance, provenance_of
 from graphs.reports.comparison import Cause, Comparison, compare
 from graphs.reports.editing import Faults, edit_report
-from graphs.reports.layout import lay_out
 from graphs.reports.markdown import to_markdown
 from graphs.reports.wanted import Wanted, WantedSection, as_wanted
 from graphs.staleness import stale_claims, unfinished_versions
@@ -116,7 +116,7 @@ def get_version(request: ApiRequest, task_id: UUID, number: Path[Number]) -> Ver
     report = _version(load_task(request, task_id), number)
     return Version(
         **dict(VersionSummary.from_orm(report)),
-        markdown=to_markdown(lay_out(report)),
+        markdown=to_markdown(outgoing_layout(report)),
         sections=list(as_wanted(report).sections),
     )
 
