@@ -8,7 +8,7 @@ RUN python -m venv /opt/flownex \
 FROM python:3.13-slim
 # The fonts of PDF exports.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends fonts-liberation fonts-noto-cjk \
+    && apt-get install --yes --no-install-recommends fonts-liberation fonts-noto-cjk fonts-noto-color-emoji \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/flownex /opt/flownex
 RUN useradd --uid 10001 --create-home flownex && install -d -o flownex -g flownex -m 700 /data

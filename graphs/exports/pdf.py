@@ -8,6 +8,7 @@ import typst
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from graphs.exports import reply
 from graphs.exports.edition import Edition
 from graphs.exports.office import MUTED, RULE, SERIES, shares
 from graphs.reports.blocks import Block, Line, Table, is_number, runs, shown
@@ -20,6 +21,7 @@ from tenants.refusal import Refusal
 FONTS = ("Liberation Sans", "Arial", "Helvetica", "DejaVu Sans")
 CHINESE_FONTS = ("Noto Sans CJK SC", "Source Han Sans SC", "PingFang SC", "Microsoft YaHei")
 _UNCOVERED = re.compile(r'the text `?"(.+)"`? could not be displayed')
+_ESCAPED = re.compile(r"\\u\{(\w+)\}")
 _CHART_STYLE = (
     f"<style>text{{fill:#{MUTED};font-size:9px;font-family:{','.join(map(repr, FONTS + CHINESE_FONTS))}}}"
     f".rule{{stroke:#{RULE}}}.zero{{stroke:#9aa3b2}}"
@@ -59,12 +61,20 @@ def render(edition: Edition) -> bytes:
     except typst.TypstError as error:
         if not (found := _UNCOVERED.search(str(error))):
             raise
-        message = _(
-            "No font on the server has “%(text)s”, so the PDF would show empty boxes. Install a font that "
-            "has it (for Chinese, Noto Sans CJK), or put one in the folder that FLOWNEX_FONT_FOLDER names. "
-            "The other formats need no font."
-        )
-        raise Refusal(message % {"text": found[1]}) from None
+        raise Refusal(_no_font(found[1], edition)) from None
+
+
+def _no_font(uncovered: str, edition: Edition) -> str:
+    """The reader's screen may lack the character too, so it is also named by its code and its place."""
+    sign = _ESCAPED.sub(lambda found: chr(int(found[1], 16)), uncovered)[0]
+    around = re.search(f".{{0,25}}{re.escape(sign)}.{{0,25}}", reply.render(edition).decode())
+    message = _(
+        "No font on the server has “%(sign)s” (U+%(code)04X), so the PDF would show an empty box in "
+        "“%(words)s”. Choose another format, or edit the report. Or ask the operator to install a font that "
+        "has it (Noto Sans CJK for Chinese, Noto Color Emoji for emoji), or to put one in "
+        "FLOWNEX_FONT_FOLDER."
+    )
+    return message % {"sign": sign, "code": ord(sign), "words": around[0].strip() if around else sign}
 
 
 def _block(block: Block, phrases: Phrases) -> dict[str, object]:

@@ -47,8 +47,11 @@ def render(edition: Edition) -> bytes:
         number = '<w:fldSimple w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'
         page.footer._element[:] = _parse(writer.paragraph(number, "Report Note", '<w:jc w:val="right"/>'))
     if edition.draft:
-        kept = list(page.header._element) if company else []
-        page.header._element[:] = [*kept, *_parse(writer.said(warning, "Report Note", _WARNING))]
+        # The space keeps it off the text when a letterhead has filled the margin.
+        mark = writer.paragraph(writer.text(warning, _WARNING), "Report Note", '<w:spacing w:after="200"/>')
+        even = [page.even_page_header] * document.settings.odd_and_even_pages_header_footer
+        for header in (page.header, *even):
+            header._element[:] = [*(header._element if company else []), *_parse(mark)]
     about = document.core_properties
     about.title, about.language = layout.title[:255], office.LOCALES[layout.language]
     about.last_modified_by, about.created, about.modified = "FlowNex", edition.written, edition.written
@@ -69,18 +72,18 @@ class _Writer:
         return self._table(block) if isinstance(block, Table) else self._chart(block)
 
     def said(self, text: str, style: str, look: str = "") -> str:
-        return self.paragraph(self._text(shown(text), look), style)
+        return self.paragraph(self.text(shown(text), look), style)
 
     def paragraph(self, inner: str, style: str = "", setting: str = "") -> str:
         named = f'<w:pStyle w:val="{escape(self.styles[style])}"/>' if style else ""
         return f"<w:p><w:pPr>{named}{setting}</w:pPr>{inner}</w:p>"
 
-    def _text(self, text: str, look: str = "") -> str:
+    def text(self, text: str, look: str = "") -> str:
         language = '<w:lang w:eastAsia="zh-CN"/>' * (not text.isascii())
         return f'<w:r><w:rPr>{look}{language}</w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
 
     def _run(self, run: Run) -> str:
-        text = self._text(office.glued(run), _LOOKS[run.style])
+        text = self.text(office.glued(run), _LOOKS[run.style])
         if run.marker:
             return f'<w:hyperlink w:anchor="reference{run.marker.number}">{text}</w:hyperlink>'
         if run.style == "link":
@@ -97,7 +100,7 @@ class _Writer:
                 "<w:keepNext/>" * leads,
             )
         mark = f'<w:bookmarkStart w:id="{n}" w:name="reference{n}"/><w:bookmarkEnd w:id="{n}"/>'
-        return self.paragraph(f"{mark}{self._text(f'[{n}]')}<w:r><w:tab/></w:r>{inner}", "Bibliography")
+        return self.paragraph(f"{mark}{self.text(f'[{n}]')}<w:r><w:tab/></w:r>{inner}", "Bibliography")
 
     def _table(self, table: Table) -> str:
         widths = [round(share * self.width / EMU_PER_TWIP) for share in office.shares(table)]
@@ -107,7 +110,7 @@ class _Writer:
             inner = "".join(
                 f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/></w:tcPr>'
                 + self.paragraph(
-                    self._text(shown(cell)),
+                    self.text(shown(cell)),
                     "Report Cell",
                     "<w:keepNext/>" * head + '<w:jc w:val="right"/>' * right,
                 )

@@ -196,6 +196,20 @@ def test_a_word_document_takes_the_styles_and_letterhead_of_the_template(written
     assert_inert(content)
 
 
+def test_a_draft_says_so_on_the_even_pages_of_a_template_too(written, export):
+    report, template = written(status="dispatched"), docx.Document()
+    template.settings.odd_and_even_pages_header_footer = True
+    template.sections[0].even_page_header.paragraphs[0].text = "Frostwick Systems"
+    template.save(stream := BytesIO())
+    version = store_source(report.task, "company.docx")
+    version.digest = store_blob(BytesIO(stream.getvalue())).digest
+    version.save()
+    report.task.sources.filter(version=version).update(use="template")
+
+    header = docx.Document(BytesIO(export(report, "docx"))).sections[0].even_page_header
+    assert [line.text[:6] for line in header.paragraphs] == ["Frostw", "Draft:"]
+
+
 def test_a_pdf_is_refused_until_a_font_has_its_characters(written, export, settings, tmp_path):
     settings.FLOWNEX_SYSTEM_FONTS = False
     report = written("zh")
@@ -207,6 +221,11 @@ def test_a_pdf_is_refused_until_a_font_has_its_characters(written, export, setti
     settings.FLOWNEX_FONT_FOLDER = str(tmp_path)
 
     assert says(export(report, "pdf"), "pdf", *WORDS["zh"])
+
+
+def test_one_character_that_no_font_has_is_named_with_its_place(written, export):
+    with pytest.raises(Refusal, match=r"has “\u0378” \(U\+0378\).* in “Steel \u0378 is late”"):
+        export(written(text="Steel \u0378 is late"), "pdf")
 
 
 def test_any_version_is_exported_and_one_that_was_never_passed_is_a_draft(written, export):
