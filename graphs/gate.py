@@ -8,7 +8,6 @@ from django.conf import settings
 from agents.failures import Failure, Rejected
 from agents.protocol import Assignment, Doubt, Draft, DraftClaim, Finding, Outcome, Work
 from agents.runner import run_assignment
-from agents.sandbox.checks import unquotable
 from agents.sandbox.tokens import read_token
 from agents.skills import DRAFT_CHECK
 from agents.skills.recall import RECALL
@@ -18,6 +17,7 @@ from audit.log import Entry
 from graphs import ledger
 from graphs.assignments import readable_sources
 from graphs.carry_over import Carried
+from graphs.citable import Citable
 from graphs.claim_edits import with_peoples_edits
 from graphs.journal import FencedJournal
 from graphs.leases import Lease
@@ -117,12 +117,14 @@ class Gate:
     def check(self, claims: Sequence[DraftClaim], judge: Judge | None = None) -> list[Checked]:
         if not claims:
             return []
+        citable = Citable(self._lease, read_token(self._assignment.token))
         checked = verify(
             claims,
             sources=readable_sources(self._lease),
             findings=self.handed,
             judge=judge or self.judge,
-            unquotable=unquotable(read_token(self._assignment.token)),
+            quotable=citable.quotable() if any(claim.quotes for claim in claims) else (),
+            computable=citable.computable,
         )
         if DRAFT_CHECK in self._assignment.skills:
             # The draft's author cited nothing, so finding nothing is no false citation.

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from agents.failures import Check, Denied
 from agents.llm.replies import explain
 from agents.protocol import Message
-from agents.sandbox.bounds import UNBOUNDED, UPLOADS, Bounds
+from agents.sandbox.bounds import UPLOADS, Bounds
 from agents.sandbox.tokens import Grant
 from agents.tools.tool import Tool
 from knowledge.models import DocumentVersion
@@ -24,7 +24,6 @@ ADVICE: dict[Check, str] = {
     "loop": "A person will decide how to go on.",
 }
 REASON_LENGTH = 600
-SHOWING_PASSAGES = ("search", "search_each", "read_document")
 
 
 def refusal_text(tool: str, denial: Denied) -> str:
@@ -76,13 +75,4 @@ def within_reach(grant: Grant, bounds: Bounds, closed: Collection[UUID]) -> Gran
     lists = ("sources", "policies", "drafts")
     return grant.model_copy(
         update={name: tuple(each for each in getattr(grant, name) if each in kept) for name in lists}
-    )
-
-
-def unquotable(grant: Grant) -> set[UUID]:
-    """The documents that the limits kept from every tool. Guessing a passage's id must not open them."""
-    limits = [grant.bounds_of(tool) for tool in SHOWING_PASSAGES if tool in grant.tools]
-    limits = limits or [each for each in grant.bounds.values() if each.collections is not None] or [UNBOUNDED]
-    return set(grant.sources).difference(
-        *(within_reach(grant, each, grant.closed).sources for each in limits)
     )

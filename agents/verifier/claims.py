@@ -1,7 +1,7 @@
 """Give each claim its verdict: the exact checks for its kind of grounds, then the judge."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from uuid import UUID
 
@@ -16,7 +16,7 @@ from agents.verifier.quotes import Source
 from agents.verifier.scripts import rerun
 from agents.verifier.statements import examine_statement
 from agents.verifier.verdicts import Case, Checked, Evidence, Examined, Judge, Ruling, Unsound, rejected, weak
-from knowledge.models import DocumentVersion, Passage
+from knowledge.models import DocumentVersion, Passage, Table
 from knowledge.tables.sql import catalog, run_over
 
 NO_JUDGE = "It is not the source's own sentence, and no model can judge it."
@@ -29,12 +29,16 @@ def verify(
     sources: Sequence[UUID],
     findings: Mapping[str, Finding],
     judge: Judge | None,
-    unquotable: Collection[UUID] = (),
+    quotable: Collection[UUID] | None = None,
+    computable: Callable[[Mapping[str, Table]], dict[str, Table]] = dict,
 ) -> list[Checked]:
-    """`sources` and `findings` are all that the claims' author was allowed to rest on."""
-    passages = _cited_passages(claims, [version for version in sources if version not in unquotable])
+    """`sources` and `findings` are all that the claims' author was allowed to rest on.
+
+    `quotable` narrows the sources for quotes. `computable` narrows the tables, which keep their names.
+    """
+    passages = _cited_passages(claims, [one for one in sources if quotable is None or one in quotable])
     queries = list(dict.fromkeys(claim.query for claim in claims if claim.query))
-    tables = catalog(sources) if queries else {}
+    tables = computable(catalog(sources)) if queries else {}
     results = {query: rerun(query, tables) for query in queries if is_script(query)}
     selects = [query for query in queries if query not in results]
     results |= zip(selects, run_over(tables, selects), strict=True)

@@ -15,6 +15,7 @@ from agents.sandbox.proxy import Sandbox
 from agents.tools.tool import OpenArguments, Tool
 from graphs.assignments import write_assignment
 from graphs.attempts import run_attempt
+from graphs.gate import inspect
 from graphs.journal import MOST_REFUSALS, FencedJournal
 from graphs.models import HelpRequest, TaskNode
 from graphs.recovery import hand_back
@@ -23,6 +24,7 @@ from graphs.tasks import create_task
 from knowledge.models import Collection, Passage
 from tenants.members import add_member
 from tenants.refusal import Refusal
+from tests.support.model_server import research
 from tests.support.tasks import COSTS, GOAL, NOTES, events, finish, node, remedies, start, upload
 
 CRANES = {"query": "cranes"}
@@ -105,6 +107,49 @@ def test_a_closed_collection_cannot_be_quoted_by_guessing_a_passages_id(task, mo
     run_attempt(claim_next())
     assert [claim.verdict for claim in task.claims.all()] == ["rejected"]
     assert "90 a day" not in json.dumps([a.body for a in model.requests if a.role != "planner"])
+
+
+@pytest.mark.parametrize("role", ["reasoner", "executor"])
+def test_a_role_that_is_shown_no_passages_quotes_none(task, model, role):
+    passage = Passage.objects.get(text__contains="drivers")
+    guess = {"text": passage.text, "quotes": [{"passage": f"p{passage.pk}", "text": passage.text}]}
+    model.script["researcher"] = lambda asked: research(
+        replace(
+            asked, brief={"material": [item for item in asked.material if item.get("document") == "notes.md"]}
+        )
+    )
+    model.script[role] = lambda asked: {"claims": [guess]}
+    finish(task)
+    assert {claim.verdict for claim in task.claims.filter(node__role=role)} == {"rejected"}
+
+
+@pytest.mark.parametrize(("narrowed", "verdict"), [(False, "verified"), (True, "rejected")])
+def test_the_gate_keeps_to_limits_set_during_the_attempt(task, model, admin, monkeypatch, narrowed, verdict):
+    def shown(asked, words):
+        return [item for item in asked.material if words in json.dumps(item)]
+
+    def inspect_later(lease, *rest, **more):
+        if narrowed:
+            limit_collections(role=lease.node.role, collections=("uploads",), actor=admin.user)
+        return inspect(lease, *rest, **more)
+
+    monkeypatch.setattr("graphs.attempts.inspect", inspect_later)
+    monkeypatch.setattr("graphs.streams.outflow.may_stream", lambda task: False)
+    model.script["researcher"] = lambda asked: research(
+        replace(asked, brief={"material": shown(asked, "drivers")})
+    )
+    model.script["executor"] = lambda asked: {
+        "claims": [
+            {"text": "An is paid 5.", "result": item["result"]}
+            for item in shown(asked, '"An"')
+            if "result" in item
+        ]
+    }
+    claims = finish(task).claims.filter(node__role__in=["researcher", "executor"])
+    assert set(claims.values_list("node__role", "verdict")) == {
+        ("researcher", verdict),
+        ("executor", verdict),
+    }
 
 
 def test_an_agent_loses_a_collection_when_the_tasks_creator_does(task, working):
