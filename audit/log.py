@@ -4,6 +4,8 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -13,6 +15,7 @@ from audit.models import Chain, Event
 
 EVENT_VERSION = 1
 SUMMARY_LENGTH = 240
+_ERASURES = {"task_deleted": "task", "tenant_deleted": "tenant"}  # and the key in `data` that names it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +67,8 @@ def seal(chain: Chain, entries: Iterable[Entry], *, tenant_id: UUID, task_id: UU
                 time=time,
                 type=entry.type,
                 node_id=entry.node_id,
+                person=_person(entry.agent),
+                erases=_erased(entry.type, entry.data),
                 body=body,
                 hash=chain.event_head,
             )
@@ -83,13 +88,37 @@ def verify(chain: Chain, *, tenant_id: UUID, task_id: UUID | None) -> None:
     for count, event in enumerate(events.iterator(), start=1):
         if event.seq != count:
             raise BrokenChain(f"Event {count} is missing.")
-        if _digest(event.body) != event.hash or event.content["type"] != event.type:
+        if _digest(event.body) != event.hash or not _columns_agree(event):
             raise BrokenChain(f"Event {count} was changed.")
         if event.content["seq"] != count or event.content["previous"] != head:
             raise BrokenChain(f"Event {count} does not follow the one before it.")
         head = event.hash
     if (count, head) != (chain.event_count, chain.event_head):
         raise BrokenChain(f"The log stops matching its recorded end after event {count}.")
+
+
+def _columns_agree(event: Event) -> bool:
+    """Pages and filters go by the look-up columns, which the hash does not cover."""
+    ids = (event.tenant_id, event.task_id, event.node_id, event.erases)
+    try:
+        said = event.content
+        return (
+            (said["type"], _person(said["agent"])) == (event.type, event.person)
+            and datetime.fromisoformat(said["time"]) == event.time
+            and [said["tenant"], said["task"], said["node"], _erased(said["type"], said["data"])]
+            == [one and str(one) for one in ids]
+            and said.keys() >= {"seq", "previous"}
+        )
+    except (KeyError, TypeError, ValueError):
+        return False
+
+
+def _person(agent: str) -> str | None:
+    return agent if "@" in agent else None
+
+
+def _erased(type: str, data: Mapping[str, Any]) -> Any:
+    return data[_ERASURES[type]] if type in _ERASURES else None
 
 
 def _digest(body: str) -> str:

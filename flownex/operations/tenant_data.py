@@ -61,6 +61,9 @@ def delete_tenant(*, tenant: Tenant, actor: User) -> None:
         present = lock_tenant()
         if not present.suspended_at:
             raise Refusal(_("Suspend the tenant first."))
+        # The database lets the events go only once this one stands.
+        data = {"tenant": tenant.pk, "event_count": present.event_count, "event_head": present.event_head}
+        record_for_instance(Entry(type="tenant_deleted", summary=tenant.code, agent=actor.email, data=data))
         people = list(User.objects.filter(pk__in=Member.objects.values("user"), is_instance_admin=False))
         for rows in rows_of(tenant):
             # Django's own delete would load every row. References are checked at the commit.
@@ -69,8 +72,6 @@ def delete_tenant(*, tenant: Tenant, actor: User) -> None:
         for person in people:
             if not _known_to_a_tenant(person):
                 person.delete()
-        data = {"tenant": tenant.pk, "event_count": present.event_count, "event_head": present.event_head}
-        record_for_instance(Entry(type="tenant_deleted", summary=tenant.code, agent=actor.email, data=data))
     with tenant_scope(tenant.pk):
         for digest in stored_digests():
             delete_blob(digest)

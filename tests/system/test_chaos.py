@@ -11,6 +11,7 @@ from graphs.models import Attempt, TaskNode
 from graphs.recovery import hand_back
 from graphs.scheduler import claim_next
 from tests.support.servers import require
+from tests.support.tampering import unguarded
 from tests.support.tasks import finish, start
 
 
@@ -38,7 +39,8 @@ def test_each_check_can_fail(model):
     assert breaches() == [[], [], [], []]
 
     Attempt.objects.update(ending="committed")
-    Event.objects.filter(task_id=task.pk, seq=3).delete()
+    with unguarded():
+        Event.objects.filter(task_id=task.pk, seq=3).delete()
     TaskNode.objects.filter(key="risks").update(status="skipped")
     model.requests.append(model.requests[-1])
     assert breaches() == [

@@ -23,6 +23,7 @@ from graphs.worker import Worker
 from tenants.models import Tenant
 from tenants.refusal import Refusal
 from tenants.scope import across_tenants
+from tests.support.tampering import unguarded
 from tests.support.tasks import COSTS, NOTES, finish, start, upload
 
 
@@ -37,7 +38,8 @@ def use_folder(settings, path):
 
 
 def empty_database():
-    call_command("flush", interactive=False)
+    with unguarded():
+        call_command("flush", interactive=False)
 
 
 @pytest.fixture
