@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -62,7 +62,11 @@ class Lease:
     @contextmanager
     def fenced(self) -> Iterator[tuple[Change, TaskNode]]:
         """A change to the task, and the node as it is now, provided that this is still its attempt."""
-        with changing(self.task.pk) as change:
+        with ExitStack() as stack:
+            try:
+                change = stack.enter_context(changing(self.task.pk))
+            except TaskGraph.DoesNotExist:  # it was cancelled, and then deleted
+                raise Interrupted from None
             node = _held(self.node.pk, self.attempt.fence).first()
             if node is None:
                 raise Interrupted

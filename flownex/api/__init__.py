@@ -8,6 +8,7 @@ from ninja.renderers import BaseRenderer
 from pydantic_core import to_json
 
 from flownex.api import (
+    audit,
     calls,
     collections,
     conversations,
@@ -65,5 +66,6 @@ for routes in (
     collections,
     documents,
     files,
+    audit,
 ):
     api.add_router("", routes.router)

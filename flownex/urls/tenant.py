@@ -18,5 +18,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("agents/", include("flownex.urls.agents")),
     path("", include("flownex.urls.members")),
     path("permissions/", include("flownex.urls.permissions")),
+    path("audit/", include("flownex.urls.audit")),
     path("health/", health.health, name="health"),
 ]

@@ -7,6 +7,7 @@ from flownex.web.administration import tenants
 urlpatterns = [
     path("", tenants.tenants, name="tenants"),
     path("new/", tenants.create, name="new_tenant"),
+    path("verify/", tenants.verify, name="verify_instance"),
     path("<uuid:tenant_id>/", tenants.tenant, name="tenant"),
     path("<uuid:tenant_id>/suspend/", tenants.suspend, name="suspend_tenant"),
     path("<uuid:tenant_id>/export/", tenants.export, name="export_tenant"),

@@ -46,6 +46,9 @@ def test_each_check_can_fail(model):
     assert breaches() == [
         ["Quayb ended with risks skipped. "],
         ["Quayb committed plan 2 times."],
-        ["Quayb has a broken chain. Event 3 is missing."],
+        [
+            "Quayb has a broken chain. Event 3 is missing.",
+            "Quayb has a log that does not give its stored state.",
+        ],
         ["Quayb repeated 1 requests, and had 0 in flight at the faults."],
     ]

@@ -99,6 +99,17 @@ def tenants(request: HttpRequest, user: User) -> HttpResponse:
     return render(request, "tenants/page.html", context)
 
 
+@operator_page("POST")
+def verify(request: HttpRequest, user: User) -> HttpResponse:
+    try:
+        log.verify(Instance.objects.first() or Instance(), tenant_id=Instance.CHAIN, task_id=None)
+    except log.BrokenChain as problem:
+        messages.error(request, _("The history was altered. %(problem)s") % {"problem": problem})
+    else:
+        messages.success(request, _("The history is intact."))
+    return redirect("tenants")
+
+
 @operator_page("GET", "HEAD", "POST")
 def create(request: HttpRequest, user: User) -> HttpResponse:
     form = TenantForm(request.POST if request.method == "POST" else None)

@@ -41,6 +41,8 @@ RULES = [
     (r"tenant>/(agents|health|settings|members|permissions|audit)/", ADMINS),
     (r"tenant>/inbox/bulk/", REVIEWERS),
     (r"api/v1/(decisions|inbox/assignments)$", REVIEWERS | {"outsider"}),  # an admin, in their own tenant
+    (r"api/v1/audit/tasks/", ADMINS),
+    (r"api/v1/audit", ADMINS | {"outsider"}),
     (r"api/v1/playbooks/", ADMINS),  # and whoever saved it, which here is nobody
     (r"api/v1/.*/decision$", OWNER_IF_REVIEWER),
     (r"(task|node|claim|sentence|collection|project|document|version)_id>", OWNER),
