@@ -33,9 +33,8 @@ class Inflow:
         if self._streams:
             self._taken, waiting = list(_taken(lease.node.pk)), list(_waiting(lease.node.pk))
             settled = all(source.status in NODE_DONE for source in lease.upstream)
-            # If the research has ended and left the Reasoner far behind, one by one would be the slow way.
-            keeps_up = bool(self._taken) and len(waiting) <= len(lease.upstream)
-            self._batch = waiting[0] if waiting and (keeps_up or not settled) else None
+            opened = self._taken or any(batch.early for batch in waiting)
+            self._batch = waiting[0] if waiting and opened else None
             self.is_last = settled and not self._batch
 
     def take(self, assignment: Assignment, journal: FencedJournal) -> None:

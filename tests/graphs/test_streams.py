@@ -97,11 +97,11 @@ def test_each_batch_is_an_assignment_begun_during_the_research_and_a_last_one_me
     assert judged == CLAIMS
 
 
-@pytest.mark.parametrize(("busy", "batches"), [((3,), CLAIMS[:1]), ((2, 3), [])])
-def test_a_reasoner_that_the_research_has_outrun_takes_the_rest_at_once(scene, busy, batches):
+@pytest.mark.parametrize("busy", [(3,), (2, 3)])
+def test_a_reasoner_that_the_research_has_outrun_still_takes_each_batch_by_itself(scene, busy):
     scene.busy = busy
-    assert finish(scene.start()).status == "completed"
-    assert scene.shown() == [*([claim] for claim in batches), CLAIMS]
+    assert (finish(scene.start()).status, scene.conclusions()) == ("completed", CONCLUSIONS)
+    assert scene.shown() == [*([claim] for claim in CLAIMS), CLAIMS]
 
 
 def test_only_verified_claims_are_handed_over(scene, model):
