@@ -5,6 +5,7 @@ from typing import Any
 from agents.desk import Desk
 from agents.protocol import Language, Plan, Playbook, Work
 from agents.roles.briefs import brief, show_documents, show_table
+from agents.roles.languages import ask_for_headings
 from agents.roles.replanning import FollowUpPlan, show_earlier, show_plan, with_reuse
 from agents.tools.sources import LIST_SOURCES, NoArguments
 
@@ -24,10 +25,21 @@ def plan(desk: Desk) -> Work:
     )
     material = [*show_documents(sources.documents), *map(show_table, sources.tables)]
     if assignment.earlier:
-        follow_up, _shown = desk.ask("planner", FollowUpPlan, asked, [*material, *show_earlier(assignment)])
+        material += show_earlier(assignment)
+        follow_up = ask_for_headings(desk, "planner", FollowUpPlan, asked, material, headings=_printed)
         return Work(plan=with_reuse(follow_up, assignment))
-    reply, _shown = desk.ask("planner", Plan, asked, material)
-    return Work(plan=reply)
+    return Work(plan=ask_for_headings(desk, "planner", Plan, asked, material, headings=_printed))
+
+
+def _printed(plan: Plan) -> list[str]:
+    """The plan's words that can reach the report."""
+    return [
+        plan.title,
+        *(heading.title for heading in plan.outline),
+        *(subtask.title for subtask in plan.subtasks),
+        *(question.assumption for question in plan.questions),
+        *plan.assumptions,
+    ]
 
 
 def _show_playbook(playbook: Playbook, language: Language) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 from collections import Counter
 
 from agents.desk import Desk
-from agents.extractive.text import HAN, length
 from agents.failures import FailedMerge
 from agents.llm.fitting import tokens_in
 from agents.policies import length_limit
@@ -18,6 +17,7 @@ from agents.protocol import (
     Work,
 )
 from agents.roles.briefs import brief, show_finding
+from agents.roles.languages import is_foreign_sentence
 
 REPORT_WORDS = 1_500
 BARE_CLAIMS = 5
@@ -114,12 +114,10 @@ def _write(desk: Desk, heading: Heading, findings: list[Finding], *, used: set[s
 
 
 def _is_foreign(desk: Desk, written: Written) -> bool:
-    """Whether a whole sentence of the writer's own is in the other language. Names often are."""
+    """Whether a whole sentence of the writer's own is in the other language."""
     copied = {finding.text for finding in desk.findings}
     lines = (line.text for part in written.paragraphs for line in part.sentences if line.text not in copied)
-    if desk.assignment.language == "zh":
-        return any(length(line) > 4 and not HAN.search(line) for line in lines)
-    return any(2 * length("".join(HAN.findall(line))) > max(length(line), 8) for line in lines)
+    return any(is_foreign_sentence(line, desk.assignment.language) for line in lines)
 
 
 def _material(desk: Desk, findings: list[Finding]) -> list[dict[str, object]]:

@@ -8,6 +8,7 @@ from agents.desk import Desk
 from agents.protocol import Message, SubTask, Work
 from agents.research.topics import FEWEST_SUBTASKS, MOST_SUBTASKS, research_plan
 from agents.roles.briefs import brief, show_documents
+from agents.roles.languages import ask_for_headings
 from agents.tools.sources import LIST_SOURCES, NoArguments
 
 
@@ -34,7 +35,14 @@ class Questions(Message):
 
 def plan_research(desk: Desk) -> Work:
     documents = desk.use(LIST_SOURCES, NoArguments()).documents
-    reply, _shown = desk.ask("research_planner", Questions, brief(desk), show_documents(documents))
+    reply = ask_for_headings(
+        desk,
+        "research_planner",
+        Questions,
+        brief(desk),
+        show_documents(documents),
+        headings=lambda made: [made.title, *(each.title for each in made.subtasks)],
+    )
     subtasks = [
         SubTask(
             key=f"part-{n}", role="researcher", title=each.title, intent=each.intent, queries=(each.query,)
