@@ -11,6 +11,7 @@ from agents.endpoints import connection_to
 from agents.failures import BadReply
 from agents.journal import Call, Journal, Result, Usage
 from agents.llm.completion import Completion, Request
+from agents.llm.dialects import memory_of
 from agents.llm.fitting import as_json, fit, schema_of, size_of, tokens_in
 from agents.llm.replies import Reply, Unusable, read_reply
 from agents.protocol import Message, ProfileTerms
@@ -61,7 +62,10 @@ class Asker:
                     doubted, brief = count, {**brief, "reminder": NUDGE}
                     continue
                 if count == doubted:
-                    completion = Completion(end="truncated", window=2 * count)
+                    self._shrink(request, Completion(end="truncated", window=2 * count))
+                    # The client saw two whole replies, so it cannot know.
+                    memory_of(connection_to(model, self._profile.endpoint), model).window = self.window
+                    continue
             if completion.end in ("overflow", "truncated"):
                 self._shrink(request, completion)
                 continue

@@ -59,7 +59,7 @@ def complete(
     if completion.end == "truncated":
         memory.window = completion.window
     memory.dialect = dialect
-    return completion, response.usage
+    return completion, response.charge(request)
 
 
 def _exchange(

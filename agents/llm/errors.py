@@ -11,8 +11,12 @@ from django.utils import timezone
 from agents.failures import Failure, ModelDown, ModelRefused
 from agents.llm.completion import Connection
 
-_OVERFLOW = re.compile(r"context.{0,20}(length|size|window)|range of input length|request too large", re.I)
-_WINDOW = re.compile(r"(?:context length is |context size \(|length should be \[1, ?|\bLimit )(\d+)")
+_OVERFLOW = re.compile(
+    r"context.{0,20}(length|size|window)|range of input length|request too large|max_model_len", re.I
+)
+_WINDOW = re.compile(
+    r"(?:context length is |context size \(|length should be \[1, ?|\bLimit |max_model_len=[a-z_=]*)(\d+)"
+)
 _NO_CREDIT = re.compile(
     r"credit_balance|(spend|usage)_limit_exceeded|arrearage|overdue|free allocated|FreeTierOnly", re.I
 )

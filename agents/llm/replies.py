@@ -12,6 +12,10 @@ from knowledge.storable import storable
 Reply = TypeVar("Reply", bound=Message)
 
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.S)
+# JSON would read the backslash and first letter of these LaTeX commands as a control character.
+_LATEX = re.compile(
+    r"\\\\|\\(?=[bfr][a-z]|t(?:imes|ext[a-z]*|heta|ilde|au|o)(?![a-z])|n(?:eq|abla)(?![a-z]))"
+)
 
 
 class Unusable(Exception):
@@ -33,7 +37,7 @@ def read_reply(text: str, reply: type[Reply]) -> Reply:
     frame = _STRING.sub("", answer[answer.find("{") :])
     if frame.count("{") > frame.count("}"):
         raise Unusable("its JSON was not closed")
-    value = json_repair.loads(answer)
+    value = json_repair.loads(_LATEX.sub(r"\\\\", answer))
     if isinstance(value, list):
         value = next((item for item in reversed(value) if _fits(item, reply)), None)
     if not _fits(value, reply):

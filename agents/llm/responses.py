@@ -7,6 +7,7 @@ from pydantic import BaseModel, NonNegativeInt
 
 from agents.journal import Usage
 from agents.llm.completion import Completion, Request
+from agents.llm.fitting import estimate_tokens, size_of
 from agents.llm.replies import without_reasoning
 from knowledge.storable import storable
 
@@ -61,7 +62,7 @@ class Response:
         self.finish = next((choice.finish_reason for choice in choices if choice.finish_reason), "")
         counts = next((piece.usage for piece in reversed(pieces) if piece.usage), _Counts())
         cached = (counts.prompt_tokens_details or _Details()).cached_tokens or counts.prompt_cache_hit_tokens
-        self.usage = Usage(
+        self._usage = Usage(
             input_tokens=counts.prompt_tokens or 0,
             output_tokens=counts.completion_tokens or 0,
             cached_tokens=cached or 0,
@@ -69,8 +70,17 @@ class Response:
         hidden = (counts.completion_tokens_details or _Details()).reasoning_tokens
         self.thought = bool(self._reasoning or hidden or self._content.lstrip().startswith("<think>"))
 
+    def charge(self, request: Request) -> Usage:
+        """A stream that broke, or a gateway, may give no counts. A cap has to hold all the same."""
+        written = estimate_tokens(self._reasoning + self._content)
+        return Usage(
+            input_tokens=self._usage.input_tokens or size_of(request),
+            output_tokens=self._usage.output_tokens or min(written, request.max_tokens),
+            cached_tokens=self._usage.cached_tokens,
+        )
+
     def completion(self, request: Request) -> Completion:
-        counted = self.usage.input_tokens
+        counted = self._usage.input_tokens
         if _was_truncated(request, counted):
             # Ollama keeps the whole window or, in newer versions, half of it.
             return Completion(end="truncated", window=2 * counted)

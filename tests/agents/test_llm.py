@@ -1,5 +1,7 @@
 """Reading replies, asking again, and fitting a prompt to the window."""
 
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -29,8 +31,17 @@ def test_untidy_replies_are_read(text):
     assert read_reply(text, Notes).risks == ("late",)
 
 
-def test_a_latex_backslash_is_kept():
-    assert read_reply(r'{"risks": ["\(x\) is 5\%"]}', Notes).risks == (r"\(x\) is 5\%",)
+@pytest.mark.parametrize(
+    "text", [r"\(x\) is 5\%", r"$5 \times 10^3$", r"\frac{\beta}{\rho} \neq \text{\theta}", r"\(a \times b\)"]
+)
+def test_a_latex_backslash_is_kept_whether_or_not_it_was_escaped(text):
+    for reply in (f'{{"risks": ["{text}"]}}', json.dumps({"risks": [text]})):
+        assert read_reply(reply, Notes).risks == (text,)
+
+
+def test_a_tab_or_a_line_break_is_not_taken_for_latex():
+    text = "a\tone\r\nequal\nto"
+    assert read_reply(json.dumps({"risks": [text]}), Notes).risks == (text,)
 
 
 @pytest.mark.parametrize("text", ["", "   ", "I cannot help.", '{"other": 1}', '{"risks": 3}'])

@@ -105,9 +105,11 @@ def test_the_providers_own_counts_are_charged(server, provider):
 
 
 def test_a_stream_that_breaks_off_is_no_answer(server):
-    server.script["*"] = partial(providers.qwen_streaming, ends=False)
+    server.script["*"], journal = partial(providers.qwen_streaming, ends=False), Unrecorded()
     with pytest.raises(BadReply, match="cut off"):
-        ask()
+        ask(journal=journal)
+    charged = journal.usages[-1]  # though its counts never came
+    assert charged.input_tokens >= prompt_tokens(server.requests[-1].body) and charged.output_tokens > 0
 
 
 @pytest.mark.parametrize(
@@ -162,6 +164,7 @@ def test_a_smaller_window_than_was_set_shrinks_the_context_for_good(server, prov
     server.requests.clear()
     ask(PAGES)
     assert all(prompt_tokens(request.body) < 4_096 for request in server.requests)
+    assert providers.cap(server.requests[-1].body) > 0
 
 
 @pytest.mark.parametrize("keeps", [1, 0.5])
@@ -170,6 +173,8 @@ def test_a_prompt_that_ollama_only_just_cut_is_noticed(server, keeps):
     figures = [" ".join(map(str, range(1_000, 1_100)))] * 8
     assert ask(figures)[0].risks == ("late",)
     assert 4_096 < prompt_tokens(server.requests[0].body) < 5_000
+    server.requests.clear()
+    assert (ask(figures)[0].risks, len(server.requests)) == (("late",), 1)
 
 
 def test_a_count_that_is_round_by_chance_shrinks_nothing(server):

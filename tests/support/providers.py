@@ -136,6 +136,9 @@ def vllm(asked, window=128_000):
     body = asked.body
     if "stream_options" in body and not body.get("stream"):
         return error(400, "Stream options can only be defined when `stream=True`.", code=400)
+    if cap(body) > window:
+        message = f"max_tokens={cap(body)} cannot be greater than max_model_len=max_total_tokens={window}."
+        return error(400, message, code=400, param="max_tokens")
     if request_tokens(body) > window:
         return error(400, f"This model's maximum context length is {window} tokens. However…", code=400)
     return completion(asked, reasoning="Let me see.")
