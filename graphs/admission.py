@@ -5,13 +5,15 @@ parallel calls cannot pass a cap together, and an endpoint serves all workers fi
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from typing import NamedTuple
+from uuid import UUID
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import Count, F, Q, Sum
+from django.db.models import F, QuerySet
 
 from agents.failures import Interrupted
 from agents.journal import Call
@@ -29,9 +31,19 @@ from graphs.budgets import (
 from graphs.leases import Lease
 from graphs.models import Budget, Price, TaskGraph, Ticket
 from graphs.states import NODE_LEASED, PauseReason
+from tenants import sql
 from tenants.scope import across_tenants
 
 POLL_SECONDS = 0.1
+
+
+class _Place(NamedTuple):
+    ticket: int
+    endpoint: int
+    tenant: UUID
+    task: UUID
+    tokens: int
+    cost: Decimal
 
 
 def check_budgets(
@@ -83,27 +95,29 @@ def admit_model(lease: Lease, call: Call, price: Price | None) -> Iterator[None]
 
 
 def _is_next(lease: Lease, ticket: Ticket, most: Amount, *, unpriced_model: str) -> bool:
-    live = across_tenants(Ticket).filter(node__status__in=NODE_LEASED, node__fence=F("fence"))
-    earlier = Q(pk__lt=ticket.pk)
-    ours, mine = earlier & Q(tenant=ticket.tenant_id), earlier & Q(node__task=lease.task.pk)
     # Read before the accounts: a call that ends in between is then counted twice, not missed.
-    ahead = live.filter(pk__lte=ticket.pk).aggregate(
-        own=Count("pk", filter=~earlier),
-        calls=Count("pk", filter=earlier & Q(endpoint=ticket.endpoint_id)),
-        task_tokens=Sum("tokens", filter=mine, default=0),
-        task_cost=Sum("cost", filter=mine, default=Decimal(0)),
-        tenant_tokens=Sum("tokens", filter=ours, default=0),
-        tenant_cost=Sum("cost", filter=ours, default=Decimal(0)),
-    )
-    if not ahead["own"]:
+    live = [_Place(*row) for row in _live_tickets(ticket.pk)]
+    ahead = [place for place in live if place.ticket != ticket.pk]
+    if len(ahead) == len(live):
         raise Interrupted  # the node has moved on, and the heartbeat has yet to say so
-    return ahead["calls"] < max(settings.FLOWNEX_MODEL_CONCURRENCY, 1) and check_budgets(
+    calls = sum(place.endpoint == ticket.endpoint_id for place in ahead)
+    return calls < max(settings.FLOWNEX_MODEL_CONCURRENCY, 1) and check_budgets(
         lease,
         call=most,
-        in_task=Amount(ahead["task_tokens"], ahead["task_cost"]),
-        in_tenant=Amount(ahead["tenant_tokens"], ahead["tenant_cost"]),
+        in_task=_reserved(place for place in ahead if place.task == lease.task.pk),
+        in_tenant=_reserved(place for place in ahead if place.tenant == ticket.tenant_id),
         unpriced_model=unpriced_model,
     )
+
+
+def _reserved(places: Iterable[_Place]) -> Amount:
+    return sum((Amount(place.tokens, place.cost) for place in places), Amount())
+
+
+@sql.prepared
+def _live_tickets(up_to: int) -> QuerySet[Ticket, tuple[int, int, UUID, UUID, int, Decimal]]:
+    live = across_tenants(Ticket).filter(node__status__in=NODE_LEASED, node__fence=F("fence"), pk__lte=up_to)
+    return live.values_list("pk", "endpoint_id", "tenant_id", "node__task_id", "tokens", "cost")
 
 
 def _address(call: Call) -> str:

@@ -24,6 +24,14 @@ def passed_on(nodes: Iterable[TaskNode], *, task: TaskGraph) -> list[Claim]:
     return [claim for claim in claims if goes_on(claim.verdict, claim.method, task)]
 
 
+def refs_by_words(nodes: Iterable[TaskNode], *, task: TaskGraph) -> dict[tuple[str, str], str]:
+    """The ids of the claims that are passed on, by their node's key and their text."""
+    claims = _current(nodes).select_related("node")
+    return {
+        (each.node.key, each.text): each.ref for each in claims if goes_on(each.verdict, each.method, task)
+    }
+
+
 def with_grounds(claims: QuerySet[Claim]) -> QuerySet[Claim]:
     return claims.select_related("node").prefetch_related("citations__version__document", "premises")
 

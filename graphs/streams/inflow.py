@@ -77,8 +77,7 @@ class Inflow:
             Batch.objects.filter(edge__target=self._lease.node).delete()
 
     def _standing_drafts(self) -> Iterator[DraftClaim]:
-        handed = ledger.findings_of(self._lease.upstream, task=self._lease.task)
-        refs = {(finding.node, finding.text): ref for ref, finding in handed.items()}
+        refs = ledger.refs_by_words(self._lease.upstream, task=self._lease.task)
         for batch in self._taken:
             now = {f.id: refs.get((f.node, f.text)) for f in FINDINGS.validate_python(batch.findings)}
             for draft in map(DraftClaim.model_validate, batch.drafts):
