@@ -1,6 +1,6 @@
 """What parallel dispatch and streaming each save, on a task of three layers: collect, reason, write.
 
-    python -m benchmarks.overlap [--rounds 1] [--scale 1]
+    python -m benchmarks.overlap [--quick] [--rounds 1]
 
 Five Researchers collect four batches each, one Reasoner reads them all, and the report is reviewed, written
 and checked. The real agents, gate and scheduler run on PostgreSQL against a scripted model, whose latencies
@@ -8,7 +8,11 @@ give collection 80% of the serial time. The judge answers at once. The clock run
 
 `serial` has one thread and `parallel` eight, both with `requires` edges. `streaming` has eight threads and
 the plan's own edges. It pays the Reasoner's fixed cost for each batch, and for a merge as well. A round
-takes about five minutes.
+takes about five minutes. `--quick` shortens every latency to 0.3 of its length, for a round of about 90 s.
+The engine's own time stays as it is, and streaming has more of it, so that is the harder test.
+
+The targets: streaming takes at most 35% of the serial time, and at least 10% less than `parallel`.
+Parallel dispatch alone cannot meet the first: a fifth of 80%, and the other 20%, make 36%.
 """
 
 import argparse
@@ -22,6 +26,7 @@ COLLECTORS, BATCHES, CLAIMS_A_BATCH = 5, 4, 3
 # Serially: 20 batches take 120 s, reasoning 20 s and the last layer 10 s.
 SECONDS = {"researcher": 6, "reviewer": 2, "synthesizer": 6, "proofreader": 2}
 REASONING_A_CALL, REASONING_A_CLAIM, MERGING = 0.2, 0.33, 2
+QUICK = 0.3
 MODES = {"serial": (1, False), "parallel": (8, False), "streaming": (8, True)}  # threads, and if edges stream
 KEYS = [f"part{letter}" for letter in "abcde"[:COLLECTORS]]
 WORDS = {key: [f"{key}x{letter}" for letter in "abcd"[:BATCHES]] for key in KEYS}  # each finds one passage
@@ -58,12 +63,9 @@ def collect(brief: dict, passage: dict) -> dict[str, object]:
 
 
 def latency(role: str, brief: dict) -> float:
-    """A batch gives one draft. The merge is charged in full for the claims of any batch that gave none."""
     if role != "reasoner":
         return SECONDS.get(role, 0)
-    drafts = len(brief.get("drafts", ()))
-    unread = len(brief["material"]) - drafts * CLAIMS_A_BATCH
-    return (MERGING if drafts else REASONING_A_CALL) + REASONING_A_CLAIM * unread
+    return MERGING if "drafts" in brief else REASONING_A_CALL + REASONING_A_CLAIM * len(brief["material"])
 
 
 def time_task(threads: int, streams: bool, scale: float) -> tuple[float, float]:
@@ -97,7 +99,9 @@ def time_task(threads: int, streams: bool, scale: float) -> tuple[float, float]:
     task = TaskGraph.objects.get(pk=task.pk)
     assert task.status == "completed", task.problem
     assert task.claims.filter(node__key__in=KEYS, verdict="verified").count() == len(files) * CLAIMS_A_BATCH
-    assert len(events(task, "batch_handed_over")) == (len(files) if streams else 0)
+    batches = len(files) if streams else 0
+    assert len(events(task, "batch_handed_over")) == len(events(task, "batch_taken")) == batches
+    assert len(model.asked("reasoner")) == batches + 1
     collecting = Attempt.objects.filter(node__task=task, node__key__in=KEYS)
     seconds = (task.finished_at - min(each.started_at for each in collecting)).total_seconds()
     return seconds, sum((each.finished_at - each.started_at).total_seconds() for each in collecting)
@@ -108,6 +112,7 @@ def measure(rounds: int, scale: float) -> dict[str, object]:
     from tenants.scope import tenant_scope
 
     with tenant_scope(ensure_tenant(code="bench").pk):
+        time_task(*MODES["parallel"], 0)  # or first imports would lengthen the serial time
         runs = [{name: time_task(*mode, scale) for name, mode in MODES.items()} for _ in range(rounds)]
     seconds = {name: median(run[name][0] for run in runs) for name in MODES}
     ratios = {
@@ -117,13 +122,15 @@ def measure(rounds: int, scale: float) -> dict[str, object]:
         "saved_over_parallel": 1 - seconds["streaming"] / seconds["parallel"],
     }
     met = ratios["streaming_share_of_serial"] <= 0.35 and ratios["saved_over_parallel"] >= 0.1
-    return {name: round(value, 3) for name, value in (seconds | ratios).items()} | {"targets_met": met}
+    figures = {name: round(value, 3) for name, value in (seconds | ratios).items()}
+    return {"scale": scale, **figures, "targets_met": met}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--scale", type=float, default=1, help="multiplies every latency")
+    parser.add_argument("--quick", dest="scale", action="store_const", const=QUICK, help=f"--scale {QUICK}")
     arguments = parser.parse_args()
     with cluster(FLOWNEX_MODEL="scripted"):
         print(json.dumps(measure(arguments.rounds, arguments.scale)))
