@@ -94,6 +94,7 @@ class _Child:
             stderr=self._errors,
             # OpenBLAS reserves a buffer for each core, which would count against the cap.
             env=environment | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+            start_new_session=True,  # so that what it starts can be killed with it
         )
 
     def call(
@@ -133,9 +134,18 @@ class _Child:
         return ChildCrashed(last_words or f"exit status {status}")
 
     def stop(self) -> None:
-        self._process.kill()
+        if self._process.returncode is None:
+            with contextlib.suppress(OSError):  # it has just died
+                _kill_family(self._process.pid)
         with contextlib.suppress(OSError), self._errors, self._process:
             pass  # leaving the block closes the pipes and collects the process
+
+
+def _kill_family(child: int) -> None:
+    if sys.platform == "win32":
+        os.kill(child, signal.SIGTERM)
+    else:
+        os.killpg(child, signal.SIGKILL)
 
 
 _idle: dict[_Child, threading.Timer] = {}
@@ -201,7 +211,7 @@ def _listen(calls: queue.SimpleQueue[bytes]) -> None:
         for line in sys.stdin.buffer:
             calls.put(line)
     finally:
-        os._exit(0)
+        _kill_family(os.getpid())
 
 
 def _answer(name: str, request: str, seconds: float) -> str:

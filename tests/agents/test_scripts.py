@@ -1,8 +1,11 @@
 import os
 import socket
+from contextlib import suppress
 
+import psutil
 import pytest
 
+from agents.failures import Interrupted
 from agents.protocol import DraftClaim
 from agents.scripts import running
 from agents.scripts.running import run_script
@@ -13,7 +16,7 @@ from graphs.models import Citation
 from knowledge.ingest import read_version
 from knowledge.tables.sql import catalog
 from tests.support.servers import require
-from tests.support.tasks import COSTS, NOTES, finish, report_text, start, upload
+from tests.support.tasks import COSTS, NOTES, eventually, finish, report_text, start, upload
 
 GROWTH = """
 by_year = {}
@@ -89,6 +92,27 @@ def test_time_memory_and_output_are_capped(engine, settings, script, limit):
 
 
 @pytest.mark.parametrize("engine", ["bubblewrap"], indirect=True)
+def test_a_cancel_kills_the_script(engine, settings):
+    settings.FLOWNEX_SCRIPT_SECONDS, engines = 60, []
+
+    def cancel_once_it_runs():
+        with suppress(psutil.NoSuchProcess):
+            family = psutil.Process().children(recursive=True)
+            started = [each for each in family if {"monty", "bwrap"} & {each.name(), each.parent().name()}]
+            engines.extend(each for each in started if each.cpu_times().user > 0.3)
+        if engines:
+            raise Interrupted
+
+    def is_dead(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    with pytest.raises(Interrupted):
+        run_script("while True: pass", tables={}, check=cancel_once_it_runs)
+    assert eventually(lambda: all(map(is_dead, engines)), seconds=20)
+
+
 def test_bubblewrap_gives_full_python_with_numpy(engine):
     script = "import fractions, numpy\nresult = {'slope': numpy.polyfit([1, 2, 3], [2, 4, 6], 1)[0].round(6)}"
     assert run_script(script, tables={}).rows == ((2,),)
