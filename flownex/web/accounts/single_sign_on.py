@@ -153,7 +153,11 @@ def _arrive(request: HttpRequest, provider: Provider, login: SocialLogin) -> Htt
     identity = identity or _join(provider, login)
     logout(request)
     tasks = reverse("tasks", args=[provider.tenant.code])
-    return sign_in(request, identity.member.user, to=purpose.get("to") or tasks, through=identity)
+    try:
+        return sign_in(request, identity.member.user, to=purpose.get("to") or tasks, through=identity)
+    except Exception:
+        logout(request)  # signed in, but not yet marked, the session would open the whole account
+        raise
 
 
 def _join(provider: Provider, login: SocialLogin) -> Identity:

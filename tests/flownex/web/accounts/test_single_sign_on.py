@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import httpx2
 import pytest
+from django.db import OperationalError
 from django.test import Client
 
 from flownex.web.passes import Pass, still_valid
@@ -116,6 +117,18 @@ def test_the_second_factor_is_still_asked_for_and_widens_nothing(provider, analy
     assert client.get("/t/acme/").status_code == 302
     client.post(arrival.url, {"code": codes[0]})
     assert (client.get("/t/acme/").status_code, client.get("/t/other/").status_code) == (200, 404)
+
+
+def test_a_sign_in_that_fails_halfway_opens_nothing(provider, analyst, owner, outsider, monkeypatch):
+    def locked(*arguments, **options):
+        raise OperationalError("database is locked")
+
+    add_member(tenant=outsider.tenant, email=owner.user.email, role="analyst")
+    connect(provider, analyst, "u1")
+    monkeypatch.setattr(User, "save", locked)  # of the time of the last sign-in
+    client, arrival = sign_on(provider, "u1")
+
+    assert (arrival.status_code, client.get("/t/other/").status_code) == (400, 302)
 
 
 def test_turning_it_off_ends_its_sessions_and_sockets(provider, administrator, analyst, owner):
