@@ -2,11 +2,13 @@
 
 `check_address` is for forms. The clients are the guard itself: they judge each connection as it is made,
 and connect to the very address that they judged, so neither a redirect nor a changed DNS answer gets past.
+They also cap each reply, so that one tenant's server cannot use up the memory that all share.
 """
 
 import asyncio
 import socket
 import ssl
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from ipaddress import IPv6Address, ip_address, ip_network
@@ -16,15 +18,21 @@ import httpcore2
 import httpx2
 from django.conf import settings
 from django.utils.translation import gettext as _
+from httpx2._decoders import ContentDecoder
 
 from tenants.refusal import Refusal
 
 NAT64 = ip_network("64:ff9b::/96")
 PORTS = {"http": 80, "https": 443}
+MOST_BYTES = 32_000_000  # of a reply, unpacked. A model's stream takes some 300 bytes a token.
 
 
 class PrivateAddress(Refusal, httpx2.ConnectError):
     """Whoever handles a failed connection handles this too, and may show its message as it is."""
+
+
+class TooLarge(httpx2.DecodingError):
+    """The reply ran past `MOST_BYTES`."""
 
 
 def check_address(typed: str) -> str:
@@ -45,13 +53,13 @@ def check_address(typed: str) -> str:
 
 def guarded_client(**options: Any) -> httpx2.Client:
     """Takes the options of `httpx2.Client`. It uses no proxy, which would connect in its place."""
-    transport = httpx2.HTTPTransport(verify=tls())
+    transport = _Transport(verify=tls())
     transport._pool = httpcore2.ConnectionPool(ssl_context=tls(), network_backend=_Guard())
     return httpx2.Client(transport=transport, trust_env=False, **options)
 
 
 def guarded_async_client(**options: Any) -> httpx2.AsyncClient:
-    transport = httpx2.AsyncHTTPTransport(verify=tls())
+    transport = _AsyncTransport(verify=tls())
     transport._pool = httpcore2.AsyncConnectionPool(ssl_context=tls(), network_backend=_AsyncGuard())
     return httpx2.AsyncClient(transport=transport, trust_env=False, **options)
 
@@ -88,6 +96,38 @@ def _destinations(host: str, port: int) -> list[str]:
             % {"host": name}
         )
     return numbers
+
+
+class _Capped(ContentDecoder):
+    def __init__(self, decoder: ContentDecoder) -> None:
+        self._decoder, self._size = decoder, 0
+
+    def decode(self, data: bytes) -> Iterator[bytes]:
+        return map(self._count, self._decoder.decode(data))
+
+    def flush(self) -> Iterator[bytes]:
+        return map(self._count, self._decoder.flush())
+
+    def _count(self, chunk: bytes) -> bytes:
+        self._size += len(chunk)
+        if self._size > MOST_BYTES:
+            raise TooLarge(f"The reply is larger than the limit of {MOST_BYTES:,} bytes.")
+        return chunk
+
+
+def _capped(response: httpx2.Response) -> httpx2.Response:
+    response._decoder = _Capped(response._get_content_decoder())
+    return response
+
+
+class _Transport(httpx2.HTTPTransport):
+    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        return _capped(super().handle_request(request))
+
+
+class _AsyncTransport(httpx2.AsyncHTTPTransport):
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        return _capped(await super().handle_async_request(request))
 
 
 class _Guard(httpcore2.SyncBackend):

@@ -1,6 +1,7 @@
 """Every connection here is to a loopback server of the test's own, which is as private as any."""
 
 import asyncio
+import gzip
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -12,13 +13,17 @@ from agents import addresses
 from agents.addresses import PrivateAddress, check_address, guarded_async_client, guarded_client, is_public
 from tenants.refusal import Refusal
 
+BODY = b"x" * 5_000
+
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.hosts.append(self.headers["Host"])
         self.send_response(302 if self.server.onward else 200)
         self.send_header("Location", self.server.onward)
+        self.send_header("Content-Encoding", "gzip" if self.path == "/packed" else "identity")
         self.end_headers()
+        self.wfile.write(gzip.compress(BODY) if self.path == "/packed" else BODY)
 
     def log_message(self, *arguments):
         pass
@@ -105,6 +110,17 @@ def test_a_proxy_in_the_environment_is_not_used(site, monkeypatch, get):
     with pytest.raises(PrivateAddress):
         get(f"http://127.0.0.1:{server.port}/")
     assert proxy.hosts == []
+
+
+@either_client
+@pytest.mark.parametrize("path", ["plain", "packed"])
+def test_a_reply_is_capped_at_its_unpacked_size(site, settings, monkeypatch, get, path):
+    settings.FLOWNEX_PRIVATE_HOSTS, url = ["127.0.0.1"], f"http://127.0.0.1:{site().port}/{path}"
+    monkeypatch.setattr(addresses, "MOST_BYTES", len(BODY))
+    assert get(url).content == BODY
+    monkeypatch.setattr(addresses, "MOST_BYTES", len(BODY) - 1)
+    with pytest.raises(addresses.TooLarge):
+        get(url)
 
 
 def test_numbers_are_sorted_into_public_and_private_with_no_connection():

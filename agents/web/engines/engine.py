@@ -43,7 +43,7 @@ def ask(connection: Connection, method: str, *, causes: Mapping[int, str], **req
     """The JSON object that `/search` answers. `causes` words the statuses that are the engine's own."""
     import httpx2
 
-    from agents.addresses import PrivateAddress, guarded_client, tls
+    from agents.addresses import PrivateAddress, TooLarge, guarded_client, tls
 
     options: dict[str, Any] = {
         "timeout": settings.FLOWNEX_SEARCH_SECONDS,
@@ -61,6 +61,8 @@ def ask(connection: Connection, method: str, *, causes: Mapping[int, str], **req
                 response = http.request(method, url, **request)
     except PrivateAddress:
         raise EngineFailed("its address is on a private network") from None
+    except TooLarge:
+        raise EngineFailed("its answer was too large") from None
     except httpx2.TimeoutException:
         raise EngineFailed(f"no answer within {settings.FLOWNEX_SEARCH_SECONDS:g} s") from None
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError):
