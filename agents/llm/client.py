@@ -10,8 +10,8 @@ import httpx2
 import openai
 from django.conf import settings
 
-from agents.addresses import PrivateAddress, guarded_async_client, tls
-from agents.failures import ModelDown, ModelRefused, TimedOut
+from agents.addresses import PrivateAddress, TooLarge, guarded_async_client, tls
+from agents.failures import Failure, ModelDown, ModelRefused, TimedOut
 from agents.journal import Usage
 from agents.llm.completion import Completion, Connection, Request
 from agents.llm.dialects import THINK_LESS, Dialect, memory_of
@@ -69,7 +69,9 @@ def _exchange(
         return asyncio.run(_watch(request, connection, dialect, check))
     except openai.APIStatusError:
         raise
-    except (openai.APIConnectionError, httpx2.TransportError, httpx2.InvalidURL) as error:
+    except (openai.APIConnectionError, httpx2.RequestError, httpx2.InvalidURL) as error:
+        if isinstance(cause := error.__cause__ or error, TooLarge):
+            raise Failure(f"{place(connection)} sent too much. {cause}") from None
         if isinstance(error.__cause__, PrivateAddress):
             raise ModelRefused(str(error.__cause__)) from None
         raise ModelDown(f"{place(connection)} cannot be reached.") from None

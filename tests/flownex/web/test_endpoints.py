@@ -209,3 +209,10 @@ def test_a_task_that_loses_its_endpoint_never_spends_a_key_that_the_operator_did
     administrator.post(f"{AGENTS}models/{endpoint.pk}/remove/")
     assert "none is set up" in finish(task).problem
     assert second.requests == []
+
+
+@pytest.mark.parametrize("reply", [Text("x" * 6_000), error(500, "x" * 6_000)])
+def test_a_reply_past_the_cap_is_named(administrator, own, monkeypatch, reply):
+    monkeypatch.setattr("agents.addresses.MOST_BYTES", 5_000)
+    own.script["test"] = lambda asked: reply
+    assert "larger than the limit of 5,000 bytes" in press_test(administrator, connect(administrator, own))
