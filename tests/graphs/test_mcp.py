@@ -51,10 +51,10 @@ def switch_on(name, admin, *, approval=False):
     )
 
 
-def calling(model, *calls):
-    """The Researcher makes these calls in its first turn, and then quotes what it is shown."""
+def calling(model, *calls, role="researcher"):
+    """The role makes these calls in its first turn, and then quotes what it is shown."""
     wanted = [{"tool": f"mcp.crm.{name}", "arguments": arguments} for name, arguments in calls]
-    model.script["researcher"] = lambda asked: (
+    model.script[role] = lambda asked: (
         research(asked)
         | ({} if any("mcp" in made["tool"] for made in asked.brief["calls_made"]) else {"calls": wanted})
     )
@@ -81,6 +81,36 @@ def test_a_tool_is_off_until_granted_and_then_its_answer_is_cited(server, admin,
     assert (citation.quote, citation.version.document.name) == (RATING, "crm.rating(customer=港口).md")
     assert "180" in last_shown(model)
     assert "BBB" not in str(events(task))
+
+
+def test_an_executor_calls_a_tool_with_no_table_at_hand_and_only_it_may_quote_the_answer(
+    server, admin, model
+):
+    tool = McpTool.objects.get(name="rating")
+    set_tool(tool=tool, roles=["executor"], side_effects=False, approval=False, actor=admin.user)
+    subtasks = [
+        {"key": "rating", "role": "executor", "title": "Rating", "intent": "Ask the CRM"},
+        {
+            "key": "facts",
+            "role": "researcher",
+            "title": "Facts",
+            "intent": "Risks",
+            "queries": ["risk"],
+            "depends_on": ["rating"],
+        },
+    ]
+    outline = [{"title": "Facts", "subtasks": ["rating", "facts"]}]
+    model.script["planner"] = lambda asked: plan(asked) | {"subtasks": subtasks, "outline": outline}
+    calling(model, ("rating", {"customer": "港口"}), role="executor")
+
+    def also_guess(asked):
+        [quoted] = research(model.asked("executor")[-1])["claims"]
+        return {"claims": [*research(asked)["claims"], quoted | {"text": "The rating is BBB."}]}
+
+    model.script["researcher"] = also_guess
+    task = finish(start(files={"notes.md": NOTES}))
+    assert (server.looked_up, RATING in report_text(task)) == (["港口"], True)
+    assert task.claims.get(text="The rating is BBB.").verdict == "rejected"
 
 
 def test_wrong_arguments_never_leave_and_faults_come_back_without_the_key(server, admin, model):
