@@ -22,7 +22,7 @@ from statistics import median
 
 from benchmarks.cluster import cluster
 
-COLLECTORS, BATCHES, CLAIMS_A_BATCH = 5, 4, 3
+COLLECTORS, BATCHES, CLAIMS_A_BATCH, CONCLUSIONS = 5, 4, 3, 5
 # Serially: 20 batches take 120 s, reasoning 20 s and the last layer 10 s.
 SECONDS = {"researcher": 6, "reviewer": 2, "synthesizer": 6, "proofreader": 2}
 REASONING_A_CALL, REASONING_A_CLAIM, MERGING = 0.2, 0.33, 2
@@ -62,6 +62,14 @@ def collect(brief: dict, passage: dict) -> dict[str, object]:
     }
 
 
+def reason(brief: dict) -> dict[str, object]:
+    """A batch gives one draft, and every mode ends with as many conclusions."""
+    if "drafts" in brief:
+        return {"keep": [draft["id"] for draft in brief["drafts"][:CONCLUSIONS]]}
+    premises = brief["material"][::CLAIMS_A_BATCH][:CONCLUSIONS]
+    return {"claims": [{"text": f"It follows: {p['text']}", "premises": [p["claim"]]} for p in premises]}
+
+
 def latency(role: str, brief: dict) -> float:
     if role != "reasoner":
         return SECONDS.get(role, 0)
@@ -89,6 +97,7 @@ def time_task(threads: int, streams: bool, scale: float) -> tuple[float, float]:
             "*": lambda asked: time.sleep(latency(asked.role, asked.brief) * scale),
             "planner": plan,
             "researcher": lambda asked: collect(asked.brief, asked.material[0]),
+            "reasoner": lambda asked: reason(asked.brief),
         }
         settings.OPENAI_BASE_URL, settings.FLOWNEX_WORKERS = model.url, threads
         task = start("What was ordered, and why?", files, reserved=True)
@@ -99,6 +108,7 @@ def time_task(threads: int, streams: bool, scale: float) -> tuple[float, float]:
     task = TaskGraph.objects.get(pk=task.pk)
     assert task.status == "completed", task.problem
     assert task.claims.filter(node__key__in=KEYS, verdict="verified").count() == len(files) * CLAIMS_A_BATCH
+    assert task.claims.filter(node__key="why", verdict="verified").count() == CONCLUSIONS
     batches = len(files) if streams else 0
     assert len(events(task, "batch_handed_over")) == len(events(task, "batch_taken")) == batches
     assert len(model.asked("reasoner")) == batches + 1
