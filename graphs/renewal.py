@@ -5,12 +5,14 @@ from dataclasses import replace
 from functools import cached_property
 from uuid import UUID
 
+from agents.scripts.text import is_script
 from agents.verifier import Evidence
+from agents.verifier.scripts import rerun
 from graphs.ledger import evidence_of
 from graphs.models import Claim
 from knowledge.models import DocumentVersion, Passage, Table
 from knowledge.search import search
-from knowledge.tables.sql import QueryError, run_queries
+from knowledge.tables.sql import QueryError, catalog, run_over
 
 # A new passage matters to a node if one of the node's own searches now ranks it this high.
 TOP_HITS = 5
@@ -95,9 +97,11 @@ class Renewal:
             for item in items
             if digests.get(item.version_id) != digests.get(successors.get(item.version_id, item.version_id))
         }
-        queries = sorted(changed)
-        again = run_queries(queries, versions=self._sources) if queries else []
-        for query, result in zip(queries, again, strict=True):
+        current = catalog(self._sources) if changed else {}
+        again = {query: rerun(query, current) for query in changed if is_script(query)}
+        selects = sorted(changed - again.keys())
+        again |= zip(selects, run_over(current, selects) if selects else [], strict=True)
+        for query, result in again.items():
             shown = {"columns", "rows"}
             results[query] = (
                 None if isinstance(result, QueryError) else result.model_dump(mode="json", include=shown)
