@@ -50,10 +50,24 @@ def verify_edit(claim: Claim, choice: Choice, *, person: User) -> Ruling:
 
 
 def replace_claim(change: Change, old: Claim, choice: Choice, ruling: Ruling, *, person: User) -> set[UUID]:
-    """Earlier reports keep the old claim. Returns the node whose claims changed."""
-    kept = {
-        name: getattr(old, name) for name in ("node_id", "attempt_id", "position", "ref", "kind", "chart")
-    }
+    """With its twins: parallel nodes may have said the same on the same grounds. Returns their nodes."""
+    same = list(Claim.objects.filter(task=old.task_id, text=old.text, verdict=old.verdict, current=True))
+    if old not in same:
+        raise Refusal(_("Another decision in this batch has already changed this claim."))
+    twins = [claim for claim in same if _grounds(claim) == _grounds(old)]
+    for twin in twins:
+        _replace(change, twin, choice, ruling, person=person)
+    return {twin.node_id for twin in twins}
+
+
+def _grounds(claim: Claim) -> set[tuple[int | None, str, str]]:
+    return set(claim.citations.values_list("passage", "quote", "query"))
+
+
+def _replace(change: Change, old: Claim, choice: Choice, ruling: Ruling, *, person: User) -> None:
+    """Earlier reports keep the old claim."""
+    names = ("node_id", "attempt_id", "position", "ref", "kind", "chart", "stale")
+    kept = {name: getattr(old, name) for name in names}
     Claim.objects.filter(pk=old.pk).update(current=False)
     new = Claim.objects.create(task=change.task, text=choice.text, **kept, **asdict(ruling))
     change.note_claims({old.pk: None, new.pk: new.verdict}, node=old.node)
@@ -66,7 +80,6 @@ def replace_claim(change: Change, old: Claim, choice: Choice, ruling: Ruling, *,
     )
     data = {"claim": new.pk, "replaces": old.pk, "decision": decision.pk, "method": new.method}
     change.record("claim_edited", f"{new.ref} is reworded", node=old.node, agent=person.email, data=data)
-    return {old.node_id}
 
 
 def with_peoples_edits(node: TaskNode, claims: Sequence[DraftClaim]) -> list[DraftClaim]:
