@@ -139,7 +139,11 @@ def _erase_claims(change: Change, versions: Several[UUID]) -> None:
     citations = Citation.objects.filter(claim__task=task)
     purged = citations.filter(version__in=versions)
     resting = task.claims.filter(pk__in=purged.values("claim"))
-    erased = task.claims.filter(Q(pk__in=resting) | ~Q(verdict=Verdict.VERIFIED))
+    # These were verified before a person rejected them. Without their words they would come back in a redo.
+    overturned = Decision.objects.filter(claim__task=task, verdict_before=Verdict.VERIFIED)
+    barred = Q(method=Method.PERSON, text__in=set(overturned.values_list("claim__text", flat=True)))
+    task.claims.filter(barred, verdict=Verdict.REJECTED).update(reason=mark)
+    erased = task.claims.filter(Q(pk__in=resting) | ~(Q(verdict=Verdict.VERIFIED) | barred))
     sentences = Sentence.objects.filter(section__report__task=task)
     # The writer's own judgement could rest on any claim that it was shown.
     judgement = Q(claims=None) if resting.exists() else Q(pk__in=[])
