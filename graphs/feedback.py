@@ -132,6 +132,9 @@ def _take(revision: _Revision, feedback: Feedback, task: TaskGraph) -> bool:
     if sentence and sentence.section.kind != Section.Kind.BODY:
         cause = _("Code writes that section from the claims. To change it, ask a reviewer to reject a claim.")
         revision.heard.not_done.append(f"“{sentence.text[:120]}”: {cause}")
+    elif sentence and sentence.edit:
+        cause = _("A person edited this sentence, and a revision keeps edits. Change it in the editor.")
+        revision.heard.not_done.append(f"“{sentence.text[:120]}”: {cause}")
     elif sentence and by_model:
         wish = feedback.comment or "Leave it out."
         revision.notes.append(
