@@ -21,6 +21,7 @@ from graphs.citable import Citable
 from graphs.claim_edits import with_peoples_edits
 from graphs.journal import FencedJournal
 from graphs.leases import Lease
+from graphs.models import TaskNode
 from graphs.overrides import with_peoples_decisions
 from graphs.planning import plan_problems
 from graphs.recall import recalled
@@ -118,9 +119,11 @@ class Gate:
         if not claims:
             return []
         citable = Citable(self._lease, read_token(self._assignment.token))
+        # A sentence cites only claims. Where a newer version changes their grounds, they are marked stale.
+        writes = self._lease.node.role == TaskNode.Role.SYNTHESIZER
         checked = verify(
             claims,
-            sources=readable_sources(self._lease),
+            sources=[] if writes else readable_sources(self._lease),
             findings=self.handed,
             judge=judge or self.judge,
             quotable=citable.quotable() if any(claim.quotes for claim in claims) else (),

@@ -8,6 +8,7 @@ from agents.tools.files import CLAIMS_FILE
 from graphs.dag import reachable
 from graphs.models import Claim, Section, Sentence, TaskEdge, TaskGraph, TaskNode
 from graphs.states import NODE_WAITING, NodeStatus
+from graphs.updates import needed_to_redo
 
 # Their outputs are committed, so they have something to keep or to lose.
 DELIVERED = (NodeStatus.COMPLETED, NodeStatus.AWAITING_REVIEW)
@@ -20,6 +21,7 @@ class Impact:
     files: list[str]
     sections: list[Section]  # of the newest report, to be written again
     sentences: list[Sentence]
+    newer: list[str]  # the documents whose newer versions a redo would take in
 
     def ids(self) -> dict[str, object]:
         """For an event."""
@@ -31,18 +33,21 @@ class Impact:
         }
 
 
-def impact_of(task: TaskGraph, *, nodes: Iterable[TaskNode] = (), claims: Iterable[Claim] = ()) -> Impact:
+def impact_of(
+    task: TaskGraph, *, nodes: Iterable[TaskNode] = (), claims: Iterable[Claim] = (), stale: bool = False
+) -> Impact:
+    """If the claims are `stale`, and not rejected, the nodes that made them run again too."""
     targets, rejected = {node.pk for node in nodes}, list(claims)
     current = list(Claim.objects.filter(task=task, current=True).order_by("node__position", "position"))
     # A rejection is of the statement, which parallel nodes may each have made.
-    texts = {claim.text for claim in rejected}
+    texts = set() if stale else {claim.text for claim in rejected}
     direct = {claim.pk for claim in current if claim.node_id in targets or claim.text in texts}
+    direct |= {claim.pk for claim in rejected if stale}
     inferred = resting_on(task, direct)
     lost = [claim for claim in current if claim.pk in direct or claim.pk in inferred]
     graph = list(TaskNode.objects.filter(task=task))
-    again = to_redo(
-        task, graph, holders=targets | {claim.node_id for claim in lost if claim.pk in inferred}, after=lost
-    )
+    holders = targets | {claim.node_id for claim in lost if stale or claim.pk in inferred}
+    again = to_redo(task, graph, holders=holders, after=lost)
     files = [file["path"] for node in again for file in node.output_manifest]
     files += [f"{node.folder}/{CLAIMS_FILE}" for node in graph if any(c.node_id == node.pk for c in lost)]
     report = task.reports.order_by("version").last()
@@ -51,7 +56,9 @@ def impact_of(task: TaskGraph, *, nodes: Iterable[TaskNode] = (), claims: Iterab
     if not any(node.pk in targets and node.role == TaskNode.Role.SYNTHESIZER for node in graph):
         sections = sections.filter(pk__in=citing.values("section"))
     sentences = citing.order_by("section__position", "position")
-    return Impact(again, lost, sorted(set(files)), list(sections), list(sentences))
+    updates = needed_to_redo(task, [node for node in graph if node.pk in targets])
+    newer = [update.version.document.name for update in updates]
+    return Impact(again, lost, sorted(set(files)), list(sections), list(sentences), newer)
 
 
 def resting_on(task: TaskGraph, claims: set[UUID]) -> set[UUID]:

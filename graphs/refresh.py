@@ -7,15 +7,14 @@ from typing import IO
 from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
-from agents.protocol import Brief
 from graphs.access import manages_document
 from graphs.changes import Change, changing
-from graphs.models import Source, TaskGraph, TaskNode
-from graphs.procedures import deal_obligations_again
-from graphs.repair import go_on, note_cause, reconsider
-from graphs.staleness import Update, mark_stale, newer_versions, unfinished_versions
+from graphs.models import Source, TaskGraph
+from graphs.repair import go_on, take_in
+from graphs.staleness import mark_stale, unfinished_versions
 from graphs.states import TaskStatus
 from graphs.tasks import actor_name
+from graphs.updates import Update, newer_versions, within_date
 from knowledge.access import NotAllowed, who_may_open
 from knowledge.documents import add_upload
 from knowledge.library import sources_in
@@ -34,7 +33,7 @@ def updates_for(task: TaskGraph) -> list[Update]:
     """Newer versions of its documents, and the documents that its collections have gained."""
     sources = list(task.sources.select_related("version__document"))
     homes = {source.version.document.collection_id for source in sources if source.use == Source.Use.SOURCE}
-    had, as_of = {source.version.document_id for source in sources}, Brief.model_validate(task.brief).as_of
+    had = {source.version.document_id for source in sources}
     updates = newer_versions(task)
     known = [*(source.version for source in sources), *(update.version for update in updates)]
     updates += [
@@ -44,7 +43,7 @@ def updates_for(task: TaskGraph) -> list[Update]:
         and version.document.created_at > task.created_at
         and version.status == DocumentVersion.Status.READY
     ]
-    return [u for u in updates if not (as_of and u.version.document.date and u.version.document.date > as_of)]
+    return within_date(task, updates)
 
 
 def refresh_task(*, task: TaskGraph, actor: User | None) -> list[Update]:
@@ -131,31 +130,13 @@ def _when_due(change: Change, *, ready: bool) -> None:
 
 
 def _refresh(change: Change, *, agent: str) -> list[Update]:
-    task, updates = change.task, updates_for(change.task)
+    updates = updates_for(change.task)
     _plan_next(change)
     summary = f"{len(updates)} documents changed" if updates else "Nothing has changed"
     change.record("refresh", summary, agent=agent, inputs=[str(update.version.pk) for update in updates])
-    if not updates:
-        return []
-    since = task.reports.count() + 1
-    for update in updates:
-        use = update.replaces.use if update.replaces else Source.Use.SOURCE
-        Source.objects.create(task=task, version=update.version, use=use, since=since)
-        kind = "version" if update.replaces else "document"
-        note_cause(change, kind, by=agent, subject=update.version.document.name)
-    replaced = {update.replaces: update.version for update in updates if update.replaces}
-    Source.objects.filter(pk__in=[source.pk for source in replaced]).update(use=Source.Use.REPLACED)
-    if any(source.use == Source.Use.POLICY for source in replaced):
-        deal_obligations_again(task)
-    successors = {str(source.version_id): str(version.pk) for source, version in replaced.items()}
-    nodes = list(task.nodes.exclude(role=TaskNode.Role.PLANNER))
-    for node in nodes:
-        if node.knowledge_access:
-            access = [successors.get(version, version) for version in node.knowledge_access]
-            TaskNode.objects.filter(pk=node.pk).update(knowledge_access=access)
-    # Each node looks at its own grounds in its turn, and most will find that they need no agent.
-    reconsider(change, nodes, agent=agent)
-    go_on(change, agent=agent)
+    if updates:
+        take_in(change, updates, agent=agent)
+        go_on(change, agent=agent)
     return updates
 
 

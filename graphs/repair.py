@@ -21,6 +21,7 @@ from graphs.outputs import manifest_of
 from graphs.scheduler import release
 from graphs.states import NODE_WAITING, NodeStatus
 from graphs.streams.edges import forget_batches
+from graphs.updates import Update, change_over, needed_to_redo
 from tenants.models import User
 
 LEFT_OUT = {"left_out": True}  # in `earlier`, of a node that a person rolled back for good
@@ -59,7 +60,20 @@ def redo(
         profile=profile or node.profile,
         earlier=earlier,
     )
+    if updates := needed_to_redo(change.task, [node]):
+        inputs = [str(update.version.pk) for update in updates]
+        change.record("refresh", f"{len(updates)} documents changed", agent=agent, inputs=inputs)
+        take_in(change, updates, agent=agent)
     go_on(change, agent=agent)
+
+
+def take_in(change: Change, updates: Sequence[Update], *, agent: str) -> None:
+    """Each node then looks at its own grounds in its turn, and most will find that they need no agent."""
+    change_over(change.task, updates)
+    for update in updates:
+        kind = "version" if update.replaces else "document"
+        note_cause(change, kind, by=agent, subject=update.version.document.name)
+    reconsider(change, change.task.nodes.exclude(role=TaskNode.Role.PLANNER), agent=agent)
 
 
 def leave_out(change: Change, node: TaskNode, *, reason: str, agent: str) -> None:

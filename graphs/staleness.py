@@ -1,40 +1,18 @@
 """Notice newer versions of a task's documents, and mark the claims whose grounds they change."""
 
-from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import F, QuerySet
 
 from graphs import ledger
 from graphs.changes import changing
 from graphs.impact import resting_on
 from graphs.models import Claim, Source, TaskGraph
 from graphs.renewal import Renewal
+from graphs.updates import READ, newer_versions
 from knowledge.documents import newest_versions
 from knowledge.models import DocumentVersion
 from tenants.scope import across_tenants, tenant_scope
-
-READ = (Source.Use.SOURCE, Source.Use.POLICY)
-
-
-@dataclass(frozen=True)
-class Update:
-    version: DocumentVersion
-    replaces: Source | None  # None for a document that the task has not had
-
-
-def newer_versions(task: TaskGraph) -> list[Update]:
-    """For each of the task's sources that has one, the newest version that could be read."""
-    newest = DocumentVersion.objects.filter(
-        document=OuterRef("version__document"),
-        document__purged_at=None,
-        number__gt=OuterRef("version__number"),
-        status=DocumentVersion.Status.READY,
-    ).order_by("-number")
-    sources = task.sources.filter(use__in=READ).annotate(newest=Subquery(newest.values("pk")[:1]))
-    outdated = {vars(source)["newest"]: source for source in sources.exclude(newest=None).order_by("pk")}
-    versions = DocumentVersion.objects.select_related("document").in_bulk(outdated)
-    return [Update(versions[pk], source) for pk, source in outdated.items()]
 
 
 def stale_claims(task: TaskGraph) -> QuerySet[Claim]:
@@ -47,7 +25,8 @@ def mark_stale(task: TaskGraph) -> None:
     replaced = {update.replaces.version_id for update in updates if update.replaces}
     if not replaced:
         return
-    read = set(task.sources.filter(use__in=READ).values_list("version", flat=True))
+    citable = task.sources.filter(use__in=[*READ, Source.Use.WEB, Source.Use.TOOL])
+    read = set(citable.values_list("version", flat=True))
     renewal = Renewal((read - replaced) | {update.version.pk for update in updates})
     current = Claim.objects.filter(task=task, current=True)
     citing = ledger.with_grounds(current.filter(citations__version__in=replaced).distinct())

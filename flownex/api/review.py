@@ -66,6 +66,7 @@ class Affected(Schema):
     claims: list[UUID]
     files: list[str]
     sections: list[str]
+    newer: list[str] = Field(description="The documents whose newer versions a redo would also take in.")
 
 
 class Briefing(Schema):
@@ -158,5 +159,6 @@ def _affected(subject: TaskNode | Claim) -> Affected:
         nodes=[node.pk for node in impact.nodes],
         claims=[claim.pk for claim in impact.claims],
         files=impact.files,
+        newer=impact.newer,
         sections=[section.title for section in impact.sections],
     )

@@ -12,8 +12,9 @@ from graphs.models import Citation, Claim, FeishuApp, Section, Source, TaskEdge,
 from graphs.reports.formats import FORMATS
 from graphs.reports.html import to_html
 from graphs.reports.layout import lay_out
-from graphs.staleness import newer_versions, stale_claims
+from graphs.staleness import stale_claims
 from graphs.task_json import latest_report
+from graphs.updates import newer_versions
 
 PAGE_SIZE = 50
 SET_APART = 5  # claims of each doubtful verdict that stand under the report; the Claims tab has the rest

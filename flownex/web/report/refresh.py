@@ -53,7 +53,7 @@ def refresh(visit: Visit, task_id: UUID) -> HttpResponse:
         "updates": living.updates_for(task),
         "reading": list(unfinished_versions(task).select_related("document")),
         "unreadable": unreadable_versions(task),
-        "impact": stale and impact_of(task, claims=stale),
+        "impact": stale and impact_of(task, claims=stale, stale=True),
         "documents": [each for each in living.own_documents(task) if manages_document(visit.member, each)],
         "schedule": schedule,
     }
