@@ -132,6 +132,7 @@ def skip(visit: Visit, task_id: UUID, node_id: UUID) -> HttpResponse:
 
 def _confirm(visit: Visit, task: TaskGraph, node: TaskNode, template: str, refusal: str = "") -> HttpResponse:
     context = {
+        "task": task,
         "node": node,
         "affected": control.affected_by(node),
         "impact": node.status in DELIVERED and impact_of(task, nodes=[node]),

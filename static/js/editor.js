@@ -71,6 +71,8 @@ search.addEventListener("input", () => {
   for (const row of all("li", picker)) row.hidden = !row.textContent.toLowerCase().includes(search.value.toLowerCase());
 });
 
+form.querySelector("[aria-invalid]")?.scrollIntoView({ block: "center" });
+
 let saved = "unsaved" in form.dataset ? "" : content();
 form.addEventListener("submit", () => (form.elements.content.value = saved = content()));
 addEventListener("beforeunload", (event) => content() === saved || event.preventDefault());
