@@ -51,6 +51,7 @@ def downloaded(response):
 def test_a_closed_task_s_events_show_without_its_words(case, administrator, api):
     page = administrator.get(URL).text
     assert "Tool denied" in page and "A task that you may not open" in page
+    assert f'href="{URL}?format=csv"' in page  # the page's script would swap a bare "?…" link into the page
     [row] = api.get("/api/v1/audit?type=tool_denied").json()["items"]
     assert (row["withheld"], row["task"], row["hash"]) == (True, str(case.task.pk), "")
     files = [downloaded(administrator.get(URL, {"format": format})) for format in ("csv", "jsonl")]
@@ -74,7 +75,7 @@ def test_filters_and_pages_give_each_event_once(tenant, outsider, administrator,
             query["before"] = page["next"]
         assert (seen, page["count"]) == ([str(n) for n in reversed(range(60))], 60)
     older = re.search(r'rel="next" href="([^"]+)"', administrator.get(URL + "?type=price_set").text)[1]
-    assert administrator.get(URL + unescape(older)).text.count("Price set</span>") == 11
+    assert administrator.get(unescape(older)).text.count("Price set</span>") == 11
     today = f"{Event.objects.last().time:%Y-%m-%d}"
     days = ({"since": today, "until": today}, {"until": "2001-01-01"}, {"since": "9999-12-31"})
     assert [bool(api.get("/api/v1/audit", day).json()["count"]) for day in days] == [True, False, False]
