@@ -33,6 +33,8 @@ _KINDS = {
     "text/markdown": "md",
     "application/pdf": "pdf",
 }
+# As browsers read these names.
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso-8859-1": "cp1252", "latin1": "cp1252"}
 _UNNAMED = ("", "application/octet-stream", "binary/octet-stream", "application/x-download")
 
 
@@ -129,11 +131,19 @@ def _body(response: requests.Response, order: Order) -> tuple[str, bytes]:
     if media in _UNNAMED and not content.lstrip().startswith(b"<"):
         raise unsupported
     if charset := re.search(r"charset=\"?([\w-]+)", options):
-        # The header is not kept, so the snapshot has to say its own encoding.
-        with suppress(LookupError, ValueError):
-            name = "gb18030" if charset[1] in ("gb2312", "gbk") else charset[1]
-            content = content if name == "utf-8" else content.decode(name).encode("utf-8-sig")
+        content = _in_utf8(content, charset[1])
     return _KINDS.get(media, "html"), content
+
+
+def _in_utf8(content: bytes, charset: str) -> bytes:
+    """The header is not kept, so the snapshot has to say its own encoding."""
+    text = content.decode("utf-8-sig", errors="replace")
+    # Servers name a default whatever they send, and a summary that was cut leaves half a character.
+    if 10 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore")):
+        return text.encode("utf-8-sig") if "\ufffd" in text else content
+    with suppress(LookupError, ValueError):
+        return content.decode(_SUPERSETS.get(charset, charset)).encode("utf-8-sig")
+    return content
 
 
 def _read(response: requests.Response, most: int) -> bytes:

@@ -69,13 +69,27 @@ def test_a_pdf_is_read_by_the_page_whatever_its_address_looks_like(site, pages, 
 
 @pytest.mark.parametrize(
     ("encoding", "header", "meta"),
-    [("gbk", "; charset=GB2312", ""), ("gbk", "", '<meta charset="gbk">'), ("utf-8", "", "")],
+    [
+        ("gbk", "; charset=GB2312", ""),
+        ("gbk", "", '<meta charset="gbk">'),
+        ("gbk", "; charset=utf-8", '<meta charset="gbk">'),
+        ("utf-8", "", ""),
+        ("utf-8", "; charset=ISO-8859-1", '<meta charset="utf-8">'),
+        ("utf-8", "; charset=utf-8", '<meta name="description" content="港\udce5\udc8f">'),
+    ],
 )
 def test_a_chinese_page_is_decoded_however_it_names_its_encoding(site, pages, encoding, header, meta):
     sentence = "镕基港区去年的集装箱吞吐量为12万标准箱。"
-    body = article("港口", sentence).replace("<head>", f"<head>{meta}").encode(encoding)
+    body = article("港口", sentence).replace("<head>", f"<head>{meta}").encode(encoding, "surrogateescape")
     site.routes["/港口"] = Raw(200, body, {"Content-Type": f"text/html{header}"})
     assert sentence in text_of(fetch_page(f"{site.url}/港口", pages=pages))
+
+
+def test_a_page_that_is_called_latin_1_keeps_its_currency_signs_and_quotation_marks(site, pages):
+    sentence = "The café’s rent was €1,200 a month in 2025."
+    body = article("Rents", sentence).encode("cp1252")
+    site.routes["/"] = Raw(200, body, {"Content-Type": "text/html; charset=ISO-8859-1"})
+    assert sentence in text_of(fetch_page(f"{site.url}/", pages=pages))
 
 
 def test_a_redirected_page_goes_by_its_last_address_and_is_fetched_once(site, pages):
