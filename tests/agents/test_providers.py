@@ -112,6 +112,28 @@ def test_a_stream_that_breaks_off_is_no_answer(server):
     assert charged.input_tokens >= prompt_tokens(server.requests[-1].body) and charged.output_tokens > 0
 
 
+@pytest.mark.parametrize("ending", ["closed", "error"])
+def test_a_stream_that_fails_midway_is_an_outage(server, ending):
+    def failing(asked):
+        reply = providers.qwen_streaming(asked, ends=False)
+        if reply.status == 200 and ending == "closed":
+            reply.headers["Content-Length"] = "99999"
+        elif reply.status == 200:
+            reply.body += 'data: {"error": {"message": "overloaded"}}\n\n'
+        return reply
+
+    server.script["*"] = failing
+    with pytest.raises(ModelDown):
+        ask()
+    assert not form(server.requests[-1].body) and form(server.requests[-2].body)
+
+
+def test_json_mode_that_is_accepted_but_not_enforced_is_asked_for_again(server):
+    in_turn(server, error(400, "json_schema is unknown"), Text("Sure, here you go."), Text(GOOD))
+    assert ask()[0].risks == ("late",)
+    assert [form(request.body) for request in server.requests[1:]] == ["json_object"] * 2
+
+
 @pytest.mark.parametrize(
     ("first", "told"),
     [
