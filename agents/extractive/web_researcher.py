@@ -11,7 +11,7 @@ from agents.extractive.excerpts import Excerpt, best, statements
 from agents.extractive.leads import leads_in
 from agents.extractive.planner import ANSWER
 from agents.extractive.relevance import Relevance
-from agents.extractive.text import figures, length, repeats
+from agents.extractive.text import any_of, figures, length, repeats
 from agents.protocol import Notes, Work
 from agents.research.gathering import Haul
 from agents.research.rounds import Reading, research_in_rounds
@@ -28,6 +28,10 @@ ENOUGH_TERMS = 4  # in a sentence and its headings; or half of them, if that is 
 MOST_LEADS = 4
 _WHOLE = re.compile(r"[\w“\"《].*[.。][\"”]?")  # no aside in brackets, and no line of a list or a log
 _PLAIN = re.compile(r"[A-Z][^|/@\n]+\.")
+_FACES = any_of(
+    r"fac(?:es?|ed|ing)_[^.;]{0,40}(?:problems?|challenges?|pressures?|obstacles?)",
+    "(?:面临|存在)[^。；]{0,25}(?:问题|挑战|压力|瓶颈)",
+)
 _ASPECTS = ("background", "figures", "problems", "outlook")
 _WORDS = {
     "en": {"nothing": "Nothing was found on: {}", "lead": "What else is known of {}?"},
@@ -144,7 +148,7 @@ def _statements(passages: Sequence[PassageView]) -> list[Excerpt]:
 
 def _aspect(sentence: str) -> str:
     """Each sentence belongs to one section, whichever Researcher comes upon it."""
-    if signals.adversity(sentence) >= 1:
+    if signals.adversity(sentence) >= 1 or _FACES.search(sentence):
         return "problems"
     if signals.FUTURE.search(sentence):
         return "outlook"

@@ -17,8 +17,11 @@ _OVERVIEW = {
 }
 _ASKING = any_of(
     r"""^(?:please_)?(?:do_(?:some_)?)?(?:deep_)?research investigate look_into find_out overview
-    (?:current_)?state_of current_status (?:on|search)_the_web online latest start(?:ing)?_(?:from|with)""",
-    "^(?:请|帮我)*(?:深入|深度)?(?:研究|调研|调查|了解) 调研报告 研究报告 发展现状 现状 最新 网上 参考",
+    (?:current_)?state_of current_status (?:on|search)_the_web online latest start(?:ing)?_(?:from|with)
+    ^(?:i|we)(?:_(?:need|want)|(?:_would|['’]d)_like)(?:_to_(?:know|learn|understand|research))?
+    ^(?:can|could|would)_you(?:_please)?(?:_research)?""",
+    "^(?:请|帮我|我们?(?:想要?|需要))*(?:深入|深度)?(?:研究|调研|调查|了解|知道) ^我们?(?:想要?|需要) "
+    "调研报告 研究报告 发展现状 现状 最新 网上 参考",
 )
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from agents.research.topics import subject_of
 from agents.tools.notes import note_path
 from agents.web.models import CachedSearch
 from agfs import spaces
@@ -193,6 +194,27 @@ def test_a_goals_questions_and_parts_become_three_to_five_subtasks(tides, settin
     assert len(planned) == 5 and planned[0] == ("Cost", ["Tidal power Orkney cost"])
     assert planned[-1] == ("Jobs; law", ["Tidal power Orkney jobs", "Tidal power Orkney law"])
     assert "£178" in report_text(task)
+
+
+@pytest.mark.parametrize(
+    ("goal", "subject"),
+    [
+        ("I need a briefing on urban beekeeping in Ljubljana", "urban beekeeping Ljubljana"),
+        ("I'd like to learn about tidal power", "tidal power"),
+        ("Could you please research tidal power?", "tidal power"),
+        ("Research the need for tidal power", "need tidal power"),
+        ("我想了解一下云南普洱茶产业的情况", "云南普洱茶产业"),
+        ("我需要一份关于云南普洱茶产业的报告", "云南普洱茶产业"),
+    ],
+)
+def test_the_words_of_a_request_are_not_searched_for(goal, subject):
+    assert subject_of(goal) == subject
+
+
+def test_what_a_subject_is_said_to_face_stands_under_its_problems(site):  # noqa: F811
+    trouble = "云南普洱茶产业面临库存积压和价格下跌的问题。"
+    site.routes["/茶"] = article("云南普洱茶产业", "2025年云南普洱茶产业亏损3.1亿元。", trouble)
+    assert node(research("调研云南普洱茶产业"), "problems").claims.filter(text=trouble).exists()
 
 
 def test_another_playbooks_researchers_use_the_web_too(tides):
