@@ -22,7 +22,7 @@ from graphs.budgets import charge, cost_of
 from graphs.leases import Lease
 from graphs.models import Price, Step
 from graphs.outside_calls import SideEffect, keep_answer
-from graphs.permits import closed_to_creator
+from graphs.permits import ask_closed
 from graphs.research import keep_effects
 from knowledge.storable import storable
 from tenants.sql import reconnect
@@ -66,12 +66,13 @@ class FencedJournal:
 
     def standing(self) -> Standing:
         lease = self._lease
+        closed = ask_closed(lease.task)
         lease.check_held()
         return Standing(
             node_id=lease.node.pk,
             attempt_id=lease.attempt.pk,
             fence=lease.attempt.fence,
-            closed=closed_to_creator(lease.task),
+            closed=tuple(pk for (pk,) in closed),
         )
 
     def refused(self, *, tool: str, check: Check, reason: str) -> None:

@@ -1,5 +1,6 @@
 """Who has a say in a node's token: its role, the tenant, the task, a skill, the profile and the node."""
 
+from collections.abc import Iterable
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -28,7 +29,12 @@ def layers_of(task: TaskGraph, node: TaskNode, profile: Profile) -> list[Layer]:
 
 def closed_to_creator(task: TaskGraph) -> tuple[UUID, ...]:
     """The task's collections that its creator may no longer open. One who has left holds nothing back."""
-    return tuple(pk for (pk,) in _closed(task.pk, task.creator_id)) if task.creator_id else ()
+    return tuple(pk for (pk,) in ask_closed(task))
+
+
+def ask_closed(task: TaskGraph) -> Iterable[tuple[UUID]]:
+    """In a batch, it waits to share the next round trip."""
+    return _closed(task.pk, task.creator_id) if task.creator_id else ()
 
 
 @sql.prepared
