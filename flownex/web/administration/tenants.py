@@ -29,7 +29,7 @@ from flownex.web.sessions import is_operator
 from graphs.models import TaskGraph
 from graphs.tenancy import restore_tenant, suspend_tenant
 from tenants.invitations import invite
-from tenants.members import add_member, clean_code, ensure_tenant
+from tenants.members import add_member, check_not_suspended, clean_code, ensure_tenant
 from tenants.models import Instance, Member, Role, Tenant, User
 from tenants.refusal import Refusal
 from tenants.scope import across_tenants, tenant_scope
@@ -176,6 +176,7 @@ def delete(request: HttpRequest, user: User, tenant_id: UUID) -> HttpResponse:
 
 def _appoint(tenant: Tenant, email: str, actor: User) -> str:
     """Returns the invitation's token, or "" for the administrator, who needs none."""
+    check_not_suspended(tenant)
     if email.lower() == actor.email:
         add_member(tenant=tenant, email=email, role=Role.ADMIN, actor=actor)
         return ""

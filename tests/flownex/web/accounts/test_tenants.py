@@ -17,7 +17,7 @@ from graphs.tenancy import restore_tenant, suspend_tenant
 from knowledge.background import take_turn
 from knowledge.documents import create_collection
 from tenants.members import add_member, ensure_tenant, remove_member
-from tenants.models import Instance, Tenant, User
+from tenants.models import Instance, Invitation, Tenant, User
 from tenants.refusal import Refusal
 from tenants.scope import across_tenants, tenant_scope
 from tests.conftest import PASSWORD
@@ -60,6 +60,8 @@ def test_a_suspended_tenant_is_closed_until_it_is_restored(operator, tenant, ana
     assert analyst.post("/t/acme/sample/").status_code == 403
     with pytest.raises(Refusal, match="is suspended"):
         ensure_tenant(code="acme")
+    stale = operator.post(f"/tenants/{tenant.pk}/", {"email": "new@example.com"})
+    assert (stale.status_code, across_tenants(Invitation).exists()) == (400, False)
     operator.post(f"/tenants/{tenant.pk}/suspend/", {"restore": ""})
     assert analyst.get("/t/acme/").status_code == 200
     assert [kind for kind, _agent in events(tenant.pk)[-2:]] == ["tenant_suspended", "tenant_restored"]
