@@ -34,6 +34,7 @@ def mcp_tools() -> Iterator[Tool[OpenArguments, Answer]]:
         yield Tool(
             name=row.full_name,
             description=_describe(row),
+            purpose=row.description,
             arguments=OpenArguments,
             schema=row.schema,
             answer=Answer,

@@ -54,6 +54,7 @@ class Access:
 class Tool(Generic[Arguments, Answer]):
     name: str
     description: str  # for models
+    purpose: str = ""  # for admins, of a tool that a tenant added
     arguments: type[Arguments]
     answer: type[Answer]
     run: Callable[[Arguments, Access], Answer]

@@ -56,7 +56,7 @@ _PURPOSES = {
 
 
 def purpose_of(tool: Tool[Any, Any]) -> str:
-    return str(_PURPOSES.get(tool.name, tool.description))
+    return str(_PURPOSES.get(tool.name, tool.purpose))
 
 
 def describe(bounds: Bounds, collections: Mapping[str, str]) -> list[str]:
