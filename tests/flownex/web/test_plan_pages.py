@@ -3,6 +3,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from agents.skills.library import save_skill
 from graphs.models import SavedPlaybook, TaskGraph
 from graphs.plans.shape import plan_of
 from graphs.sharing import share_task
@@ -44,6 +45,32 @@ def test_the_analyst_shapes_a_plan_saves_it_and_starts_it(ann):
         assert ("SECRET" in shown, HOSTILE in shown) == (True, False)
     client.post(f"/t/acme/agents/playbooks/{SavedPlaybook.objects.get().pk}/remove/")
     assert not SavedPlaybook.objects.exists()
+
+
+def test_a_skill_that_is_picked_narrows_its_node_and_can_be_taken_off(ann):
+    words = {"description": "For risks.", "instructions": "Start with payments."}
+    save_skill(name="信用核查", **words, tools=["search"], collections=[], actor=ann)
+    client = signed_in(ann)
+    url = begin(client, hold_plan="on").url
+    task = finish(TaskGraph.objects.get())
+    assert '<option value="信用核查">' in client.get(f"{url}plan/node/").text
+
+    def pick(node, skill):
+        values = {
+            "title": node.title,
+            "role": node.role,
+            "queries": "\n".join(node.queries),
+            "policy": "skip",
+        }
+        return client.post(f"{url}plan/node/?key={node.key}", values | {"skill": skill}).status_code
+
+    first, second, *_ = plan_of(task).subtasks
+    picks = [pick(first, "信用核查"), pick(second, "信用核查"), pick(second, ""), pick(second, "other")]
+    assert [status == 302 for status in picks] == [True, True, True, False]
+    assert client.get(f"{url}plan/").text.count("skill: 信用核查") == 1
+    client.post(f"{url}plan/start/")
+    assert [node.key for node in finish(task).nodes.exclude(skill="")] == [first.key]
+    assert [task.claims.filter(node__key=node.key).exists() for node in (first, second)] == [False, True]
 
 
 def test_a_refused_form_keeps_what_was_typed(ann):
