@@ -57,6 +57,8 @@ def task_context(tenant: str, task: TaskGraph, at: Selection) -> dict[str, objec
     claims = Claim.objects.filter(task=task, current=True).values_list("verdict").annotate(count=Count("*"))
     held = [node for node in nodes if node.status == NodeStatus.AWAITING_REVIEW and not task.ended]
     failed = [node for node in nodes if node.status == NodeStatus.FAILED]
+    # To the scheduler these have failed, so that they hold no worker.
+    asking = set(waiting_calls(task).values_list("node", flat=True)) if failed else set()
     verdicts = Counter(dict(claims))
     return {
         "tenant": tenant,
@@ -69,7 +71,8 @@ def task_context(tenant: str, task: TaskGraph, at: Selection) -> dict[str, objec
         "verdicts": verdicts,
         "claim_count": verdicts.total(),
         "failed": failed,
-        "calls_wait": failed and waiting_calls(task).count() == len(failed),
+        "calls_wait": failed and len(asking) == len(failed),
+        "asking": asking,
         "held": held,
         "no_approver": held and not approvers_of(task),
         "retrying": [node for node in nodes if node.status == NodeStatus.READY and node.problem],
