@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 import typst
 from django.conf import settings
@@ -49,12 +50,14 @@ def render(edition: Edition) -> bytes:
     }
     # Symbol fonts leave private characters in a source's text. They mean nothing in any other font.
     data = re.sub("[\ue000-\uf8ff]", "·", json.dumps(report, ensure_ascii=False))
+    # Typst's annotations want these to have the type of the source.
+    folders: list[Any] = [settings.FLOWNEX_FONT_FOLDER] if settings.FLOWNEX_FONT_FOLDER else []
     try:
         # A plain PDF would get empty boxes in silence. The archival standard forbids them.
         return typst.compile(
             Path(__file__).with_suffix(".typ").read_bytes(),
             sys_inputs={"report": data},
-            font_paths=[settings.FLOWNEX_FONT_FOLDER] if settings.FLOWNEX_FONT_FOLDER else [],
+            font_paths=folders,
             ignore_system_fonts=not settings.FLOWNEX_SYSTEM_FONTS,
             pdf_standards=["a-2b"],
         )
