@@ -37,8 +37,6 @@ class Drawing:
     height: int
     boxes: list[Box]
     lines: list[Line]
-    box_width: int = WIDTH
-    box_height: int = HEIGHT
 
 
 def draw(nodes: Sequence[TaskNode], edges: Sequence[tuple[str, str]]) -> Drawing:

@@ -6,11 +6,14 @@ from datetime import datetime
 from django import template
 from django.utils import timezone
 from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from agents.breakers import is_open
 from agents.models import Profile
 from audit.models import Event
+from flownex.web import graph_markup
 from flownex.web.amounts import duration
+from flownex.web.drawing import Drawing
 from flownex.web.event_names import NAMES, TROUBLE
 from flownex.web.selection import Address, Selection
 from graphs.models import TaskNode
@@ -41,6 +44,12 @@ def icon(name: str) -> str:
 def status(value: str, word: str) -> str:
     name, tone = _LOOK_OF.get(value, ("clock", "quiet"))
     return format_html('<span class="status {}">{}{}</span>', tone, icon(name), word)
+
+
+@register.simple_tag
+def graph(drawing: Drawing, at: Selection, language: str) -> str:
+    edges, boxes = graph_markup.edges(drawing, at), graph_markup.boxes(drawing, at, language, status)
+    return SafeString(f'<g aria-hidden="true">{edges}</g>{boxes}')
 
 
 @register.simple_tag

@@ -10,14 +10,14 @@ function view() {
   return [document.querySelector(".tabs [aria-current]")?.search, query.get("page"), query.get("reading")].join();
 }
 
-async function go(link, address = link.href) {
+async function go(link, address = link.href, entry = "push") {
   const shown = view();
   const inInspector = link.closest(".inspector");
   const before = inspector();
   const top = link.getBoundingClientRect().top;
 
   document.getElementById("workspace").setAttribute("aria-busy", "true");
-  await htmx.ajax("GET", address, { target: "#workspace", select: "#workspace", swap: "outerMorph", push: "true" });
+  await htmx.ajax("GET", address, { target: "#workspace", select: "#workspace", swap: "outerMorph", [entry]: "true" });
 
   if (view() !== shown) {
     scrollTo(0, 0);
@@ -31,7 +31,7 @@ async function go(link, address = link.href) {
   } else if (before && !inspector() && inInspector) {
     opener?.focus();
   }
-  reveal();
+  if (!seeking) reveal();
 }
 
 function reveal() {
@@ -67,15 +67,19 @@ document.addEventListener("input", async ({ target }) => {
   seeking = true;
   try {
     for (let shown, wanted; (wanted = slid) !== shown; shown = wanted) {
-      const query = new URLSearchParams({ tab: new URLSearchParams(location.search).get("tab") });
+      const query = new URLSearchParams(location.search);
+      query.delete("page");
       query.set(target.dataset.seek, wanted);
-      await go(target, `?${query}`);
+      await go(target, `?${query}`, "replace");
       target.value = slid;
     }
   } finally {
     seeking = false;
   }
 });
+
+// The socket is that of the place before.
+document.addEventListener("htmx:ws:before:message:incoming", (event) => seeking && event.preventDefault());
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") {

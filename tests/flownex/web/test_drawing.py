@@ -1,10 +1,14 @@
 import re
 from itertools import combinations
+from urllib.parse import parse_qs
 
 from hypothesis import given
 from hypothesis import strategies as st
+from lxml.etree import fromstring
 
 from flownex.web.drawing import HEIGHT, WIDTH, draw
+from flownex.web.selection import Selection
+from flownex.web.tags import graph
 from graphs.models import TaskNode
 
 PAIRS = list(combinations("abcdefghij", 2))
@@ -31,3 +35,11 @@ def test_an_edge_that_a_longer_path_implies_is_left_out():
     lines = drawn("abc", [("a", "b"), ("b", "c"), ("a", "c")]).lines
 
     assert [line.source.key + line.target.key for line in lines] == ["ab", "bc"]
+
+
+def test_a_nodes_title_and_key_stay_text():
+    node = TaskNode(key='a"&<b', title='"><img src=x>', role="researcher", status="ready")
+    markup = graph(draw([node], []), Selection(tab="graph", path='"><i>', node=node.key), "en")
+    [link] = fromstring(f"<svg>{markup}</svg>").iter("a")
+    assert (link.get("title"), link[0].text, link.get("aria-current")) == (node.title, node.title, "true")
+    assert parse_qs(link.get("href")[1:]) == {"tab": ["graph"], "path": ['"><i>'], "node": [node.key]}
