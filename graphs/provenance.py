@@ -10,7 +10,7 @@ from agents.tools.files import HANDOFF_FILE, REVIEW_FILE
 from agfs import spaces
 from audit import log
 from graphs.approvals import output_digest, report_digest
-from graphs.carry_over import stored_files
+from graphs.carry_over import findings_in, stored_files
 from graphs.dag import reachable
 from graphs.given import GivenFile
 from graphs.models import Appraisal, Attempt, Citation, Claim, Decision, Report, Source, TaskNode
@@ -36,7 +36,7 @@ class Knowledge(Message):
 
 
 class ReviewerWord(Notes):
-    conflicts: tuple[str, ...] = ()  # their topics
+    conflicts: tuple[str, ...] = ()  # the topic of each, or else what its sides say
     checklist: tuple[CheckItem, ...] = ()
     score: int | None = None
 
@@ -155,7 +155,10 @@ def _reviewer(report: Report, nodes: Sequence[TaskNode], inputs: Sequence[dict[s
             )
         if review := files.get(f"{node.folder}/{REVIEW_FILE}"):
             conflicts = Review.model_validate_json(spaces.read(review)).conflicts
-            word["conflicts"] = [each.topic or ", ".join(each.sides) for each in conflicts]
+            says = {each.id: each.text for each in findings_in(report.task, inputs)}
+            word["conflicts"] = [
+                each.topic or " / ".join(says.get(side, side) for side in each.sides) for each in conflicts
+            ]
     if appraisal := Appraisal.objects.filter(report=report).first():
         word |= {"checklist": appraisal.checklist, "score": appraisal.score}
     return ReviewerWord.model_validate(word)

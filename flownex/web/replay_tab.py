@@ -1,5 +1,6 @@
 """The Replay tab: the graph, claims and files as they stood at one event. And what an attempt was given."""
 
+import re
 from uuid import UUID
 
 from django.core.paginator import Paginator
@@ -9,13 +10,16 @@ from django.shortcuts import get_object_or_404
 from agfs import spaces
 from audit import log
 from flownex.web.drawing import draw
+from flownex.web.library import PAGE_SIZE, Shelf
 from flownex.web.selection import Selection
 from flownex.web.visits import Visit, member_page
+from graphs.access import visible_versions
 from graphs.dag import in_order
 from graphs.given import given_to
 from graphs.models import Attempt, TaskGraph, Verdict
 from graphs.replay import state_at
 from graphs.states import TaskStatus
+from knowledge.models import Passage
 
 LISTED = 30
 
@@ -52,4 +56,21 @@ def replay_tab(task: TaskGraph, at: Selection) -> dict[str, object]:
 def attempt(visit: Visit, task_id: UUID, attempt_id: UUID) -> HttpResponse:
     task = visit.task(task_id)
     found = get_object_or_404(Attempt.objects.select_related("node"), node__task=task, pk=attempt_id)
-    return visit.render("task/attempt.html", {"task": task, "attempt": found, "given": given_to(found)})
+    given = given_to(found)
+    places = _places(visit, {passage.id for call in given.calls for passage in call.passages})
+    calls = [(call, [(each, places.get(each.id)) for each in call.passages]) for call in given.calls]
+    return visit.render("task/attempt.html", {"task": task, "attempt": found, "given": given, "calls": calls})
+
+
+def _places(visit: Visit, ids: set[str]) -> dict[str, str]:
+    """Where each passage can be read in the Library."""
+    numbers = [int(each[1:]) for each in ids if re.fullmatch(r"p[0-9]{1,18}", each)]
+    rows = Passage.objects.filter(pk__in=numbers, version__in=visible_versions(visit.member))
+    return {
+        f"p{pk}": visit.url("document", document)
+        + Shelf(version=number, page=position // PAGE_SIZE + 1).link()
+        + f"#p{position}"
+        for pk, document, number, position in rows.values_list(
+            "pk", "version__document", "version__number", "position"
+        )
+    }

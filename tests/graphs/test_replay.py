@@ -94,4 +94,6 @@ def test_each_attempt_shows_the_claims_and_passages_that_it_had(model, reviewer)
     [search] = node(task, "facts").attempts.all()
     shown = {passage.id for call in given_to(search).calls for passage in call.passages}
     assert f"p{wrong.citations.get().passage_id}" in shown
-    assert "notes.md" in signed_in(reviewer).get(f"/t/acme/tasks/{task.pk}/attempts/{search.pk}/").text
+    page, passage = f"/t/acme/tasks/{task.pk}/attempts/{search.pk}/", wrong.citations.get().passage
+    link = f'{passage.version.document_id}/?version=1&amp;page=1#p{passage.position}">notes.md'
+    assert link in signed_in(reviewer).get(page).text

@@ -41,11 +41,13 @@ def provenance(visit: Visit, task_id: UUID) -> HttpResponse:
 def why(visit: Visit, task_id: UUID, sentence_id: UUID) -> HttpResponse:
     task = visit.task(task_id)
     trail = trail_of(get_object_or_404(Sentence.objects, section__report__task=task, pk=sentence_id))
+    titles = dict(task.nodes.values_list("key", "title"))
     links = [
         (
             link,
             Verdict(link.verdict).label,
             Method(link.method).label,
+            [titles.get(key, key) for key in link.handoff.to] if link.handoff else [],
             [(each, each.quote and each.passage.partition(each.quote)) for each in link.grounds],
         )
         for link in trail.links
