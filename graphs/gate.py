@@ -94,7 +94,8 @@ def inspect(
         written = check_draft(
             draft, gate.handed, gate.check, judge=gate.judge, rules=rules, ruled=standing.rulings
         )
-        sections = complete_report(lease.task, merge.body(written), upstream=lease.upstream, rules=rules)
+        body = merge.body(written, draft=work.draft)
+        sections = complete_report(lease.task, body, upstream=lease.upstream, rules=rules)
     known = {**gate.handed, **{finding.id: finding for finding in carried.findings}}
     return Inspection(
         work=resolve_references(work, lease.node, screened, claims, known, carried.start),

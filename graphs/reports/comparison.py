@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from typing import Literal
 
 from agents.protocol import Message
-from graphs.models import Claim, Report, Section, Sentence, Verdict
+from graphs.models import Claim, Decision, Report, Section, Sentence, Verdict
 from graphs.models.claims import Method
 from graphs.reports.wanted import key_of
 
@@ -62,7 +62,8 @@ def compare(old: Report, new: Report) -> Comparison:
     between = Report.objects.filter(task=new.task_id, version__gt=old.version, version__lte=new.version)
     causes = [Cause(**cause) for report in between.order_by("version") for cause in report.causes]
     before, after = _sections(old), _sections(new)
-    changes = _Changes(new, cited={c.text for _, own in before.values() for s in own for c in s.claims.all()})
+    cited = {c.text for _, own in before.values() for s in own for c in s.claims.all()}
+    changes = _Changes(old, new, cited=cited)
     blocks = SequenceMatcher(None, list(before), list(after), autojunk=False).get_matching_blocks()
     in_place = {key for block in blocks for key in list(after)[block.b : block.b + block.size]}
     sections = []
@@ -85,10 +86,15 @@ def compare(old: Report, new: Report) -> Comparison:
 
 
 class _Changes:
-    def __init__(self, new: Report, *, cited: set[str]) -> None:
+    def __init__(self, old: Report, new: Report, *, cited: set[str]) -> None:
         self._cited = cited  # the claims of the older version
-        edits = new.task.manuscripts.filter(base__version__lt=new.version)
-        self._removers = dict(edits.values_list("removed__text", "editor"))
+        edits = new.task.manuscripts.filter(base__version__gte=old.version, base__version__lt=new.version)
+        removed = edits.values_list(
+            "removed__section__key", "removed__section__title", "removed__text", "editor"
+        )
+        self._removers = {(key or title, text): editor for key, title, text, editor in removed}
+        rewordings = Decision.objects.filter(replaces__task=new.task_id, created_at__gt=old.created_at)
+        self._reworders = dict(rewordings.values_list("replaces", "person__email"))
         self._standing = set(new.task.claims.filter(current=True).values_list("text", flat=True))
 
     def lines(self, before: Sequence[Sentence], after: Sequence[Sentence]) -> Iterator[LineChange]:
@@ -118,10 +124,14 @@ class _Changes:
         )
 
     def _why(self, old: Sentence | None, new: Sentence | None) -> tuple[Why, str]:
-        if editor := (new.editor if new else "") or (old and self._removers.get(old.text)):
+        if editor := (new.editor if new else "") or (
+            old and self._removers.get((key_of(old.section), old.text))
+        ):
             return "edited", editor
         claims = list(old.claims.all()) if old else []
         for claim in claims:
+            if editor := self._reworders.get(claim.pk):
+                return "edited", editor
             if (claim.verdict, claim.method) == (Verdict.REJECTED, Method.PERSON):
                 return "rejected", claim.reason
         if stale := [claim for claim in claims if claim.stale]:
@@ -135,7 +145,9 @@ class _Changes:
 
 def _sections(report: Report) -> dict[tuple[str, str, int], tuple[Section, list[Sentence]]]:
     sentences = defaultdict(list)
-    for sentence in Sentence.objects.filter(section__report=report).prefetch_related("claims"):
+    for sentence in (
+        Sentence.objects.filter(section__report=report).select_related("section").prefetch_related("claims")
+    ):
         sentences[sentence.section_id].append(sentence)
     found: dict[tuple[str, str, int], tuple[Section, list[Sentence]]] = {}
     for section in report.sections.all():

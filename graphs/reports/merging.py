@@ -1,9 +1,9 @@
 """Make a report's body from what stands of the last, people's edits, and the writer's new sections."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from agents.protocol import DraftClaim, Finding
+from agents.protocol import Draft, DraftClaim, Finding
 from agents.verifier import Judge, Ruling, check_opinions
 from graphs.models import Sentence
 from graphs.reports.standing import Line, Part, Standing
@@ -29,24 +29,34 @@ class Merge:
     said_once: bool  # the writer deals claims out among the sections, so a kept one may hold a sentence of it
     conflicts: list[dict[str, str]] = field(default_factory=list)
 
-    def body(self, written: Sequence[CheckedSection]) -> list[CheckedSection]:
-        """In the order that people left the sections in. One that is new to the outline comes last."""
+    def body(self, written: Sequence[CheckedSection], *, draft: Draft) -> list[CheckedSection]:
+        """In the order that people left the sections in. One that is new to the outline comes last.
+
+        `written` is the checked part of the `draft`, which leaves out the settled sections.
+        """
+        astray = self._astray(draft)
         self.conflicts += self.standing.conflicts
         fresh, sections = list(written), []
         for part in self.standing.parts:
             lines = list(self._sound(part))
             if new := next((section for section in fresh if section.title == part.key), None):
                 fresh.remove(new)
-                lines = self._rewritten(part, lines, new.sentences)
+                lines = self._rewritten(part, lines, new.sentences, astray)
             sections.append(CheckedSection(part.title, lines, key=part.key, kept=not new))
         return sections + fresh
+
+    def _astray(self, draft: Draft) -> set[str]:
+        """What the writer has now dealt to a settled section, which will not take it."""
+        settled = self.standing.settled if self.said_once else ()
+        paragraphs = (each for part in draft.sections if part.title in settled for each in part.paragraphs)
+        return {sentence.text for paragraph in paragraphs for sentence in paragraph.sentences}
 
     def _sound(self, part: Part) -> Iterator[CheckedSentence]:
         typed = [line for line in part.lines if line.unchecked and line.stands]
         checked = dict(zip(map(id, typed), self._check(part, typed), strict=True))
         for line in part.lines:
             if not line.stands:
-                if line.sentence.edit in (Sentence.Edit.ADDED, Sentence.Edit.REWORDED):
+                if line.sentence.edit:
                     self._conflict(UNGROUNDED, part, line.sentence)
             elif (sentence := checked.get(id(line), line.sentence)).ruling and refutes(sentence.ruling):
                 self._conflict(REFUSED, part, sentence, reason=sentence.ruling.reason)
@@ -70,15 +80,20 @@ class Merge:
             yield replace(sentence, ruling=ruling, flag="" if confirmed else Sentence.Flag.UNCONFIRMED)
 
     def _rewritten(
-        self, part: Part, ours: Sequence[CheckedSentence], theirs: Sequence[CheckedSentence]
+        self,
+        part: Part,
+        ours: Sequence[CheckedSentence],
+        theirs: Sequence[CheckedSentence],
+        astray: Collection[str],
     ) -> list[CheckedSentence]:
         """The writer's sentences, less those that people took out, with people's own in their old places."""
         lines = [line for line in theirs if self._welcome(part, line, ours)]
-        own = {line.text for line in ours if line.edit}
+        said = {line.text for line in lines}
+        own = {line.text for line in ours if line.edit or (line.text in astray and line.text not in said)}
         lines = [replace(line, paragraph=2 * line.paragraph) for line in lines if line.text not in own]
         place = 0
         for before, line in zip([None, *ours], ours, strict=False):
-            if not line.edit:
+            if line.text not in own:
                 twins = (n for n, other in enumerate(lines) if not other.edit and _alike(line, other))
                 place = next(twins, place - 1) + 1
                 continue

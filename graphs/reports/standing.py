@@ -6,6 +6,8 @@ from difflib import SequenceMatcher
 from itertools import accumulate, groupby
 from uuid import UUID
 
+from django.db.models import Q
+
 from agents.protocol import Assignment, DraftParagraph, DraftSection, DraftSentence, Heading
 from agents.verifier import Ruling
 from graphs import ledger
@@ -74,17 +76,33 @@ def standing_report(lease: Lease) -> Standing:
     unsettled = _unsettled(lease, report, handed, parts)
     outlined = {heading["title"] for heading in task.outline}
     ever = Section.objects.filter(report__task=task, kind=Section.Kind.BODY).only("key", "title")
-    removed = Sentence.objects.filter(pk__in=Manuscript.objects.filter(task=task).values("removed"))
     return Standing(
         parts=[replace(p, settled=p.key not in outlined or p.key not in unsettled) for p in parts],
         deleted=frozenset(map(key_of, ever)) - {part.key for part in parts},
         removed=[
-            (key_of(each.section), _line(each, refs, weak).sentence)
-            for each in removed.select_related("section").prefetch_related("claims")
+            (key_of(each.section), _line(each, refs, weak).sentence) for each in _removed(report, parts)
         ],
         conflicts=[] if manuscript else report.conflicts,
         afresh=not node.earlier,
     )
+
+
+def _removed(report: Report, parts: Sequence[Part]) -> list[Sentence]:
+    """A sentence that was only reworded may return once the new wording has lost its grounds."""
+    manuscripts = Manuscript.objects.filter(task=report.task_id)
+    removed = Sentence.objects.filter(pk__in=manuscripts.values("removed"))
+    in_force = [line.sentence.text for part in parts for line in part.lines if line.stands]
+    lapsed = Sentence.objects.filter(section__report__task=report.task_id, edit=Edit.REWORDED).exclude(
+        Q(text__in=in_force) | Q(text__in=removed.values("text"))
+    )
+    rows = lapsed.values_list("section__key", "claims__text", "section__report__version")
+    freed = {(key, text): version for key, text, version in rows.order_by("section__report__version")}
+
+    def barred(each: Sentence) -> bool:
+        key, version = key_of(each.section), each.section.report.version
+        return all(freed.get((key, claim.text), 0) <= version for claim in each.claims.all())
+
+    return list(filter(barred, removed.select_related("section__report").prefetch_related("claims")))
 
 
 def _refs(report: Report, handed: Sequence[Claim]) -> dict[UUID, str]:
@@ -119,8 +137,15 @@ def _edited(parts: Sequence[Part], wanted: Wanted, refs: Refs, *, editor: str) -
     """The person's own arrangement, in which each sentence is known as kept, moved, reworded or added."""
     known = {line.sentence.text: line for part in parts for line in part.lines}
     before = {part.key: part.lines for part in parts}
-    said = {sentence.text for section in wanted.sections for sentence in section.sentences}
-    gone = [line for part in parts for line in part.lines if line.sentence.text not in said]
+    had = {(part.key, line.sentence.text) for part in parts for line in part.lines}
+    has = {(section.key, sentence.text) for section in wanted.sections for sentence in section.sentences}
+    moved = {text for _key, text in has - had}
+    gone = [
+        line
+        for part in parts
+        for line in part.lines
+        if (part.key, line.sentence.text) not in has and line.sentence.text not in moved
+    ]
 
     def part(section: WantedSection) -> Part:
         old = before.get(section.key, ())

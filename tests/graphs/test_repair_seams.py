@@ -10,6 +10,7 @@ from graphs.impact import impact_of
 from graphs.models import Claim, Sentence
 from graphs.purging import purge_document
 from graphs.refresh import own_documents
+from graphs.reports.comparison import compare
 from graphs.staleness import compare_new_versions, stale_claims
 from tenants.members import add_member
 from tenants.refusal import Refusal
@@ -36,6 +37,14 @@ def sentence(task, words):
 
 def purge(task, name):
     purge_document(document=next(d for d in own_documents(task) if d.name == name), actor=admin(task))
+
+
+def reasons(task):
+    """Each sentence that the last version changed or removed, with why."""
+    new, old = task.reports.order_by("-version")[:2]
+    return [
+        (line.before, line.why) for part in compare(old, new).sections for line in part.lines if line.before
+    ]
 
 
 def rate_down(task, words):
@@ -130,6 +139,44 @@ def test_a_claims_new_wording_takes_the_place_of_its_twins_and_outlasts_a_refres
     assert [bool(refusal) for refusal in decide_all(member=admin(task), choices=edits)] == [False, True]
     task = finish(task)
     assert (text in report_text(task), RISK in report_text(task)) == (True, False)
+    assert {why for before, why in reasons(task) if before == RISK} == {"edited"}
     replace(task, "notes.md", NOTES.replace("12 old", "14 old").replace("a date", "any date"))
     task = refreshed(task)
     assert (text in report_text(task), RISK in report_text(task)) == (True, False)
+
+
+def test_with_no_model_a_rejection_takes_no_other_sentence_out_of_its_section(working):
+    files = {"成本.csv": "年份,项目,成本\n2023,钢材,100\n2024,钢材,150\n2024,人工,70\n"}
+    files["经营.md"] = "# 经营情况\n\n华星公司2024年营业收入为1200万元，同比增长8%。"
+    task = finish(start("撰写华星公司的尽职调查报告：收入、成本、风险、计划", files))
+    for words in ("2024年成本为220", "下图"):
+        decide_claim(claim=sentence(task, words).claims.first(), member=admin(task), approve=False)
+        task = finish(task)
+        assert [why for _before, why in reasons(task)] == ["rejected"]
+
+
+def test_a_moved_sentence_whose_source_changes_shows_as_a_conflict(task):
+    def move(sections):
+        sections["Railway"]["sentences"].remove(moved := line(sections["Railway"], "wagon"))
+        sections["Cranes"]["sentences"].append(moved)
+
+    task = edit(task, admin(task), move)
+    replace(task, "railway.md", branches.document("railway").replace("210", "215"))
+    [conflict] = (task := refreshed(task)).reports.latest("version").conflicts
+    assert (conflict["kind"], conflict["section"]) == ("ungrounded", "Cranes")
+    assert [why for before, why in reasons(task) if "wagon work cost 210" in before] == ["source_changed"]
+
+
+def test_a_sentence_that_the_summary_repeats_is_still_known_as_reworded(task):
+    text = "In the spring, the railway siding work cost 100 thousand euros."
+    task = edit(task, admin(task), lambda s: line(s["Railway"], "siding").update(text=text))
+    assert sentence(task, text).edit == "reworded"
+
+
+def test_a_claim_that_is_approved_after_all_returns_though_its_sentence_was_reworded(task):
+    task = edit(task, admin(task), lambda s: line(s["Railway"], "wagon").update(text=REWORDED))
+    for decision in ("reject", "approve"):
+        choice = Choice(subject=claim(task, "railway-a.2"), decision=decision, overrule=True)
+        decide(member=admin(task), choice=choice)
+        task = finish(task)
+    assert sentence(task, "wagon").section.title == "Railway"
