@@ -18,6 +18,7 @@ def report(working):
         return {
             part.title: [line.text for paragraph in part.paragraphs for line in paragraph.statements]
             for part in lay_out(task.reports.latest("version")).sections
+            if part.kind != "basis"
         }
 
     return run

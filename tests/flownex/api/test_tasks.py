@@ -65,7 +65,7 @@ def test_the_report_is_exported_as_a_file_once_there_is_one(api, start, complete
     assert markdown["Content-Disposition"] == f'attachment; filename="report-{task["id"][:8]}.md"'
     assert api.get(export, {"format": "json"}).json() == task
     assert unknown.status_code == 400
-    assert "md, json" in unknown.json()["detail"]
+    assert "docx, pdf" in unknown.json()["detail"]
 
 
 def test_a_task_is_cancelled_and_resumed_until_it_is_complete(api, start, complete):

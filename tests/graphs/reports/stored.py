@@ -34,6 +34,7 @@ def store_task(**fields):
 
 def store_node(task, key, *, after=(), **fields):
     defaults = {"role": "researcher", "title": key.title(), "status": "completed", "critical": False}
+    defaults["checkpoint"] = task.root_checkpoint
     node = TaskNode.objects.create(task=task, key=key, position=task.nodes.count(), **defaults | fields)
     for source in after:
         TaskEdge.objects.create(task=task, source=source, target=node, kind="optional")
