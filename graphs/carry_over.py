@@ -11,6 +11,7 @@ from typing import Any
 from agents.desk import FINDINGS
 from agents.protocol import Assignment, Conflict, Finding, Handoff, Notes, Outcome, Refused, Review, Work
 from agents.skills import SKILLS
+from agents.skills.recall import RECALL
 from agents.tools.files import CLAIMS_FILE, HANDOFF_FILE, RESERVED, REVIEW_FILE
 from agents.tools.folders import SHARED
 from agents.verifier import Evidence
@@ -95,7 +96,7 @@ def carry_over(lease: Lease) -> Carried:
         not node.earlier
         or "claims" not in node.earlier
         or node.role == Role.SYNTHESIZER
-        or SKILLS.keys() & node.skills
+        or (SKILLS.keys() - {RECALL}) & set(node.skills)
     ):
         return Carried(refused=refused)
     rows = ledger.with_grounds(Claim.objects.filter(pk__in=node.earlier["claims"])).order_by("position")
@@ -114,8 +115,6 @@ def carry_over(lease: Lease) -> Carried:
         and {(c.text, c.verdict) for c in handed} <= {(finding.text, finding.verdict) for finding in shown}
         and not _sources_add(lease, kept, renewal)
     )
-    if not enough and lease.task.engine == TaskGraph.Engine.EXTRACTIVE:
-        return Carried(refused=refused)  # it costs nothing, and ranks its claims against each other
     findings = [
         ledger.as_finding(each.claim, each.evidence, each.premises)
         for each in kept
@@ -123,6 +122,10 @@ def carry_over(lease: Lease) -> Carried:
     ]
     start = max((claim.position for claim in claims), default=0)
     carried = Carried(kept=kept, findings=findings, start=start, refused=refused)
+    if RECALL in node.skills:
+        return replace(carried, enough=True)  # it has no search of its own, so nothing can be added
+    if not enough and lease.task.engine == TaskGraph.Engine.EXTRACTIVE:
+        return Carried(refused=refused)  # it costs nothing, and ranks its claims against each other
     named = {path.removeprefix(f"{node.folder}/"): file for path, file in files.items()}
     if review := named.get(REVIEW_FILE):
         before = {finding.id: finding.text for finding in shown} | {c.ref: c.text for c in claims}

@@ -64,7 +64,7 @@ def inspect(
         conflicts = {frozenset(each.sides): each for each in (*work.review.conflicts, *carried.conflicts)}
         review = work.review.model_copy(update={"conflicts": tuple(conflicts.values())})
         work = work.model_copy(update={"review": review})
-    if RECALL in lease.node.skills:
+    if RECALL in lease.node.skills and not carried.enough:
         return Inspection(
             work=work, claims=recalled(lease.task, lease.node), handed={}, sections=None, carried=carried
         )

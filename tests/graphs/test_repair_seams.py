@@ -5,6 +5,7 @@ import pytest
 from graphs.arbitration import decide, decide_all, decide_claim
 from graphs.choices import Choice
 from graphs.control import retry_node
+from graphs.conversations import follow_up
 from graphs.feedback import give_feedback, start_revision
 from graphs.impact import impact_of
 from graphs.models import Claim, Sentence
@@ -180,3 +181,18 @@ def test_a_claim_that_is_approved_after_all_returns_though_its_sentence_was_rewo
         decide(member=admin(task), choice=choice)
         task = finish(task)
     assert sentence(task, "wagon").section.title == "Railway"
+
+
+def test_a_refreshed_reply_keeps_the_reused_claims_whose_passages_are_unchanged(model, task):
+    def reuse(asked):
+        names = [item["claim"] for item in asked.material if "wagon" in item.get("text", "")]
+        plan = {"playbook": "general", "title": "Reply", "subtasks": [], "acceptance": []}
+        return plan | {"outline": [{"title": "Answer"}], "reuse": [{"section": "Answer", "claims": names}]}
+
+    model.script["planner"] = reuse
+    reply = finish(follow_up(task=task, goal="What did the railway wagon work cost?", member=admin(task)))
+    before = report_text(reply)
+    replace(task, "railway.md", branches.document("railway", first_cost=175))
+    assert "210" in before and report_text(refreshed(reply)) == before
+    kept = reply.claims.get(current=True)
+    assert (kept.origin.task, kept.citations.get().version.number) == (task, 2)
