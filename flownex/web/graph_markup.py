@@ -1,8 +1,11 @@
 """A drawing's edges and boxes as markup. A template's loop is too slow for 500 nodes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from html import escape
 from urllib.parse import quote_plus
+from uuid import UUID
+
+from django.utils.translation import gettext as _
 
 from flownex.web.drawing import HEIGHT, WIDTH, Drawing
 from flownex.web.selection import Selection
@@ -18,22 +21,29 @@ def edges(drawing: Drawing, at: Selection) -> str:
     )
 
 
-def boxes(drawing: Drawing, at: Selection, language: str, badge: Callable[[str, str], str]) -> str:
-    """`badge` gives the markup of a status and its word."""
+def boxes(
+    drawing: Drawing, at: Selection, language: str, badge: Callable[[str, str], str], asking: Collection[UUID]
+) -> str:
+    """`badge` gives the markup of a status and its word. The nodes in `asking` have a call that waits."""
+
+    def shown(node: TaskNode) -> str:
+        return "paused" if node.status == NodeStatus.FAILED and node.pk in asking else node.status
+
+    words = {**dict(NodeStatus.choices), "paused": _("Needs a decision")}
     feet = {
-        (status, role): f"{badge(status, str(NodeStatus(status).label))}"
+        (status, role): f"{badge(status, str(words[status]))}"
         f'<span class="clip">{escape(str(TaskNode.Role(role).label))}</span>'
-        for status, role in {(box.node.status, box.node.role) for box in drawing.boxes}
+        for status, role in {(shown(box.node), box.node.role) for box in drawing.boxes}
     }
     link, parts = escape(at.inspect()), []
     for box in drawing.boxes:
-        node, title = box.node, escape(box.node.title)
+        node, status, title = box.node, shown(box.node), escape(box.node.title)
         current = ' aria-current="true"' * (at.node == node.key)
         parts.append(
             f'<foreignObject id="node-{escape(node.key)}" x="{box.x}" y="{box.y}" width="{WIDTH}" '
-            f'height="{HEIGHT}"><a class="node is-{node.status}" '
+            f'height="{HEIGHT}"><a class="node is-{status}" '
             f'href="{link}&amp;node={quote_plus(node.key)}" title="{title}"{current}>'
             f'<span class="clamp node-title" lang="{escape(language)}">{title}</span> '
-            f'<span class="node-foot">{feet[node.status, node.role]}</span></a></foreignObject>'
+            f'<span class="node-foot">{feet[status, node.role]}</span></a></foreignObject>'
         )
     return "".join(parts)

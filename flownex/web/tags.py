@@ -1,7 +1,9 @@
 """Tags and filters that every template may use."""
 
 import json
+from collections.abc import Collection
 from datetime import datetime
+from uuid import UUID
 
 from django import template
 from django.utils import timezone
@@ -47,8 +49,8 @@ def status(value: str, word: str) -> str:
 
 
 @register.simple_tag
-def graph(drawing: Drawing, at: Selection, language: str) -> str:
-    edges, boxes = graph_markup.edges(drawing, at), graph_markup.boxes(drawing, at, language, status)
+def graph(drawing: Drawing, at: Selection, language: str, asking: Collection[UUID] = ()) -> str:
+    edges, boxes = graph_markup.edges(drawing, at), graph_markup.boxes(drawing, at, language, status, asking)
     return SafeString(f'<g aria-hidden="true">{edges}</g>{boxes}')
 
 

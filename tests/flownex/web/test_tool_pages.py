@@ -44,7 +44,8 @@ def test_tools_arrive_off_and_one_that_changes_goes_off_again(administrator, url
     effects = {tool.name: tool.effect for tool in McpTool.objects.all()}
     assert (effects, switched_on()) == ({"orders": "none", "rating": "none", "send_note": "approved"}, [])
     switch_on(administrator, url)
-    assert "mcp.crm.rating" in administrator.get("/t/acme/permissions/").text
+    grid = administrator.get("/t/acme/permissions/").text
+    assert "mcp.crm.rating" in grid and "Send a note to the account" in grid and "its schema" not in grid
 
     for name in ("orders", "rating"):
         crm.server.remove_tool(name)
@@ -99,7 +100,8 @@ def test_a_call_is_decided_in_the_inbox_or_through_the_api(
         'value="approve">' in page.partition("mcp.crm.send_note")[2].partition("</article>")[0]
         for page in pages
     ] == [False, True]
-    assert "Decide in the Inbox" in analyst.get(case.url).text
+    graph = analyst.get(f"{case.url}?tab=graph").text
+    assert "Decide in the Inbox" in graph and "Needs a decision" in graph and "is-failed" not in graph
 
     reviewer.post(f"{case.url}calls/{call.pk}/", {"decision": "approve"})
     client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {create_api_key(member=teammate)}"
