@@ -11,7 +11,7 @@ from django.utils import timezone
 from agfs.blobs import open_blob
 from graphs.approvals import approval_of, standing_of
 from graphs.exports.printable import printable
-from graphs.exports.words import WORDS, place_in
+from graphs.exports.words import WORDS, place_in, reason_in
 from graphs.models import Citation, Report, Sentence, Source
 from graphs.reports.blocks import Chapter, Table
 from graphs.reports.charts import Chart
@@ -120,7 +120,7 @@ def _evidence(report: Report, layout: Layout) -> dict[UUID, Evidence]:
             number=numbers[places[row["pk"]]],
             claim=row["claim__text"],
             verdict=layout.phrases.labels[row["claim__verdict"]],
-            reason=row["claim__reason"],
+            reason=reason_in(layout.language, row["claim__reason"]),
             document=row["version__document__name"],
             locator=place_in(layout.language, row["locator"]),
             quote=row["quote"],

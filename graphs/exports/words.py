@@ -55,6 +55,11 @@ WORDS = {
     },
 }
 _PLACE = re.compile(r"(?:^|(?<=, ))(page|line|row|slide|paragraph)s? (\d+(?:-\d+)?)(?=$|, )")
+_CHINESE_REASONS = {
+    "The source says this in the same words.": "与资料原文一致。",
+    "It repeats its premises word for word.": "与其前提逐字一致。",
+    "The query gives these figures.": "查询结果与这些数字一致。",
+}
 _CHINESE_UNITS = {"page": "页", "line": "行", "row": "行", "slide": "张幻灯片", "paragraph": "段"}
 
 
@@ -63,3 +68,8 @@ def place_in(language: str, locator: str) -> str:
     if language != "zh":
         return locator
     return _PLACE.sub(lambda found: f"第 {found[2]} {_CHINESE_UNITS[found[1]]}", locator)
+
+
+def reason_in(language: str, reason: str) -> str:
+    """Reasons are stored in English. Those of the exact checks are fixed, so they can be translated."""
+    return _CHINESE_REASONS.get(reason, reason) if language == "zh" else reason
