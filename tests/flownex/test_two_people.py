@@ -11,7 +11,7 @@ from tenants.keys import create_api_key
 from tenants.members import add_member
 from tests.conftest import PASSWORD
 from tests.graphs.test_gate import CRANES, STEEL, quoting
-from tests.support.browser import browser_page, second_person
+from tests.support.browser import browser_page, check_replay, second_person
 from tests.support.model_server import ModelServer
 from tests.support.product import product  # noqa: F401
 from tests.support.tasks import GOAL, NOTES, finish
@@ -62,6 +62,7 @@ def test_in_the_browser(product):  # noqa: F811
         expect(analyst.locator("#task-status")).to_have_text("Completed")
         expect(analyst.locator("#report")).not_to_contain_text(DATE)
         assert analyst.evaluate("window.sameDocument")
+        check_replay(analyst)
 
         analyst.get_by_role("link", name="What changed").first.click()
         expect(analyst.locator("#diff del")).to_have_text([DATE], **SLOW)

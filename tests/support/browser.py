@@ -1,7 +1,9 @@
 """A real browser for tests: the system's Chromium, driven by Playwright."""
 
+import re
 from contextlib import contextmanager
 
+from lxml.html import fromstring
 from playwright.sync_api import sync_playwright
 
 from tests.support.servers import require
@@ -32,6 +34,23 @@ def _watched(page, problems):
     page.on("pageerror", lambda error: problems.append(str(error)))
     page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
     return page
+
+
+def check_replay(page):
+    """Once the page's task rests, its Replay tab must end at the stored nodes and claims."""
+    address = re.match(r".*/tasks/[^/]+/", page.url)[0]
+    stored, replayed = (
+        fromstring(page.request.get(f"{address}?tab={tab}").text()) for tab in ("graph", "replay")
+    )
+
+    def nodes(html):
+        return {box.get("id"): box[0].get("class") for box in html.xpath("//*[starts-with(@id, 'node-')]")}
+
+    assert nodes(replayed) == nodes(stored) != {}
+    count = "string(//{}//*[@class='count'])".format
+    assert replayed.xpath(count("*[@id='claims-then']/h2")) == (
+        stored.xpath(count("nav[@class='tabs']")) or "0"
+    )
 
 
 def sign_in(page, url, email, password):

@@ -199,4 +199,30 @@ class Api:
             task = self.task(task_id)
             return task["status"] in ("completed", "failed", "cancelled", "paused") and task
 
-        return self.server.wait_until(stopped, "the task's end")
+        self.server.wait_until(stopped, "the task's end")
+        return self.check_replay(task_id)
+
+    def check_replay(self, task_id):
+        """The log must give what the rows hold. Returns the task. One that still moves is asked again."""
+        seen = {}
+
+        def agree():
+            task = self.task(task_id)
+            then = self.request("GET", f"/tasks/{task_id}/replay").raise_for_status().json()
+            claims = {claim["id"]: claim["verdict"] for claim in task["claims"]}
+            # The task also lists withdrawn claims that its report, or an inference, still rests on.
+            held = {claim["id"] for claim in task["claims"] if claim["in_report"]}
+            held |= {premise for claim in task["claims"] for premise in claim["premises"]}
+            if task["status"] != "completed":
+                claims = {pk: claims[pk] for pk in claims.keys() - (held - then["claims"].keys())}
+            seen["stored"] = (*_graph(task), claims, task["report"] and task["report"]["version"])
+            seen["replayed"] = (*_graph(then), then["claims"], then["report_version"])
+            return seen["stored"] == seen["replayed"] and task
+
+        return wait_for(agree, lambda: f"the log to give the stored state: {seen}")
+
+
+def _graph(task):
+    return task["status"], {
+        node["id"]: (node["status"], sorted(node["depends_on"])) for node in task["nodes"]
+    }

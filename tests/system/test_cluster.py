@@ -60,7 +60,7 @@ def test_a_celery_worker_runs_a_task_and_its_page_hears_of_it_on_a_websocket(clu
         while statuses[-1] not in ("Completed", "Failed", "Paused"):
             statuses.append(status_in(socket.recv(60)))
 
-    task = cluster.api.task(task["id"])
+    task = cluster.api.check_replay(task["id"])
     assert (statuses[0], statuses[-1]) == ("Planning", "Completed"), task["problem"]
     assert "Running" in statuses
     assert any(claim["in_report"] for claim in task["claims"])

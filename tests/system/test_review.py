@@ -72,4 +72,4 @@ def test_waiting_survives_a_restart_and_a_race_has_one_winner(cluster, documents
         )
 
     wait_for(approved_to_the_end, "the task's end")
-    assert rita.task(task_id)["report"]["approved_by"] == names[0]
+    assert rita.check_replay(task_id)["report"]["approved_by"] == names[0]

@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.conftest import PASSWORD
-from tests.support.browser import browser_page, sign_in
+from tests.support.browser import browser_page, check_replay, sign_in
 
 SLOW = {"timeout": 120_000}
 
@@ -26,6 +26,8 @@ def test_from_the_first_link_to_a_highlighted_passage(product):
         expect(page.locator(".inspector .lines").first.get_by_text("Committed")).to_have_count(2, **SLOW)
         expect(page.locator("#task-status")).to_have_text("Completed", **SLOW)
 
+        check_replay(page)
+        slide_back_and_forth(page)
         follow_a_citation(page)
         assert page.evaluate("window.sameDocument")
 
@@ -55,6 +57,15 @@ def retry_in_another_tab(page):
         other.goto(page.get_by_role("link", name="Retry…").evaluate("link => link.href"))
         other.get_by_role("button", name="Retry").click()
         other.wait_for_url("**node=report")
+
+
+def slide_back_and_forth(page):
+    page.get_by_role("link", name="Replay", exact=True).click()
+    page.locator("#seek").press("Home")
+    expect(page.locator("#claims-then")).to_contain_text("No claim had been made yet.", **SLOW)
+    expect(page.locator("#graph .node")).to_have_count(0)
+    page.locator("#seek").press("End")
+    expect(page.locator("#node-report")).to_contain_text("Completed", **SLOW)
 
 
 def follow_a_citation(page):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.conftest import PASSWORD
 from tests.flownex.web.test_browser import SLOW, create_account
 from tests.graphs.test_briefs import HARBOUR
-from tests.support.browser import browser_page, sign_in
+from tests.support.browser import browser_page, check_replay, sign_in
 
 
 def test_a_plan_outlasts_a_crash_and_its_report_takes_a_follow_up(product):
@@ -34,6 +34,8 @@ def test_a_plan_outlasts_a_crash_and_its_report_takes_a_follow_up(product):
         page.get_by_role("button", name="Start task").click()
 
         expect(page.locator("#report .prose h2")).to_contain_text(["Steel", "New cranes", "Basis"], **SLOW)
+        expect(page.locator("#task-status")).to_have_text("Completed", **SLOW)
+        check_replay(page)
         page.get_by_label("Ask a follow-up").fill("How much did the new cranes cost?")
         page.get_by_role("button", name="Ask", exact=True).click()
         expect(page.locator("#conversation .thread li")).to_have_count(2, **SLOW)
