@@ -58,7 +58,8 @@ def test_waiting_survives_a_restart_and_a_race_has_one_winner(cluster, documents
         codes = [answer.status_code for answer in answers]
         assert sorted(codes) == [200, 409]
         assert f"{names[codes.index(200)]} has already" in answers[codes.index(409)].json()["detail"]
-        assert len(rita.request("GET", path.replace("decision", "review")).json()["decisions"]) == 1
+        winner = (rita, raj)[codes.index(200)]  # one who has decided nothing may lose sight of the task
+        assert len(winner.request("GET", path.replace("decision", "review")).json()["decisions"]) == 1
 
     product.worker()
 
