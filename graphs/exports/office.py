@@ -121,7 +121,7 @@ def _dress(drawn: Any, chart: Chart, *, points: int) -> None:
 
 
 def colour(digits: str) -> RGBColor:
-    return RGBColor(*bytes.fromhex(digits))
+    return RGBColor(*bytes.fromhex(digits))  # type: ignore[no-untyped-call]
 
 
 def packed(document: Any) -> bytes:

@@ -9,6 +9,7 @@ from agents.tools.files import READ_FILE, ReadFiles
 from agfs import spaces
 from graphs.approvals import approval_of, standing_of
 from graphs.arbitration import decide_all, waiting_nodes
+from graphs.changes import changing
 from graphs.choices import Choice
 from graphs.control import cancel_task, resume_task, retry_node
 from graphs.models import Approval, Claim, TaskNode
@@ -173,7 +174,9 @@ def test_the_synthesizer_reads_only_what_was_approved(model, rita, monkeypatch):
     facts, read, use = node(task, "facts"), {}, Desk.use
     approved = spaces.read(spaces.files(task.space_id).get(path="nodes/facts/claims.json")).decode()
     late = [spaces.stage(f"nodes/facts/{name}", b"[]") for name in ("claims.json", "late.md")]
-    spaces.commit(base=facts.checkpoint, author="facts", files=late)
+    with changing(task.pk) as change:
+        revision = spaces.commit(base=facts.checkpoint, author="facts", files=late)
+        change.record("note_written", "", node=facts, data={"revision": revision})
 
     def snooping(desk, tool, arguments):
         for name in ("claims.json", "late.md") if desk.assignment.receiver == "synthesizer" else ():

@@ -1,6 +1,7 @@
 """The Audit page: the tenant's whole log, its export, the check of its chains, and deleting a task."""
 
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django import forms
@@ -25,7 +26,7 @@ PAGE_SIZE = 50
 class _TaskField(forms.UUIDField):
     """Takes a task's address as well as its id."""
 
-    def to_python(self, value: str | None) -> UUID | None:
+    def to_python(self, value: str | None) -> Any:
         typed = (value or "").strip().rpartition("/tasks/")[2]
         return super().to_python(typed.partition("/")[0])
 

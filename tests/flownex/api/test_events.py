@@ -8,7 +8,12 @@ STREAM = {"Accept": "text/event-stream"}
 
 
 def events_in(lines):
-    return [json.loads(line.removeprefix("data: ")) for line in lines if line.startswith("data: ")]
+    return of_the_work(json.loads(line.removeprefix("data: ")) for line in lines if line.startswith("data: "))
+
+
+def of_the_work(events):
+    """A command exports its report once the task has ended, which may be after the stream has."""
+    return [event for event in events if event["type"] != "report_exported"]
 
 
 def test_events_come_in_order_a_page_at_a_time(api, start):
@@ -41,5 +46,5 @@ def test_the_stream_is_live_ends_with_the_task_and_can_be_taken_up_again(product
 
     assert response.headers["Content-Type"] == "text/event-stream"
     assert early[:2] == ["id: 1", "event: task_created"]
-    assert events_in(early + late) == api.request("GET", f"{path}?limit=1000").json()["items"]
+    assert events_in(early + late) == of_the_work(api.request("GET", f"{path}?limit=1000").json()["items"])
     assert events_in(again.text.splitlines()) == events_in(late) != []

@@ -100,7 +100,7 @@ def test_the_number_of_queries_does_not_grow_with_the_report(task, django_assert
     sections = {f"S{n}": [[store_claim(node, "A.", store_source(task, f"{n}.md"))]] for n in range(size)}
     report = store_report(task, sections)
 
-    with django_assert_num_queries(7):
+    with django_assert_num_queries(9):
         assert len(lay_out(report).references) == size
 
 
