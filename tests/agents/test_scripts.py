@@ -91,7 +91,6 @@ def test_time_memory_and_output_are_capped(engine, settings, script, limit):
     assert (run.confined, limit in run.error, run.written) == (True, True, {})
 
 
-@pytest.mark.parametrize("engine", ["bubblewrap"], indirect=True)
 def test_a_cancel_kills_the_script(engine, settings):
     settings.FLOWNEX_SCRIPT_SECONDS, engines = 60, []
 
@@ -113,6 +112,7 @@ def test_a_cancel_kills_the_script(engine, settings):
     assert eventually(lambda: all(map(is_dead, engines)), seconds=20)
 
 
+@pytest.mark.parametrize("engine", ["bubblewrap"], indirect=True)
 def test_bubblewrap_gives_full_python_with_numpy(engine):
     script = "import fractions, numpy\nresult = {'slope': numpy.polyfit([1, 2, 3], [2, 4, 6], 1)[0].round(6)}"
     assert run_script(script, tables={}).rows == ((2,),)
