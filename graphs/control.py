@@ -1,9 +1,5 @@
 """What a person can do to a task: cancel, resume, raise its budget, and retry, roll back or skip a node."""
 
-from collections import defaultdict
-from collections.abc import Collection
-from uuid import UUID
-
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -12,13 +8,12 @@ from agents.breakers import is_open
 from agents.models import Profile
 from graphs.budgets import Limits, cap_passed, limits_of, set_tenant_limits, spent_by, spent_this_month
 from graphs.changes import Change, changing
-from graphs.dag import reachable
 from graphs.impact import DELIVERED
 from graphs.leases import end_attempt
-from graphs.models import Attempt, Budget, HelpRequest, TaskEdge, TaskGraph, TaskNode
+from graphs.models import Attempt, Budget, TaskGraph, TaskNode
 from graphs.repair import close_requests, dependents_of, leave_out, redo
 from graphs.scheduler import release
-from graphs.states import NODE_DONE, NodeStatus, PauseReason, TaskStatus
+from graphs.states import NodeStatus, PauseReason, TaskStatus
 from graphs.tasks import actor_name, reserve
 from knowledge.storable import storable
 from tenants.models import User
@@ -156,26 +151,6 @@ def skip_node(*, node: TaskNode, actor: User | None) -> None:
 def affected_by(node: TaskNode) -> list[TaskNode]:
     """The nodes that rest on this one: a retry redoes them; a skip releases them, or skips them too."""
     return dependents_of(node)
-
-
-def blocked_by(requests: Collection[HelpRequest]) -> dict[UUID, list[TaskNode]]:
-    """For each request, in two queries: the nodes that rest on its node, or its task's unfinished ones."""
-    tasks = {request.task_id for request in requests}
-    nodes, arrows = defaultdict(list), defaultdict(list)
-    for node in TaskNode.objects.filter(task__in=tasks).only("task", "role", "title", "status"):
-        nodes[node.task_id].append(node)
-    for task_id, source, target in TaskEdge.objects.filter(task__in=tasks).values_list(
-        "task", "source", "target"
-    ):
-        arrows[task_id].append((source, target))
-    blocked = {}
-    for request in requests:
-        if request.node_id:
-            after = reachable(request.node_id, arrows[request.task_id])
-            blocked[request.pk] = [node for node in nodes[request.task_id] if node.pk in after]
-        else:
-            blocked[request.pk] = [node for node in nodes[request.task_id] if node.status not in NODE_DONE]
-    return blocked
 
 
 def _checked(reason: str) -> str:
