@@ -27,7 +27,7 @@ def measure(events: int) -> None:
     from django.utils import timezone
 
     from audit import log
-    from graphs.auditing import Search, find
+    from graphs.history.auditing import Search, find
     from tenants.members import add_member, ensure_tenant
     from tenants.scope import tenant_scope
 

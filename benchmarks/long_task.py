@@ -3,7 +3,7 @@
 from agfs import spaces
 from graphs.changes import Change, changing
 from graphs.models import TaskGraph, TaskNode
-from graphs.planning import add_nodes
+from graphs.plans.planning import add_nodes
 from graphs.states import NodeStatus
 from tests.graphs.reports.stored import store_claim, store_node, store_source, store_task
 

@@ -81,9 +81,9 @@ def time_task(threads: int, streams: bool, scale: float) -> tuple[float, float]:
     from django.conf import settings
 
     from graphs.attempts import run_attempt
-    from graphs.foreground import run_in_foreground
     from graphs.models import Attempt, TaskEdge, TaskGraph
     from graphs.scheduler import claim_next
+    from graphs.workers.foreground import run_in_foreground
     from tests.support.model_server import ModelServer
     from tests.support.tasks import events, start
 

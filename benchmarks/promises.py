@@ -9,8 +9,8 @@ from django.db.models import Count, Q
 
 from audit import log
 from audit.models import Event
+from graphs.history.replay import state_at, stored_state
 from graphs.models import TaskGraph, TaskNode
-from graphs.replay import state_at, stored_state
 from tenants.scope import across_tenants, tenant_scope
 from tests.support.model_server import Asked
 

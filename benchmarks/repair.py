@@ -37,8 +37,8 @@ def run() -> bool:
     from django.conf import settings
     from django.core.management import call_command
 
-    from graphs.arbitration import decide_claim
-    from graphs.refresh import add_version, own_documents, refresh_task
+    from graphs.repair.refresh import add_version, own_documents, refresh_task
+    from graphs.review.arbitration import decide_claim
     from knowledge.ingest import read_version
     from tenants.members import add_member, ensure_tenant
     from tenants.scope import tenant_scope

@@ -97,10 +97,10 @@ def time_small_task() -> float:
 def measure() -> dict[str, float]:
     from django.conf import settings
 
-    from graphs import threads
+    from graphs.workers import threads
     from tests.support.model_server import ModelServer
 
-    settings.FLOWNEX_DISPATCH = "graphs.threads.dispatch"
+    settings.FLOWNEX_DISPATCH = "graphs.workers.threads.dispatch"
     with ModelServer(delay=600) as model:
         model.script["*"] = lambda asked: {}  # for the calls that are still open at the end
         settings.OPENAI_BASE_URL = model.url

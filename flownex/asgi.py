@@ -10,7 +10,7 @@ from servestatic import ServeStaticASGI
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "flownex.settings")
 _django = get_asgi_application()
 
-from flownex.web.sockets import sockets  # noqa: E402  (it needs the models, which are loaded only now)
+from flownex.web.live.sockets import sockets  # noqa: E402  (it needs the models, which are loaded only now)
 
 application = ProtocolTypeRouter(
     {

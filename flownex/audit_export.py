@@ -11,7 +11,7 @@ from django.db import connection
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 
-from graphs.auditing import Found, Row, Search, find
+from graphs.history.auditing import Found, Row, Search, find
 from tenants.models import Member
 from tenants.scope import tenant_scope
 

@@ -19,12 +19,12 @@ from agents.sandbox.tokens import Grant, sign
 from agents.skills.library import skill_terms, skills_offered
 from graphs.dag import reachable
 from graphs.leases import Lease
+from graphs.limits.permits import closed_to_creator, layers_of
 from graphs.models import Source, TaskEdge, TaskGraph, TaskNode
 from graphs.outside_calls import answers_given
-from graphs.permits import closed_to_creator, layers_of
 from graphs.plans.context import context_of
+from graphs.plans.procedures import passages_of
 from graphs.playbooks import playbooks
-from graphs.procedures import passages_of
 from graphs.research import pages_read
 from graphs.states import NodeStatus
 from tenants import sql

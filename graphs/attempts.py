@@ -12,21 +12,22 @@ from agents.runner import run_assignment
 from agents.versions import decode, encode
 from agfs import spaces
 from agfs.disk import NO_ROOM, DiskFull
-from graphs import ledger, recovery
-from graphs.approvals import approval_for, must_wait, output_digest
+from graphs import recovery
 from graphs.assignments import fingerprint, write_assignment
-from graphs.carry_over import carry_over
 from graphs.changes import Change
+from graphs.claims import ledger
+from graphs.claims.gate import Inspection, inspect
 from graphs.delivery import deliver
-from graphs.gate import Inspection, inspect
+from graphs.files.outputs import manifest_of, stage_outputs
 from graphs.intake import read_sources
 from graphs.journal import FencedJournal
 from graphs.leases import Lease, end_attempt
 from graphs.models import Attempt, TaskNode
-from graphs.outputs import manifest_of, stage_outputs
 from graphs.outside_calls import hold_if_unknown
 from graphs.pauses import suspend
+from graphs.repair.carry_over import carry_over
 from graphs.reports.standing import standing_report
+from graphs.review.approvals import approval_for, must_wait, output_digest
 from graphs.scheduler import release
 from graphs.states import NodeStatus
 from graphs.streams.inflow import Inflow

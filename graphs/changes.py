@@ -15,10 +15,9 @@ from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
 from audit import log
-from graphs.approvals import writer_to_hold
+from graphs.inbox.notices import note_events
 from graphs.models import HelpRequest, TaskGraph, TaskNode
-from graphs.notices import note_events
-from graphs.roster import live_workers
+from graphs.review.approvals import writer_to_hold
 from graphs.states import (
     NODE_LEASED,
     NODE_MOVES,
@@ -31,6 +30,7 @@ from graphs.states import (
     check_move,
     status_from_nodes,
 )
+from graphs.workers.roster import live_workers
 from tenants import sql
 
 # These can change a finished task's report with no node moving.
@@ -183,7 +183,7 @@ class Change:
         self._settle()
         task = self.task
         if task.status == TaskStatus.COMPLETED and any(entry.type in _RESULTS for entry in self._entries):
-            import_string("graphs.keeping.keep_results")(self)  # which imports this module
+            import_string("graphs.files.keeping.keep_results")(self)  # which imports this module
         if self._entries:
             sql.insert(log.seal(task, self._entries, tenant_id=task.tenant_id, task_id=task.pk))
             sql.update(

@@ -6,12 +6,12 @@ from django.utils.translation import gettext as _
 
 from agents.breakers import is_open
 from agents.models import Profile
-from graphs.budgets import Limits, cap_passed, limits_of, set_tenant_limits, spent_by, spent_this_month
 from graphs.changes import Change, changing
-from graphs.impact import DELIVERED
 from graphs.leases import end_attempt
+from graphs.limits.budgets import Limits, cap_passed, limits_of, set_tenant_limits, spent_by, spent_this_month
 from graphs.models import Attempt, Budget, TaskGraph, TaskNode
-from graphs.repair import close_requests, dependents_of, leave_out, redo
+from graphs.repair.impact import DELIVERED
+from graphs.repair.invalidation import close_requests, dependents_of, leave_out, redo
 from graphs.scheduler import release
 from graphs.states import NodeStatus, PauseReason, TaskStatus
 from graphs.tasks import actor_name, reserve

@@ -5,15 +5,16 @@ from agents.skills import FINAL_CHECK
 from agents.skills.recall import RECALL
 from agents.tools.files import SECTIONS_FILE
 from agfs.spaces import Staged, stage
-from graphs import ledger, recovery
+from graphs import recovery
 from graphs.changes import Change
+from graphs.claims import ledger
+from graphs.claims.gate import Inspection
+from graphs.claims.recall import link_to_origins
 from graphs.exports.edition import outgoing_layout
-from graphs.gate import Inspection
 from graphs.leases import Lease
 from graphs.models import Report, TaskNode
 from graphs.plans import growth
 from graphs.plans.arrival import receive_plan
-from graphs.recall import link_to_origins
 from graphs.reports.assembly import store_report
 from graphs.reports.markdown import to_markdown
 from graphs.reports.scoring import store_appraisal

@@ -16,13 +16,13 @@ from agents.failures import Check, Denied, Failure, ToolError
 from agents.journal import Call, Result, Standing
 from agfs.disk import DiskFull, has_room
 from audit.log import Entry
-from graphs.admission import admit_model, admit_tool
 from graphs.assignments import digest_of
-from graphs.budgets import charge, cost_of
 from graphs.leases import Lease
+from graphs.limits.admission import admit_model, admit_tool
+from graphs.limits.budgets import charge, cost_of
+from graphs.limits.permits import ask_closed
 from graphs.models import Price, Step
 from graphs.outside_calls import SideEffect, keep_answer
-from graphs.permits import ask_closed
 from graphs.research import keep_effects
 from knowledge.storable import storable
 from tenants.sql import reconnect

@@ -15,7 +15,7 @@ from agents.failures import Denied, Interrupted, Looping, NoAnswer, NotSent
 from agents.journal import Call, Result
 from agents.mcp.models import PREFIX
 from graphs.changes import Change
-from graphs.inbox import ask_for_help
+from graphs.inbox.help import ask_for_help
 from graphs.leases import Lease, end_attempt
 from graphs.models import Attempt, HelpRequest, OutsideCall, Source, Step, TaskGraph, TaskNode
 from graphs.states import NodeStatus

@@ -6,10 +6,10 @@ from django.conf import settings
 
 from agents.failures import ModelDown, Suspended
 from agfs.disk import DiskFull
-from graphs.budgets import OverBudget
 from graphs.changes import Change
-from graphs.inbox import ask_for_help
+from graphs.inbox.help import ask_for_help
 from graphs.leases import Lease, end_attempt
+from graphs.limits.budgets import OverBudget
 from graphs.models import Attempt
 from graphs.states import NodeStatus, PauseReason, TaskStatus
 

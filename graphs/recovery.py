@@ -14,12 +14,12 @@ from agents.models import Profile
 from agents.profiles import choose_profile
 from agents.protocol import Rework
 from graphs.changes import Change
-from graphs.inbox import ask_for_help
+from graphs.claims.ledger import withdraw_claims
+from graphs.inbox.help import ask_for_help
 from graphs.intake import NothingToRead
 from graphs.leases import Lease, end_attempt
-from graphs.ledger import withdraw_claims
 from graphs.models import Attempt, Section, Step, TaskNode
-from graphs.repair import announce, invalidate, reject_steps
+from graphs.repair.invalidation import announce, invalidate, reject_steps
 from graphs.scheduler import release
 from graphs.states import NodeStatus
 

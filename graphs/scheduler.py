@@ -18,9 +18,9 @@ from graphs.assignments import CLOSING_ROLES, fingerprint, input_manifest, sourc
 from graphs.changes import Busy, Change, changing
 from graphs.leases import Lease
 from graphs.models import Attempt, TaskEdge, TaskNode
-from graphs.roster import own_roles, worker_name
 from graphs.states import NODE_DONE, NODE_LEASED, NODE_WAITING, TASK_ACTIVE, NodeStatus
 from graphs.streams.edges import wake_for_batches
+from graphs.workers.roster import own_roles, worker_name
 from tenants import sql
 from tenants.scope import across_tenants, tenant_scope
 

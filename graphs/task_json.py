@@ -10,12 +10,12 @@ from django.db.models import Count, Q
 from pydantic import BaseModel, Field
 
 from agents.protocol import Brief
-from graphs.approvals import Standing, approval_of, standing_of
 from graphs.exports.edition import outgoing_layout
 from graphs.models import Attempt, Citation, Claim, Report, Sentence, TaskGraph, Verdict
 from graphs.reports.markdown import to_markdown
-from graphs.roster import why_unserved
+from graphs.review.approvals import Standing, approval_of, standing_of
 from graphs.states import NodeStatus, PauseReason, TaskStatus
+from graphs.workers.roster import why_unserved
 from knowledge.models import Audience, Document, DocumentVersion
 
 Value = TypeVar("Value")

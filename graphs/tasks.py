@@ -14,12 +14,11 @@ from agents.protocol import Brief, Language
 from agents.research.topics import RESEARCH
 from agents.versions import spoken
 from agfs.spaces import create_space
-from graphs.approvals import check_reviewable
 from graphs.briefs import amend_brief, leave_out_later
-from graphs.budgets import Limits, tenant_limits
 from graphs.changes import Change, changing
-from graphs.estimates import estimate_task
-from graphs.keeping import join_project
+from graphs.files.keeping import join_project
+from graphs.limits.budgets import Limits, tenant_limits
+from graphs.limits.estimates import estimate_task
 from graphs.models import (
     Budget,
     Conversation,
@@ -30,10 +29,11 @@ from graphs.models import (
     TaskGraph,
     TaskNode,
 )
-from graphs.planning import PLANNER, TITLES
+from graphs.plans.planning import PLANNER, TITLES
 from graphs.playbooks import playbooks
 from graphs.preferences import review_rules, weak_claims_setting
 from graphs.research import check_web_is_set_up, open_the_web
+from graphs.review.approvals import check_reviewable
 from graphs.states import NodeStatus
 from knowledge.access import who_may_open
 from knowledge.library import sources_in

@@ -1,4 +1,4 @@
-"""Remove what was stored of a document. `graphs.purging` deals with the tasks that read it."""
+"""Remove what was stored of a document. `graphs.removal.purging` deals with the tasks that read it."""
 
 from collections.abc import Iterable
 

@@ -11,9 +11,9 @@ from ninja import Field, Query, Router, Schema
 from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
 from flownex.audit_export import Format, download
-from graphs.auditing import CURSOR, Check, Row, Search, check_admin, find, matching, verify_chains
-from graphs.deleting import delete_task
+from graphs.history.auditing import CURSOR, Check, Row, Search, check_admin, find, matching, verify_chains
 from graphs.models import TaskGraph
+from graphs.removal.deleting import delete_task
 
 router = Router(tags=["audit"])
 

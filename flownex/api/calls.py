@@ -13,9 +13,9 @@ from flownex.api.auth import ApiRequest
 from flownex.api.paging import Paging
 from flownex.api.tasks import load_task
 from graphs.access import visible_tasks
-from graphs.call_decisions import decide_call
-from graphs.choices import REASON_LENGTH
 from graphs.models import OutsideCall
+from graphs.review.call_decisions import decide_call
+from graphs.review.choices import REASON_LENGTH
 from knowledge.access import NotAllowed
 from tenants.refusal import Refusal
 

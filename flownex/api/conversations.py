@@ -14,8 +14,8 @@ from flownex.api.paging import LARGEST_NUMBER, Paging
 from flownex.api.tasks import TaskPage, load_task
 from graphs.access import check_steers_task
 from graphs.conversations import follow_up, thread_of
-from graphs.feedback import feedback_on, give_feedback, start_revision
 from graphs.models import Feedback, Report, Sentence, TaskGraph
+from graphs.review.feedback import feedback_on, give_feedback, start_revision
 from graphs.states import TaskStatus
 from graphs.task_json import TaskJson, summary_json, task_json
 

@@ -14,7 +14,7 @@ from flownex.api.auth import ApiRequest
 from flownex.api.collections import load_collection
 from flownex.api.paging import LARGEST_NUMBER, Paging
 from graphs.access import describes_document, visible_documents, visible_versions
-from graphs.purging import archive_document, purge_document, restore_document, usage_of
+from graphs.removal.purging import archive_document, purge_document, restore_document, usage_of
 from graphs.task_json import TaskSummaryJson, summary_json
 from knowledge.access import NotAllowed
 from knowledge.content import Column

@@ -20,9 +20,9 @@ from flownex.api.auth import ApiRequest
 from flownex.api.paging import LARGEST_NUMBER, Paging
 from flownex.api.projects import Path, load_project, router
 from flownex.api.tasks import load_task
-from flownex.web.browsing import attachment
-from graphs.projects import restore_file, view_for
-from graphs.restoring import restore_task_file
+from flownex.web.files.browsing import attachment
+from graphs.files.projects import restore_file, view_for
+from graphs.files.restoring import restore_task_file
 
 _BYTES: dict[str, Any] = {
     "responses": {200: {"description": "The file.", "content": {"application/octet-stream": {}}}}

@@ -9,10 +9,10 @@ from ninja.errors import HttpError
 
 from flownex.api.auth import ApiRequest
 from flownex.api.paging import Paging
-from graphs.assignees import assign_items, reviewers
-from graphs.choices import MOST_CHOICES, can_decide
-from graphs.inbox_items import Cause, Item, Kind, Wanted, items_for
+from graphs.inbox.assignees import assign_items, reviewers
+from graphs.inbox.items import Cause, Item, Kind, Wanted, items_for
 from graphs.models import TaskNode
+from graphs.review.choices import MOST_CHOICES, can_decide
 from knowledge.access import NotAllowed
 from knowledge.storable import storable
 from tenants.refusal import Refusal

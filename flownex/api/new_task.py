@@ -11,9 +11,9 @@ from ninja.errors import HttpError
 from flownex.api.auth import ApiRequest
 from graphs.access import visible_tasks
 from graphs.briefs import read_brief, read_language
-from graphs.budgets import Limits
+from graphs.files.projects import open_projects
+from graphs.limits.budgets import Limits
 from graphs.models import Standard, TaskGraph
-from graphs.projects import open_projects
 from graphs.standards import copy_standard, standards
 from graphs.task_json import TaskJson, task_json
 from graphs.tasks import check_goal, create_task

@@ -13,7 +13,7 @@ from agfs.spaces import MB, FileConflict, OverQuota
 from flownex.api.auth import ApiRequest
 from flownex.api.collections import Sharing, sharing_of
 from flownex.api.paging import LARGEST_NUMBER, Paging
-from graphs import projects
+from graphs.files import projects
 from graphs.models import Project
 from graphs.sharing import members_named, share_collection
 from knowledge.models import Audience

@@ -10,10 +10,10 @@ from flownex.api.auth import ApiRequest
 from flownex.api.paging import LARGEST_NUMBER, Paging
 from flownex.api.tasks import load_task
 from graphs.access import visible_tasks
-from graphs.given import Given, given_to
+from graphs.history.given import Given, given_to
+from graphs.history.replay import state_at
+from graphs.history.timeline import timeline
 from graphs.models import TaskNode
-from graphs.replay import state_at
-from graphs.timeline import timeline
 
 router = Router(tags=["replay"])
 

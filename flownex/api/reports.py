@@ -12,18 +12,18 @@ from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
 from flownex.api.paging import LARGEST_NUMBER, Paging
 from flownex.api.tasks import load_task
-from graphs import refresh
 from graphs.access import check_steers_task, visible_documents, visible_tasks
 from graphs.exports.edition import outgoing_layout
+from graphs.history.provenance import Provenance, provenance_of
+from graphs.history.trail import Trail, trail_of
 from graphs.models import Report, Sentence, TaskGraph
-from graphs.provenance import Provenance, provenance_of
+from graphs.repair import refresh
+from graphs.repair.staleness import stale_claims, unfinished_versions
 from graphs.reports.comparison import Cause, Comparison, compare
 from graphs.reports.editing import Faults, edit_report
 from graphs.reports.markdown import to_markdown
 from graphs.reports.wanted import Wanted, WantedSection, as_wanted
-from graphs.staleness import stale_claims, unfinished_versions
 from graphs.task_json import TaskJson, task_json
-from graphs.trail import Trail, trail_of
 from knowledge.access import NotAllowed
 from tenants.refusal import Refusal
 

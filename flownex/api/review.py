@@ -11,14 +11,14 @@ from ninja.errors import HttpError
 from flownex.api.auth import ApiRequest
 from flownex.api.tasks import load_task
 from graphs.access import visible_tasks
-from graphs.approvals import content_digest
-from graphs.arbitration import decide, decide_all
-from graphs.choices import MOST_CHOICES, REASON_LENGTH, Choice, Verb, can_decide, subjects_of
-from graphs.claim_decisions import claim_stamp, history_of
-from graphs.claim_edits import TEXT_LENGTH
-from graphs.impact import impact_of
 from graphs.models import Claim, TaskNode
-from graphs.node_decisions import node_stamp
+from graphs.repair.impact import impact_of
+from graphs.review.approvals import content_digest
+from graphs.review.arbitration import decide, decide_all
+from graphs.review.choices import MOST_CHOICES, REASON_LENGTH, Choice, Verb, can_decide, subjects_of
+from graphs.review.claim_decisions import claim_stamp, history_of
+from graphs.review.claim_edits import TEXT_LENGTH
+from graphs.review.node_decisions import node_stamp
 from graphs.task_json import TaskJson, task_json
 from knowledge.access import NotAllowed
 from tenants.refusal import Refusal

@@ -10,8 +10,8 @@ from flownex.api.errors import refusals_as_conflicts
 from flownex.api.new_task import start_task
 from flownex.api.paging import Paging
 from graphs.access import check_manages_task, check_steers_task, visible_tasks
-from graphs.budgets import Limits
 from graphs.control import cancel_task, resume_task
+from graphs.limits.budgets import Limits
 from graphs.models import TaskGraph
 from graphs.task_json import TaskJson, TaskSummaryJson, summary_json, task_json
 

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import transaction
 
 from flownex.cli.terminal import tell
-from flownex.web.setup import password_link, reset_two_factor
+from flownex.web.accounts.setup import password_link, reset_two_factor
 from tenants.keys import create_api_key
 from tenants.members import add_member, ensure_tenant
 from tenants.models import Role

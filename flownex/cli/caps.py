@@ -6,8 +6,8 @@ from functools import partial
 from pydantic import ValidationError
 
 from flownex.cli.terminal import tell
-from graphs.budgets import Limits
-from graphs.estimates import Estimate
+from graphs.limits.budgets import Limits
+from graphs.limits.estimates import Estimate
 from graphs.models import TaskGraph
 
 _CAPS = {"max_tokens": "tokens", "max_cost": "cost, by the tenant's prices", "max_seconds": "working time"}

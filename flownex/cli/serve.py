@@ -6,8 +6,8 @@ from django.conf import settings
 from django.db import connection
 
 from flownex.cli.terminal import announce
-from flownex.web.setup import first_admin_link
-from graphs import threads
+from flownex.web.accounts.setup import first_admin_link
+from graphs.workers import threads
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 

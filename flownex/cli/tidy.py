@@ -6,7 +6,7 @@ from datetime import timedelta
 from flownex.cli import startup
 from flownex.operations import locks
 from flownex.operations.upgrade import prepare_database
-from graphs.tidying import tidy_up
+from graphs.removal.tidying import tidy_up
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

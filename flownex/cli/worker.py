@@ -12,7 +12,7 @@ from django.conf import settings
 
 from flownex.celery import WAKE, app
 from flownex.cli.terminal import announce
-from graphs import worker
+from graphs.workers import worker
 from tenants.refusal import Refusal
 
 

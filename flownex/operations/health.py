@@ -19,8 +19,8 @@ from agfs.blobs import reach_storage
 from agfs.disk import free_bytes, has_room
 from audit.models import Event
 from graphs.models import HelpRequest, TaskNode, WorkerProcess
-from graphs.roster import live_workers
 from graphs.states import TASK_ACTIVE, NodeStatus
+from graphs.workers.roster import live_workers
 from tenants.models import Tenant
 from tenants.scope import Row, across_tenants
 

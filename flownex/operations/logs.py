@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
-from graphs.log_context import current_ids
+from graphs.workers.log_context import current_ids
 
 _PACKAGES = ("flownex", "graphs", "agents", "knowledge", "agfs", "tenants", "audit")
 _LEVELS = {"warning": logging.WARNING, "info": logging.INFO}

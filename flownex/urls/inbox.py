@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from flownex.web import bulk, inbox
+from flownex.web.review import bulk, inbox
 
 urlpatterns = [
     path("", inbox.inbox, name="inbox"),

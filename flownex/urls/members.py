@@ -2,8 +2,7 @@
 
 from django.urls import path
 
-from flownex.web import keys
-from flownex.web.accounts import single_sign_on
+from flownex.web.accounts import keys, single_sign_on
 from flownex.web.administration import members, provider
 
 urlpatterns = [

@@ -2,8 +2,8 @@
 
 from django.urls import path
 
-from flownex.web import conversation
 from flownex.web.plans import editor, playbooks
+from flownex.web.task import conversation
 
 urlpatterns = [
     path("plan/", editor.plan, name="plan"),

@@ -2,7 +2,8 @@
 
 from django.urls import path
 
-from flownex.web import projects, sharing
+from flownex.web import sharing
+from flownex.web.files import projects
 
 urlpatterns = [
     path("", projects.projects, name="projects"),

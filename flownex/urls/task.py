@@ -2,11 +2,13 @@
 
 from django.urls import include, path
 
-from flownex.web import actions, arbitration, calls, exports, files, replay_tab, sharing, task_page
+from flownex.web import sharing
 from flownex.web.report import changes, editor, provenance, refresh
+from flownex.web.review import arbitration, calls
+from flownex.web.task import actions, exports, files, page, replay_tab
 
 urlpatterns = [
-    path("", task_page.task, name="task"),
+    path("", page.task, name="task"),
     path("", include("flownex.urls.plans")),
     path("cancel/", actions.cancel, name="cancel"),
     path("resume/", actions.resume, name="resume"),

@@ -2,8 +2,8 @@
 
 from django.urls import URLPattern, URLResolver, include, path
 
-from flownex.web import estimate, new_task, task_list
 from flownex.web.administration import health
+from flownex.web.tasks import estimate, new_task, task_list
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", task_list.tasks, name="tasks"),

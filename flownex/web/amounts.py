@@ -10,8 +10,8 @@ from django.http import QueryDict
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from graphs.budgets import Amount, Limits, limits_of, spent_by
-from graphs.estimates import Estimate
+from graphs.limits.budgets import Amount, Limits, limits_of, spent_by
+from graphs.limits.estimates import Estimate
 from graphs.models import TaskGraph
 
 # Any other comma may be a decimal one, so it is refused and not guessed at.

@@ -12,8 +12,8 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from flownex.web.library import open_collection
-from flownex.web.projects import open_project
+from flownex.web.files.projects import open_project
+from flownex.web.library.collections import open_collection
 from flownex.web.visits import Visit, member_page
 from graphs.access import manages_task, visible_tasks
 from graphs.models import TaskGraph

@@ -13,11 +13,11 @@ from django.utils.safestring import SafeString
 from agents.breakers import is_open
 from agents.models import Profile
 from audit.models import Event
-from flownex.web import graph_markup
 from flownex.web.amounts import duration
-from flownex.web.drawing import Drawing
 from flownex.web.event_names import NAMES, TROUBLE
-from flownex.web.selection import Address, Selection
+from flownex.web.task import graph_markup
+from flownex.web.task.drawing import Drawing
+from flownex.web.task.selection import Address, Selection
 from graphs.models import TaskNode
 from graphs.states import NodeStatus, TaskStatus
 

@@ -17,9 +17,9 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from flownex.web.sessions import is_operator, session_memberships
+from flownex.web.accounts.sessions import is_operator, session_memberships
 from graphs.access import visible_tasks
-from graphs.inbox_items import count_items
+from graphs.inbox.items import count_items
 from graphs.models import TaskGraph
 from tenants.models import Member, Role, User
 from tenants.scope import tenant_scope

@@ -10,8 +10,8 @@ from audit import log
 from audit.bundle import write_bundle
 from graphs.exports import markdown, webpage
 from graphs.exports.edition import Edition
+from graphs.history.provenance import claims_behind, provenance_of
 from graphs.models import Citation, Claim, Report, Sentence
-from graphs.provenance import claims_behind, provenance_of
 from knowledge.models import Passage
 from tenants.refusal import Refusal
 from tenants.signing import signing_key

@@ -9,7 +9,6 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from agfs.blobs import open_blob
-from graphs.approvals import approval_of, standing_of
 from graphs.exports.printable import printable
 from graphs.exports.words import WORDS, place_in, reason_in
 from graphs.models import Citation, Report, Sentence, Source
@@ -17,6 +16,7 @@ from graphs.reports.blocks import Chapter, Table
 from graphs.reports.charts import Chart
 from graphs.reports.composition import back_matter, body
 from graphs.reports.layout import Layout, lay_out
+from graphs.review.approvals import approval_of, standing_of
 from graphs.states import TaskStatus
 
 

@@ -196,7 +196,7 @@ class TaskNode(TenantModel):
     feedback = models.JSONField(default=list)
     profile = models.CharField(max_length=50, blank=True)  # empty for the role's first
     context_share = models.FloatField(default=1)
-    earlier = models.JSONField(null=True)  # its work before a repair; see `graphs.repair`
+    earlier = models.JSONField(null=True)  # its work before a repair; see `graphs.repair.invalidation`
 
     checkpoint = models.ForeignKey(
         Checkpoint, null=True, on_delete=models.RESTRICT, related_name="+", db_index=False

@@ -12,16 +12,16 @@ from functools import partial
 from django.utils.translation import gettext as _
 
 from agents.extractive.doubts import asks_for_date
-from graphs.approvals import check_reviewable
 from graphs.briefs import amend_brief, leave_out_later, read_date
 from graphs.changes import Change, changing
 from graphs.models import PendingPlan, Source, TaskGraph
-from graphs.planning import PLANNER
 from graphs.plans.arrival import launch, store_plan
 from graphs.plans.edits import TITLE_LENGTH, Edit, apply_edit
+from graphs.plans.planning import PLANNER
 from graphs.plans.shape import EditablePlan, check_plan
 from graphs.plans.words import change_by_words
-from graphs.repair import invalidate
+from graphs.repair.invalidation import invalidate
+from graphs.review.approvals import check_reviewable
 from graphs.scheduler import release
 from graphs.states import PauseReason, TaskStatus
 from graphs.tasks import actor_name

@@ -6,7 +6,7 @@ from agents.skills.recall import RECALL, is_recall
 from graphs.briefs import amend_brief
 from graphs.changes import Change
 from graphs.models import PendingPlan, TaskNode
-from graphs.planning import PLANNER, install_plan
+from graphs.plans.planning import PLANNER, install_plan
 from graphs.plans.shape import EditablePlan, PlannedNode
 
 MOST_QUESTIONS, MOST_ASSUMPTIONS, NOTE_LENGTH = 3, 5, 300

@@ -1,10 +1,10 @@
 """What an assignment carries from the task's brief, its pending plan and its conversation."""
 
 from agents.protocol import Playbook
+from graphs.claims.recall import earlier_findings
 from graphs.leases import Lease
 from graphs.models import Claim, Feedback, PendingPlan, TaskGraph, TaskNode
 from graphs.playbooks import playbooks
-from graphs.recall import earlier_findings
 
 
 def context_of(lease: Lease) -> dict[str, object]:

@@ -14,8 +14,8 @@ from graphs.changes import Change
 from graphs.intake import MOST_SECTIONS
 from graphs.leases import end_attempt
 from graphs.models import Attempt, Source, TaskEdge, TaskNode
-from graphs.planning import PLANNER, REVIEWER, add_nodes
-from graphs.repair import invalidate
+from graphs.plans.planning import PLANNER, REVIEWER, add_nodes
+from graphs.repair.invalidation import invalidate
 from graphs.scheduler import release
 
 GAPS = "plan+gaps"

@@ -8,8 +8,8 @@ from agents.protocol import Heading, Plan, SubTask
 from graphs.dag import dag_problems, reachable
 from graphs.intake import MOST_SECTIONS
 from graphs.models import PendingPlan, TaskGraph
-from graphs.planning import TITLES
-from graphs.procedures import procedure_nodes
+from graphs.plans.planning import TITLES
+from graphs.plans.procedures import procedure_nodes
 from tenants.refusal import Refusal
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from graphs.changes import Change
-from graphs.ledger import claims_by_ref
+from graphs.claims.ledger import claims_by_ref
 from graphs.models import Manuscript, Report, Section, Sentence, TaskNode
 from graphs.reports.wording import CheckedSection
 from graphs.research import gaps_in_research

@@ -7,13 +7,13 @@ from django.utils.translation import gettext as _
 
 from agents.protocol import DraftClaim
 from agents.verifier import verify
-from graphs import ledger
 from graphs.access import check_steers_task
 from graphs.changes import changing
-from graphs.impact import DELIVERED
+from graphs.claims import ledger
 from graphs.models import Claim, Manuscript, Report, Section, TaskGraph, TaskNode
-from graphs.refresh import AT_REST
-from graphs.repair import dependents_of, go_on, note_cause, reconsider
+from graphs.repair.impact import DELIVERED
+from graphs.repair.invalidation import dependents_of, go_on, note_cause, reconsider
+from graphs.repair.refresh import AT_REST
 from graphs.reports.merging import refutes
 from graphs.reports.wanted import Wanted, WantedSection, WantedSentence, as_wanted, body_of
 from knowledge.storable import storable

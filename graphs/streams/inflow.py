@@ -10,8 +10,8 @@ from agents.failures import Failure
 from agents.protocol import Assignment, DraftClaim, Outcome
 from agents.runner import run_assignment
 from agents.versions import decode, encode
-from graphs import ledger
 from graphs.changes import Change
+from graphs.claims import ledger
 from graphs.journal import FencedJournal
 from graphs.leases import Lease, end_attempt
 from graphs.models import Attempt, Batch, TaskNode

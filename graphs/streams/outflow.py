@@ -6,15 +6,15 @@ from functools import cached_property
 from agents.desk import FINDINGS
 from agents.protocol import Assignment, DraftClaim, Finding
 from agents.verifier import Checked
-from graphs import ledger
 from graphs.assignments import digest_of
 from graphs.changes import Change
-from graphs.gate import Gate
+from graphs.claims import ledger
+from graphs.claims.gate import Gate
+from graphs.claims.screening import screen
 from graphs.journal import FencedJournal
 from graphs.leases import Lease
 from graphs.models import Batch, TaskEdge, TaskNode
-from graphs.overrides import with_peoples_decisions
-from graphs.screening import screen
+from graphs.review.overrides import with_peoples_decisions
 from graphs.states import NODE_LEASED, NODE_WAITING, NodeStatus
 from graphs.streams.edges import flowing, may_stream, wake_for_batches
 

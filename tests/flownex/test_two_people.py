@@ -10,7 +10,7 @@ from graphs.models import TaskGraph
 from tenants.keys import create_api_key
 from tenants.members import add_member
 from tests.conftest import PASSWORD
-from tests.graphs.test_gate import CRANES, STEEL, quoting
+from tests.graphs.claims.test_gate import CRANES, STEEL, quoting
 from tests.support.browser import browser_page, check_replay, second_person
 from tests.support.model_server import ModelServer
 from tests.support.product import product  # noqa: F401

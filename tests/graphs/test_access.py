@@ -5,9 +5,9 @@ import pytest
 from graphs.access import check_steers_task, viewers_of, visible_tasks, visible_versions
 from graphs.changes import changing
 from graphs.control import skip_node
-from graphs.inbox import ask_for_help, open_requests
+from graphs.inbox.help import ask_for_help, open_requests
 from graphs.models import TaskGraph
-from graphs.purging import archive_document
+from graphs.removal.purging import archive_document
 from graphs.sharing import share_collection, share_task
 from graphs.tasks import create_task
 from knowledge.access import NotAllowed, open_collections, who_may_open

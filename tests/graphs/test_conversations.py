@@ -3,12 +3,12 @@
 import pytest
 
 from agents.policies import word_count
-from graphs.arbitration import decide_claim
 from graphs.conversations import follow_up, thread_of, undermined
-from graphs.feedback import feedback_on, give_feedback, start_revision
 from graphs.models import Feedback, Sentence
 from graphs.plans.saved import save_playbook
-from graphs.purging import purge_document
+from graphs.removal.purging import purge_document
+from graphs.review.arbitration import decide_claim
+from graphs.review.feedback import feedback_on, give_feedback, start_revision
 from graphs.sharing import share_task
 from graphs.tasks import create_task
 from knowledge.access import NotAllowed

@@ -5,12 +5,12 @@ import pytest
 from agents.mcp import client
 from agents.mcp.models import McpTool
 from agents.mcp.servers import refresh_tools, register_server, set_tool
-from graphs.call_decisions import decide_call
 from graphs.changes import changing
 from graphs.control import retry_node
 from graphs.models import HelpRequest, OutsideCall, Step, TaskNode
-from graphs.purging import purge_document
 from graphs.recovery import recover_lost_lease
+from graphs.removal.purging import purge_document
+from graphs.review.call_decisions import decide_call
 from graphs.tasks import create_task
 from knowledge.access import NotAllowed
 from tenants.members import add_member

@@ -6,7 +6,7 @@ from agents.policies import length_limit, obligations_in, rules_in
 from graphs.models import Sentence
 from graphs.samples import create_sample_task
 from tenants.refusal import Refusal
-from tests.graphs.test_gate import CRANES, STEEL, doubting, markdown, quoting, researching
+from tests.graphs.claims.test_gate import CRANES, STEEL, doubting, markdown, quoting, researching
 from tests.support import model_server as plays
 from tests.support.tasks import NOTES, finish, remedies, start, upload
 

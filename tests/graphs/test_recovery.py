@@ -11,9 +11,9 @@ from agents.tools import TOOLS
 from agfs import spaces
 from graphs.attempts import run_attempt
 from graphs.control import resume_task, retry_node, skip_node
-from graphs.foreground import run_in_foreground
 from graphs.models import Claim, HelpRequest, TaskNode
 from graphs.scheduler import claim_next
+from graphs.workers.foreground import run_in_foreground
 from tenants.refusal import Refusal
 from tests.support.model_server import Raw, Text
 from tests.support.tasks import add_backup, events, finish, node, remedies, start, statuses

@@ -9,7 +9,7 @@ from agfs import spaces
 from graphs.control import resume_task, retry_node
 from graphs.conversations import follow_up
 from graphs.models import Citation, Step
-from graphs.purging import purge_document
+from graphs.removal.purging import purge_document
 from graphs.reports.layout import lay_out
 from graphs.reports.markdown import to_markdown
 from graphs.task_json import task_json

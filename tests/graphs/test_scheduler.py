@@ -8,16 +8,16 @@ from django.utils import timezone
 
 from agents.failures import Interrupted
 from agents.journal import Call, Result
-from graphs import threads, worker
 from graphs.attempts import run_attempt
 from graphs.changes import changing
 from graphs.control import cancel_task, resume_task, retry_node
-from graphs.foreground import run_in_foreground
 from graphs.journal import FencedJournal
 from graphs.models import Attempt, Claim, Step, TaskGraph, TaskNode
 from graphs.scheduler import claim_next
 from graphs.states import IllegalMove
-from graphs.sweeper import sweep
+from graphs.workers import threads, worker
+from graphs.workers.foreground import run_in_foreground
+from graphs.workers.sweeper import sweep
 from tenants.members import ensure_tenant
 from tenants.refusal import Refusal
 from tenants.scope import across_tenants, tenant_scope

@@ -20,7 +20,7 @@ from graphs.dag import reachable
 from graphs.models import Attempt, HelpRequest, TaskEdge, TaskNode
 from graphs.recovery import Remedy
 from graphs.scheduler import claim_next, claim_within
-from graphs.sweeper import sweep
+from graphs.workers.sweeper import sweep
 from tenants.refusal import Refusal
 from tests.support.tasks import check_replay, events, finish, start, statuses
 

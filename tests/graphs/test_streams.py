@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from graphs import control
 from graphs.models import Batch, Claim, TaskEdge, TaskNode
-from graphs.sweeper import sweep
-from graphs.worker import Worker
+from graphs.workers.sweeper import sweep
+from graphs.workers.worker import Worker
 from tenants.members import add_member
 from tenants.scope import tenant_scope
 from tests.support.model_server import Raw, Text, judge, plan

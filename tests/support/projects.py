@@ -3,8 +3,8 @@
 from io import BytesIO
 
 from agfs import spaces
+from graphs.files.projects import add_files, create_project, view_for
 from graphs.models import Project
-from graphs.projects import add_files, create_project, view_for
 from tenants.models import Member
 
 

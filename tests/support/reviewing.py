@@ -2,9 +2,9 @@
 
 import pytest
 
-from graphs.arbitration import decide
-from graphs.choices import Choice
 from graphs.models import Claim, TaskNode
+from graphs.review.arbitration import decide
+from graphs.review.choices import Choice
 from tenants.members import add_member
 from tests.support.tasks import finish
 

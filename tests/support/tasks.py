@@ -8,11 +8,11 @@ from django.db import transaction
 
 from agents.models import Profile
 from audit import log
+from graphs.history.replay import state_at, stored_state
 from graphs.models import TaskGraph, TaskNode
-from graphs.replay import state_at, stored_state
-from graphs.sweeper import sweep
 from graphs.tasks import create_task
-from graphs.worker import Worker
+from graphs.workers.sweeper import sweep
+from graphs.workers.worker import Worker
 from knowledge.documents import add_upload, create_collection
 from tenants.members import ensure_tenant
 from tenants.scope import tenant_scope

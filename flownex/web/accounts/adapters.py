@@ -11,8 +11,8 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from flownex.web.accounts.mail import send_letter
-from flownex.web.sessions import IDENTITY
-from flownex.web.setup import password_link
+from flownex.web.accounts.sessions import IDENTITY
+from flownex.web.accounts.setup import password_link
 from tenants.members import record_for_person
 from tenants.models import User
 from tenants.sealing import seal, unseal

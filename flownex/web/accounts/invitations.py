@@ -13,7 +13,7 @@ from django.views.decorators.cache import never_cache
 from flownex.web.accounts import single_sign_on
 from flownex.web.accounts.mail import public_url, send_letter
 from flownex.web.accounts.passwords import PasswordForm, sign_in, spent
-from flownex.web.sessions import identity_of
+from flownex.web.accounts.sessions import identity_of
 from tenants.invitations import DAYS, accept, invitation_for, is_in_use
 from tenants.models import Invitation, Provider, User
 from tenants.refusal import Refusal

@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from flownex.web.sessions import identity_of, session_memberships
+from flownex.web.accounts.sessions import identity_of, session_memberships
 from tenants.models import Identity, Provider, User
 from tenants.scope import across_tenants
 

@@ -13,7 +13,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
-from flownex.web import setup
+from flownex.web.accounts import setup
 from tenants.members import record_for_person
 from tenants.models import Identity, User
 from tenants.refusal import Refusal

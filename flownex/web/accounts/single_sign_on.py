@@ -24,7 +24,7 @@ from django.views.decorators.cache import never_cache
 
 from flownex.web.accounts.passwords import sign_in
 from flownex.web.accounts.provider_calls import DISCOVERY, provider_session
-from flownex.web.sessions import identity_of
+from flownex.web.accounts.sessions import identity_of
 from flownex.web.visits import Visit, member_page
 from tenants import providers
 from tenants.invitations import is_in_use, open_invitations

@@ -13,7 +13,7 @@ from flownex.web.administration.records import RECENT_TASKS, Record, profile_rec
 from flownex.web.amounts import meters
 from flownex.web.plans.playbooks import playbooks_panel
 from flownex.web.visits import Visit, admin_page
-from graphs.budgets import Amount, spent_this_month, tenant_limits
+from graphs.limits.budgets import Amount, spent_this_month, tenant_limits
 from graphs.models import Budget, Price, TaskNode
 from tenants.secrets import has_secret
 

@@ -14,9 +14,9 @@ from flownex.audit_export import download
 from flownex.web.event_names import NAMES
 from flownex.web.visits import Visit, admin_page
 from graphs.access import visible_tasks
-from graphs.auditing import CURSOR, Found, Row, Search, find, last_check, verify_chains
-from graphs.deleting import delete_task
+from graphs.history.auditing import CURSOR, Found, Row, Search, find, last_check, verify_chains
 from graphs.models import ProjectTask, SavedPlaybook, TaskGraph
+from graphs.removal.deleting import delete_task
 from graphs.states import TASK_ACTIVE, NodeStatus, TaskStatus
 from tenants.refusal import Refusal
 

@@ -10,7 +10,7 @@ from django.utils.translation import ngettext
 from flownex.web.amounts import CapsForm, MoneyField, meters
 from flownex.web.visits import Visit, admin_page
 from graphs import control
-from graphs.budgets import set_price, set_tenant_limits, spent_this_month, tenant_limits
+from graphs.limits.budgets import set_price, set_tenant_limits, spent_this_month, tenant_limits
 from graphs.models import Budget, Price
 from knowledge.storable import storable
 

@@ -8,9 +8,9 @@ from django.utils.translation import gettext_lazy as _
 
 from flownex.web.administration.review import rules_form
 from flownex.web.visits import Visit, admin_page
-from graphs.arbitration import track_records
 from graphs.models import TaskGraph
 from graphs.preferences import set_weak_claims, weak_claims_setting
+from graphs.review.arbitration import track_records
 
 
 class WeakClaimsForm(forms.Form):

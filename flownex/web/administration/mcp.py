@@ -13,7 +13,7 @@ from agents.mcp import servers as actions
 from agents.mcp.models import PREFIX, McpServer
 from agents.models import ToolGrant
 from agents.sandbox.grants import OUTSIDE_ROLES
-from flownex.web.browsing import telling_refusals
+from flownex.web.files.browsing import telling_refusals
 from flownex.web.visits import Visit, admin_page
 from tenants.refusal import Refusal
 from tenants.secrets import has_secret

@@ -12,8 +12,8 @@ from django.utils.translation import gettext_lazy as _
 from flownex.web.accounts.invitations import deliver
 from flownex.web.accounts.mail import public_url
 from flownex.web.accounts.own import has_two_factor
+from flownex.web.accounts.setup import issue_password_link, reset_two_factor
 from flownex.web.administration.lists import Listing
-from flownex.web.setup import issue_password_link, reset_two_factor
 from flownex.web.visits import Visit, admin_page
 from graphs.tenancy import dismiss_member, unfinished_tasks
 from tenants import invitations

@@ -31,10 +31,10 @@ from flownex.web.administration.grant_wording import (
     describe,
     purpose_of,
 )
-from flownex.web.selection import Address, read_filter
+from flownex.web.task.selection import Address, read_filter
 from flownex.web.visits import Visit, admin_page
 from graphs.access import visible_tasks
-from graphs.explaining import INPUT_FOLDER, OWN_FOLDER, explain_call
+from graphs.limits.explaining import INPUT_FOLDER, OWN_FOLDER, explain_call
 from graphs.models import TaskNode
 from tenants.models import Member
 from tenants.refusal import Refusal

@@ -24,8 +24,8 @@ from django.views.decorators.http import require_http_methods
 from audit import log
 from flownex.operations.tenant_data import delete_tenant, export_tenant
 from flownex.web.accounts.invitations import deliver
+from flownex.web.accounts.sessions import is_operator
 from flownex.web.administration.lists import Listing
-from flownex.web.sessions import is_operator
 from graphs.models import TaskGraph
 from graphs.tenancy import restore_tenant, suspend_tenant
 from tenants.invitations import invite

@@ -10,15 +10,15 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from flownex.web.actions import steering
 from flownex.web.plans.node_form import OWN_POLICY, POLICIES, NodeForm, policy_name
+from flownex.web.task.actions import steering
 from flownex.web.visits import Visit, member_page
 from graphs.access import manages_task
 from graphs.models import PendingPlan, TaskGraph, TaskNode
 from graphs.plans import actions
 from graphs.plans.edits import Edit
+from graphs.plans.procedures import procedure_nodes
 from graphs.plans.shape import EditablePlan, PlannedNode, plan_of
-from graphs.procedures import procedure_nodes
 from tenants.refusal import Refusal
 
 

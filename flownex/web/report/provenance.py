@@ -5,13 +5,13 @@ from uuid import UUID
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from flownex.web.selection import read_selection
+from flownex.web.task.selection import read_selection
 from flownex.web.visits import Visit, member_page
 from graphs.exports.storing import report_of
+from graphs.history.provenance import provenance_of
+from graphs.history.trail import trail_of
 from graphs.models import Approval, Feedback, Sentence, Source, TaskNode, Verdict
 from graphs.models.claims import Method
-from graphs.provenance import provenance_of
-from graphs.trail import trail_of
 from tenants.refusal import Refusal
 from tenants.signing import signing_fingerprint
 

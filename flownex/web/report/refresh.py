@@ -10,13 +10,13 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from flownex.web.actions import steering
+from flownex.web.task.actions import steering
 from flownex.web.visits import Visit, member_page
-from graphs import refresh as living
 from graphs.access import manages_document
-from graphs.impact import impact_of
 from graphs.models import TaskGraph
-from graphs.staleness import stale_claims, unfinished_versions, unreadable_versions
+from graphs.repair import refresh as living
+from graphs.repair.impact import impact_of
+from graphs.repair.staleness import stale_claims, unfinished_versions, unreadable_versions
 from tenants.refusal import Refusal
 
 

@@ -2,8 +2,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from graphs.foreground import run_in_foreground
 from graphs.models import TaskGraph
+from graphs.workers.foreground import run_in_foreground
 from tenants.keys import create_api_key
 from tenants.scope import tenant_scope
 from tests.support.product import GOAL, documents, product

@@ -1,6 +1,6 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from graphs.staleness import compare_new_versions
+from graphs.repair.staleness import compare_new_versions
 from knowledge.ingest import read_version
 from knowledge.models import Document, DocumentVersion
 from tenants.scope import tenant_scope

@@ -6,7 +6,7 @@ from django.test import Client
 from graphs.preferences import set_review_rules
 from tenants.keys import create_api_key
 from tenants.members import add_member
-from tests.graphs.test_gate import CRANES, STEEL, doubting, researching
+from tests.graphs.claims.test_gate import CRANES, STEEL, doubting, researching
 from tests.support.reviewing import current, held
 from tests.support.tasks import finish, node, start
 

@@ -19,7 +19,7 @@ from flownex.operations.named_blobs import stored_blobs
 from flownex.operations.restore import restore
 from flownex.operations.upgrade import prepare_database
 from graphs.models import TaskGraph
-from graphs.worker import Worker
+from graphs.workers.worker import Worker
 from tenants.models import Tenant
 from tenants.refusal import Refusal
 from tenants.scope import across_tenants

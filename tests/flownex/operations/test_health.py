@@ -7,9 +7,9 @@ from prometheus_client.parser import text_string_to_metric_families
 from agents.models import Profile
 from flownex.operations import health
 from flownex.operations.doctor import examine
-from graphs import roster
 from graphs.control import cancel_task
 from graphs.models import HelpRequest, TaskGraph, TaskNode
+from graphs.workers import roster
 from tenants.members import ensure_tenant
 from tenants.scope import tenant_scope
 from tests.support.tasks import finish, start

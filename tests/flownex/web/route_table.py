@@ -15,7 +15,7 @@ from django.urls import URLResolver, get_resolver
 from agents.mcp.models import McpServer
 from agents.models import ModelEndpoint, Skill
 from flownex.api import api
-from flownex.web import sockets
+from flownex.web.live import sockets
 from graphs.models import OutsideCall, SavedPlaybook, Standard
 from tenants.models import ApiKey, Invitation, Member
 from tests.support.projects import project_of

@@ -1,7 +1,7 @@
 """Store tasks that wait for a person. Needs a tenant in scope."""
 
 from graphs.changes import changing
-from graphs.inbox import ask_for_help
+from graphs.inbox.help import ask_for_help
 from graphs.models import HelpRequest
 from tests.graphs.reports.stored import store_node, store_task
 

@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from flownex.web.setup import create_first_admin, first_admin_link, password_link
+from flownex.web.accounts.setup import create_first_admin, first_admin_link, password_link
 from tenants.members import add_member, ensure_tenant, memberships
 from tenants.models import User
 from tenants.refusal import Refusal

@@ -1,10 +1,10 @@
 """A report's Markdown says how it stands wherever it can be fetched, not only as an export."""
 
 from agfs import spaces
-from graphs.arbitration import Choice, decide
+from graphs.review.arbitration import Choice, decide
 from tenants.keys import create_api_key
 from tenants.members import add_member
-from tests.graphs.test_projects import ann, bob, project, seen_by, start_in  # noqa: F401
+from tests.graphs.files.test_projects import ann, bob, project, seen_by, start_in  # noqa: F401
 from tests.support.tasks import finish, node
 
 DRAFT = "Draft: this version has not been approved."

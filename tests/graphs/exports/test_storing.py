@@ -5,7 +5,7 @@ from agfs.blobs import stored_digests
 from agfs.models import FileVersion
 from graphs.exports import storing
 from graphs.exports.storing import export_report
-from graphs.purging import purge_document
+from graphs.removal.purging import purge_document
 from knowledge.models import Document
 from tenants.members import add_member
 

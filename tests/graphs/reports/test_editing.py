@@ -1,15 +1,15 @@
 import pytest
 
-from graphs.arbitration import decide_claim
 from graphs.control import retry_node
 from graphs.models import Sentence
 from graphs.reports.comparison import compare
 from graphs.reports.editing import Faults, Overtaken, edit_report
 from graphs.reports.wanted import Wanted, as_wanted
+from graphs.review.arbitration import decide_claim
 from knowledge.access import NotAllowed
 from tenants.members import add_member
-from tests.graphs.test_gate import doubting, markdown
-from tests.graphs.test_repair import claim
+from tests.graphs.claims.test_gate import doubting, markdown
+from tests.graphs.repair.test_repair import claim
 from tests.support import branches
 from tests.support.tasks import finish, node, report_text, start
 

@@ -9,7 +9,7 @@ import pytest
 from django.db import OperationalError
 from django.test import Client
 
-from flownex.web.passes import Pass, still_valid
+from flownex.web.live.passes import Pass, still_valid
 from tenants.members import add_member
 from tenants.models import Identity, Provider, User
 from tenants.scope import across_tenants

@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from flownex.web.setup import password_link
+from flownex.web.accounts.setup import password_link
 from tenants.models import User
 from tests.flownex.web.accounts.steps import (
     NEW_PASSWORD,

@@ -1,0 +1,1 @@
+"""The pages of projects, and the browser of a space's files."""

@@ -1,0 +1,1 @@
+"""The socket that keeps an open page current."""

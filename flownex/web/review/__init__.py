@@ -1,0 +1,1 @@
+"""The reviewer's pages: the Inbox, and decisions."""

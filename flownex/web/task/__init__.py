@@ -1,0 +1,1 @@
+"""One task's page: its tabs, inspectors and actions."""

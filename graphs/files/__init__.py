@@ -1,0 +1,1 @@
+"""A task's files, and the projects that keep them."""

@@ -1,0 +1,1 @@
+"""What a task may spend, and what its nodes may touch."""

@@ -1,0 +1,1 @@
+"""Delete tasks, documents and what nobody uses."""

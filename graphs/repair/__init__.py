@@ -1,0 +1,1 @@
+"""Invalidate what rests on a change, and redo only that."""

@@ -1,0 +1,1 @@
+"""The processes and threads that take ready nodes, and keep their leases."""
