@@ -1,6 +1,6 @@
 """The evidence bundle: a zip whose signed manifest holds the digest of every other file.
 
-Checking one takes no database and no settings. `docs/evidence.md` gives the format.
+Checking one takes no database and no settings. `docs/reference/evidence.md` gives the format.
 """
 
 import hashlib

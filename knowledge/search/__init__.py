@@ -1,4 +1,4 @@
-"""Find the passages that answer a query. `docs/search.md` explains the method."""
+"""Find the passages that answer a query. `docs/reference/search.md` explains the method."""
 
 from knowledge.search.choice import Hit
 from knowledge.search.meaning import embed_pending
