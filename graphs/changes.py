@@ -21,6 +21,7 @@ from graphs.review.approvals import writer_to_hold
 from graphs.states import (
     NODE_LEASED,
     NODE_MOVES,
+    NODE_STUCK,
     TASK_ACTIVE,
     TASK_ENDED,
     TASK_MOVES,
@@ -162,8 +163,8 @@ class Change:
         if status != TaskStatus.FAILED:
             self.move_task(status)
             return
-        failed = TaskNode.objects.filter(task=task, status=NodeStatus.FAILED).earliest("position")
-        problem = f"{failed.title}: {failed.problem}"
+        stuck = TaskNode.objects.filter(task=task, status__in=NODE_STUCK).earliest("position")
+        problem = f"{stuck.title}: {stuck.problem}"
         if HelpRequest.objects.filter(task=task, closed_at=None).exists():
             self.move_task(TaskStatus.PAUSED, problem=problem, reason=PauseReason.PERSON)
         else:

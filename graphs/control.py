@@ -13,7 +13,7 @@ from graphs.models import Attempt, Budget, TaskGraph, TaskNode
 from graphs.repair.impact import DELIVERED
 from graphs.repair.invalidation import close_requests, dependents_of, leave_out, redo
 from graphs.scheduler import release
-from graphs.states import NodeStatus, PauseReason, TaskStatus
+from graphs.states import NODE_STUCK, NodeStatus, PauseReason, TaskStatus
 from graphs.tasks import actor_name, reserve
 from knowledge.storable import storable
 from tenants.models import User
@@ -49,11 +49,14 @@ def resume_task(
             raise Refusal(_("The task is complete, so there is nothing to resume."))
         if change.task.pause_reason == PauseReason.PLAN:
             raise Refusal(_("The task waits for its plan to be started. Open the plan, and start it."))
+        stopped = TaskNode.objects.filter(task=task, status__in=[NodeStatus.FAILED, NodeStatus.CANCELLED])
+        if change.task.pause_reason == PauseReason.PERSON and not stopped.exists():
+            raise Refusal(_("The task waits for a decision on a tool call. Decide it in the Inbox."))
         caps = limits.model_dump(exclude_unset=True) if limits else {}
         change.record("task_resumed", change.task.status, agent=actor_name(actor), data=caps)
         reserve(change, reserved)
         change.set(outages=0, **caps)
-        for node in TaskNode.objects.filter(task=task, status__in=[NodeStatus.FAILED, NodeStatus.CANCELLED]):
+        for node in stopped:
             close_requests(change, node, by=actor)
             change.move_node(node, NodeStatus.STALE, agent=actor_name(actor), failures={}, rework_rounds=0)
         release(change)
@@ -163,7 +166,7 @@ def _checked(reason: str) -> str:
 def _why_no_retry(task: TaskGraph, node: TaskNode) -> str:
     if task.status == TaskStatus.CANCELLED:
         return _("The task is cancelled. Resume it first.")
-    if node.status not in (NodeStatus.FAILED, NodeStatus.SKIPPED, *DELIVERED):
+    if node.status not in (*NODE_STUCK, NodeStatus.SKIPPED, *DELIVERED):
         return _("Only a node that has finished, failed or been skipped can be retried.")
     if node.role == TaskNode.Role.PLANNER and task.planned:
         return _("The plan is already in use. Start a new task to plan again.")
@@ -179,7 +182,7 @@ def _why_no_roll_back(task: TaskGraph, node: TaskNode) -> str:
 def _why_no_skip(task: TaskGraph, node: TaskNode) -> str:
     if task.status == TaskStatus.CANCELLED:
         return _("The task is cancelled. Resume it first.")
-    if node.status != NodeStatus.FAILED:
+    if node.status not in NODE_STUCK:
         return _("Only a failed node can be skipped.")
     return _("The task cannot do without this node. Retry it, or cancel the task.") if node.critical else ""
 

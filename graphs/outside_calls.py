@@ -32,10 +32,6 @@ def answers_given(task: TaskGraph) -> list[UUID]:
     return list(answers.values_list("version_id", flat=True)) if task.engine == TaskGraph.Engine.MODEL else []
 
 
-def waiting_calls(task: TaskGraph) -> QuerySet[OutsideCall]:
-    return OutsideCall.objects.filter(request__task=task, request__closed_at=None)
-
-
 def keep_answer(change: Change, node: TaskNode, step: Step, answer: JsonValue) -> None:
     """In the transaction that stores a tool's step."""
     if not (step.name.startswith(PREFIX) and isinstance(answer, dict)):
@@ -152,6 +148,6 @@ def _hold(change: Change, node: TaskNode, row: OutsideCall, kind: str, cause: st
     else:
         problem = f"It is not known whether its call to {row.tool} took effect. {cause}"
     end_attempt(change, node, Attempt.Ending.SUSPENDED, problem)
-    change.move_node(node, NodeStatus.FAILED, problem=problem)
+    change.move_node(node, NodeStatus.AWAITING_DECISION, problem=problem)
     ask_for_help(change, node=node, kind=kind, problem=problem)
     _calls(node).filter(pk=row.pk).update(request=HelpRequest.objects.get(node=node, closed_at=None))

@@ -24,6 +24,7 @@ class NodeStatus(models.TextChoices):
     RUNNING = "running", _("Running")
     VERIFYING = "verifying", _("Verifying")
     AWAITING_REVIEW = "awaiting_review", _("Awaiting review")
+    AWAITING_DECISION = "awaiting_decision", _("Needs a decision")  # on a call to an outside tool
     COMPLETED = "completed", _("Completed")
     FAILED = "failed", _("Failed")
     SKIPPED = "skipped", _("Skipped")
@@ -62,7 +63,8 @@ TASK_MOVES: dict[str, set[TaskStatus]] = {
 NODE_LEASED = frozenset({N.RUNNING, N.VERIFYING})
 NODE_WAITING = frozenset({N.PENDING, N.STALE})
 NODE_DONE = frozenset({N.COMPLETED, N.SKIPPED})
-_ATTEMPT_ENDS = {N.READY, N.FAILED, N.SKIPPED, N.STALE, N.CANCELLED}
+NODE_STUCK = frozenset({N.FAILED, N.AWAITING_DECISION})
+_ATTEMPT_ENDS = {N.READY, *NODE_STUCK, N.SKIPPED, N.STALE, N.CANCELLED}
 
 NODE_MOVES: dict[str, set[NodeStatus]] = {
     N.PENDING: {N.READY, N.SKIPPED, N.FAILED, N.CANCELLED},
@@ -72,6 +74,7 @@ NODE_MOVES: dict[str, set[NodeStatus]] = {
     N.VERIFYING: {N.COMPLETED, N.AWAITING_REVIEW, *_ATTEMPT_ENDS},
     N.AWAITING_REVIEW: {N.COMPLETED, N.STALE, N.CANCELLED},
     N.COMPLETED: {N.STALE, N.AWAITING_REVIEW},  # the Synthesizer, once its report has been checked
+    N.AWAITING_DECISION: {N.STALE, N.SKIPPED, N.CANCELLED},
     N.FAILED: {N.STALE, N.SKIPPED, N.CANCELLED},
     N.SKIPPED: {N.STALE},
     N.STALE: {N.READY, N.SKIPPED, N.FAILED, N.CANCELLED},

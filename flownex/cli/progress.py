@@ -18,6 +18,7 @@ from graphs.states import NODE_DONE, NODE_LEASED, NodeStatus, TaskStatus
 _MARKS: dict[str, Text] = {
     NodeStatus.COMPLETED: Text("✓", "green"),
     NodeStatus.FAILED: Text("✗", "red"),
+    NodeStatus.AWAITING_DECISION: Text("?", "yellow"),
     NodeStatus.SKIPPED: Text("–", "yellow"),
 }
 _WORTH_A_LINE = {NodeStatus.RUNNING, *_MARKS}

@@ -1,9 +1,7 @@
 """Tags and filters that every template may use."""
 
 import json
-from collections.abc import Collection
 from datetime import datetime
-from uuid import UUID
 
 from django import template
 from django.utils import timezone
@@ -30,7 +28,7 @@ _LOOKS = {
     ("spinner", "busy"): ("dispatched", "running", "verifying", "decomposed", "planning", "reading"),
     ("cross", "bad"): ("failed", "rejected"),
     ("alert", "warn"): ("weak", "unread", "awaiting_review", "interrupted"),
-    ("pause", "warn"): ("paused", "suspended"),
+    ("pause", "warn"): ("paused", "suspended", "awaiting_decision"),
     ("stop", "quiet"): ("cancelled", "skipped", "not_checkable"),
     ("redo", "quiet"): ("stale",),
 }
@@ -49,8 +47,8 @@ def status(value: str, word: str) -> str:
 
 
 @register.simple_tag
-def graph(drawing: Drawing, at: Selection, language: str, asking: Collection[UUID] = ()) -> str:
-    edges, boxes = graph_markup.edges(drawing, at), graph_markup.boxes(drawing, at, language, status, asking)
+def graph(drawing: Drawing, at: Selection, language: str) -> str:
+    edges, boxes = graph_markup.edges(drawing, at), graph_markup.boxes(drawing, at, language, status)
     return SafeString(f'<g aria-hidden="true">{edges}</g>{boxes}')
 
 

@@ -19,6 +19,7 @@ _KINDS: dict[str, Kind] = {
     NodeStatus.RUNNING: "work",
     NodeStatus.VERIFYING: "work",
     NodeStatus.AWAITING_REVIEW: "review",
+    NodeStatus.AWAITING_DECISION: "review",
     NodeStatus.FAILED: "review",  # it waits for a person's help
 }
 _MOVES = ("node_status", "dispatch", "worker_start", "worker_output", "verification_pass")

@@ -1123,6 +1123,7 @@ class Migration(migrations.Migration):
                             ("running", "Running"),
                             ("verifying", "Verifying"),
                             ("awaiting_review", "Awaiting review"),
+                            ("awaiting_decision", "Needs a decision"),
                             ("completed", "Completed"),
                             ("failed", "Failed"),
                             ("skipped", "Skipped"),

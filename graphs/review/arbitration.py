@@ -151,12 +151,16 @@ def _carry_out(change: Change, member: Member, cases: list[_Case]) -> None:
 
 
 def _decide_claims(change: Change, claims: list[tuple[Claim, _Case]], person: User) -> set[UUID]:
-    """Premises first, so that a batch can approve a claim together with those that it rests on."""
+    """Edits first, so that a twin's rejection is of the old words alone.
+
+    Then premises first, so that a batch can approve a claim together with those that it rests on.
+    """
     changed: set[UUID] = set()
-    for claim, case in sorted(claims, key=lambda pair: (pair[0].node.position, pair[0].position)):
+    named = {claim.pk for claim, _case in claims}
+    for claim, case in sorted(claims, key=lambda p: (not p[1].ruling, p[0].node.position, p[0].position)):
         with case.tried():
             if case.ruling:
-                changed |= replace_claim(change, claim, case.choice, case.ruling, person=person)
+                changed |= replace_claim(change, claim, case.choice, case.ruling, person=person, named=named)
             else:
                 changed |= rule_on(change, claim, case.choice, person=person)
     return changed

@@ -49,12 +49,15 @@ def verify_edit(claim: Claim, choice: Choice, *, person: User) -> Ruling:
     return Ruling("verified", "person", choice.reason or "A reviewer decided so.", 1)
 
 
-def replace_claim(change: Change, old: Claim, choice: Choice, ruling: Ruling, *, person: User) -> set[UUID]:
-    """With its twins: parallel nodes may have said the same on the same grounds. Returns their nodes."""
-    same = list(Claim.objects.filter(task=old.task_id, text=old.text, verdict=old.verdict, current=True))
-    if old not in same:
-        raise Refusal(_("Another decision in this batch has already changed this claim."))
-    twins = [claim for claim in same if _grounds(claim) == _grounds(old)]
+def replace_claim(
+    change: Change, old: Claim, choice: Choice, ruling: Ruling, *, person: User, named: set[UUID]
+) -> set[UUID]:
+    """With its twins: parallel nodes may have said the same on the same grounds. Returns their nodes.
+
+    A twin that the batch has `named` gets its own decision instead.
+    """
+    same = Claim.objects.filter(task=old.task_id, text=old.text, verdict=old.verdict, current=True)
+    twins = [claim for claim in same.exclude(pk__in=named - {old.pk}) if _grounds(claim) == _grounds(old)]
     for twin in twins:
         _replace(change, twin, choice, ruling, person=person)
     return {twin.node_id for twin in twins}

@@ -11,7 +11,7 @@ from django.db.models.functions import Now
 from graphs.control import cancel_task, skip_node
 from graphs.models import TaskGraph, TaskNode
 from graphs.scheduler import queue
-from graphs.states import NodeStatus, PauseReason, TaskStatus
+from graphs.states import NODE_STUCK, PauseReason, TaskStatus
 from graphs.workers.worker import Worker
 from tenants.refusal import Refusal
 
@@ -56,7 +56,7 @@ def _stopped(task: TaskGraph) -> bool:
 def _skip_what_needs_a_person(task: TaskGraph) -> bool:
     if task.pause_reason != PauseReason.PERSON:
         return False
-    nodes = list(TaskNode.objects.filter(task=task, status=NodeStatus.FAILED, critical=False))
+    nodes = list(TaskNode.objects.filter(task=task, status__in=NODE_STUCK, critical=False))
     for node in nodes:
         with suppress(Refusal):  # someone may have dealt with it in the browser
             skip_node(node=node, actor=None)

@@ -6,7 +6,7 @@ from agents.mcp import client
 from agents.mcp.models import McpTool
 from agents.mcp.servers import refresh_tools, register_server, set_tool
 from graphs.changes import changing
-from graphs.control import retry_node
+from graphs.control import resume_task, retry_node
 from graphs.models import HelpRequest, OutsideCall, Step, TaskNode
 from graphs.recovery import recover_lost_lease
 from graphs.removal.purging import purge_document
@@ -132,6 +132,9 @@ def test_each_call_waits_for_its_own_approval_and_holds_no_worker(server, admin,
     calling(model, SEND, ("send_note", {"text": "Second."}))
     task = finish(create_task(creator=analyst.user, goal=GOAL, sources=upload({"notes.md": NOTES})))
     assert (task.pause_reason, server.sent, node(task, "facts").lease_until) == ("person", [], None)
+    assert statuses(task)["facts"] == "awaiting_decision"
+    with pytest.raises(Refusal, match="Decide it in the Inbox"):
+        resume_task(task=task, actor=analyst.user)
 
     with pytest.raises(NotAllowed):
         decide(analyst, True)

@@ -1,11 +1,8 @@
 """A drawing's edges and boxes as markup. A template's loop is too slow for 500 nodes."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from html import escape
 from urllib.parse import quote_plus
-from uuid import UUID
-
-from django.utils.translation import gettext as _
 
 from flownex.web.task.drawing import HEIGHT, WIDTH, Drawing
 from flownex.web.task.selection import Selection
@@ -21,23 +18,16 @@ def edges(drawing: Drawing, at: Selection) -> str:
     )
 
 
-def boxes(
-    drawing: Drawing, at: Selection, language: str, badge: Callable[[str, str], str], asking: Collection[UUID]
-) -> str:
-    """`badge` gives the markup of a status and its word. The nodes in `asking` have a call that waits."""
-
-    def shown(node: TaskNode) -> str:
-        return "paused" if node.status == NodeStatus.FAILED and node.pk in asking else node.status
-
-    words = {**dict(NodeStatus.choices), "paused": _("Needs a decision")}
+def boxes(drawing: Drawing, at: Selection, language: str, badge: Callable[[str, str], str]) -> str:
+    """`badge` gives the markup of a status and its word."""
     feet = {
-        (status, role): f"{badge(status, str(words[status]))}"
+        (status, role): f"{badge(status, str(NodeStatus(status).label))}"
         f'<span class="clip">{escape(str(TaskNode.Role(role).label))}</span>'
-        for status, role in {(shown(box.node), box.node.role) for box in drawing.boxes}
+        for status, role in {(box.node.status, box.node.role) for box in drawing.boxes}
     }
     link, parts = escape(at.inspect()), []
     for box in drawing.boxes:
-        node, status, title = box.node, shown(box.node), escape(box.node.title)
+        node, status, title = box.node, box.node.status, escape(box.node.title)
         current = ' aria-current="true"' * (at.node == node.key)
         parts.append(
             f'<foreignObject id="node-{escape(node.key)}" x="{box.x}" y="{box.y}" width="{WIDTH}" '

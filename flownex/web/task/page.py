@@ -19,9 +19,8 @@ from flownex.web.task.timeline_tab import timeline_tab
 from flownex.web.tasks.new_task import playbook_title
 from flownex.web.visits import Visit, member_page
 from graphs.models import Claim, TaskGraph, TaskNode
-from graphs.outside_calls import waiting_calls
 from graphs.review.approvals import approvers_of
-from graphs.states import NODE_DONE, NodeStatus, TaskStatus
+from graphs.states import NODE_DONE, NodeStatus, PauseReason, TaskStatus
 from graphs.workers.roster import why_unserved
 
 _TAB_CONTEXTS = {
@@ -57,8 +56,7 @@ def task_context(tenant: str, task: TaskGraph, at: Selection) -> dict[str, objec
     claims = Claim.objects.filter(task=task, current=True).values_list("verdict").annotate(count=Count("*"))
     held = [node for node in nodes if node.status == NodeStatus.AWAITING_REVIEW and not task.ended]
     failed = [node for node in nodes if node.status == NodeStatus.FAILED]
-    # To the scheduler these have failed, so that they hold no worker.
-    asking = set(waiting_calls(task).values_list("node", flat=True)) if failed else set()
+    asking = [node for node in nodes if node.status == NodeStatus.AWAITING_DECISION]
     verdicts = Counter(dict(claims))
     return {
         "tenant": tenant,
@@ -71,13 +69,13 @@ def task_context(tenant: str, task: TaskGraph, at: Selection) -> dict[str, objec
         "verdicts": verdicts,
         "claim_count": verdicts.total(),
         "failed": failed,
-        "calls_wait": failed and len(asking) == len(failed),
         "asking": asking,
         "held": held,
         "no_approver": held and not approvers_of(task),
         "retrying": [node for node in nodes if node.status == NodeStatus.READY and node.problem],
         "unserved": why_unserved(task),
         "meters": task_meters(task),
+        "only_asking": task.pause_reason == PauseReason.PERSON and not failed,
         "resumable": task.status in (TaskStatus.PAUSED, TaskStatus.FAILED, TaskStatus.CANCELLED),
         **_TAB_CONTEXTS[at.tab](task, at),
         **_inspector(task, at),

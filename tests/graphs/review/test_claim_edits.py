@@ -4,7 +4,8 @@ import pytest
 
 from graphs.control import retry_node
 from graphs.models import Claim, TaskGraph
-from graphs.review.arbitration import waiting_claims
+from graphs.review.arbitration import decide_all, waiting_claims
+from graphs.review.choices import Choice
 from graphs.review.claim_decisions import claim_stamp
 from graphs.review.claim_edits import Doubted
 from tenants.refusal import Refusal
@@ -92,6 +93,22 @@ def test_queries_formulas_and_premises_are_checked_again_too(model, rita):
         with pytest.raises(Refusal, match="did not pass"):
             edit(rita, current(old), wrong, overrule=True)
         edit(rita, current(old), right)
+
+
+@pytest.mark.parametrize("edited", [0, 1])
+def test_a_batch_may_edit_a_claim_and_reject_its_twin(model, rita, edited):
+    model.script["researcher"] = lambda asked: {"claims": [quoting(asked, STEEL, STEEL)]}
+    task = finish(start())
+    twins = list(Claim.objects.filter(text=STEEL).order_by("node__position"))
+    kept, refused = twins[edited], twins[1 - edited]
+    choices = [Choice(subject=kept, decision="edit", text=BETTER), Choice(subject=refused, decision="reject")]
+    assert decide_all(member=rita, choices=choices) == [None, None]
+    standing = Claim.objects.filter(text__in=[STEEL, BETTER], current=True)
+    assert set(standing.values_list("ref", "text", "verdict")) == {
+        (kept.ref, BETTER, "verified"),
+        (refused.ref, STEEL, "rejected"),
+    }
+    assert (BETTER in report_text(finish(task)), STEEL in report_text(task)) == (True, False)
 
 
 def test_of_two_edits_the_second_is_told(task, rita, raj):

@@ -8,7 +8,7 @@ from agents.models import Skill, ToolGrant
 from audit import log
 from graphs.changes import changing
 from graphs.inbox.help import ask_for_help
-from graphs.models import HelpRequest, OutsideCall
+from graphs.models import HelpRequest, OutsideCall, TaskGraph
 from tenants.keys import create_api_key
 from tenants.models import Secret
 from tests.flownex.web.visiting import HOSTILE, signed_in
@@ -88,6 +88,8 @@ def test_a_wrong_key_or_address_is_named_and_the_key_never_follows_an_address(
 def test_a_call_is_decided_in_the_inbox_or_through_the_api(
     case, scoped, analyst, teammate, client, kind, state
 ):
+    case.task.nodes.filter(pk=case.failed.pk).update(status="awaiting_decision")
+    TaskGraph.objects.filter(pk=case.task.pk).update(status="paused", pause_reason="person")
     with changing(case.task.pk) as change:
         ask_for_help(change, node=case.failed, kind=kind, problem="It waits.")
     arguments, request = f'{{"text": "{HOSTILE.replace(chr(34), "")}"}}', HelpRequest.objects.get()
@@ -102,6 +104,7 @@ def test_a_call_is_decided_in_the_inbox_or_through_the_api(
     ] == [False, True]
     graph = analyst.get(f"{case.url}?tab=graph").text
     assert "Decide in the Inbox" in graph and "Needs a decision" in graph and "is-failed" not in graph
+    assert 'id="resume"' not in graph
 
     reviewer.post(f"{case.url}calls/{call.pk}/", {"decision": "approve"})
     client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {create_api_key(member=teammate)}"
