@@ -33,7 +33,7 @@ class _Ready(Message):
 
 def tidy_address(typed: str) -> str:
     """Providers' manuals often give the address of the call, and not its base."""
-    from agents.addresses import check_address  # httpx2 is slow to import
+    from tenants.outbound.network import check_address  # httpx2 is slow to import
 
     address = check_address(typed)
     if "?" in address or "#" in address:

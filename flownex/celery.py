@@ -12,11 +12,19 @@ logger = logging.getLogger(__name__)
 
 WAKE = "flownex.wake"  # `flownex worker` gives this task its body
 
+
+def _verifying(url: str) -> str:
+    """Unlike redis-py, Celery believes any certificate unless it is told otherwise."""
+    if not url.startswith("rediss:") or "ssl_cert_reqs=" in url:
+        return url
+    return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"
+
+
 app = Celery("flownex", set_as_current=False, fixups=[])
 app.conf.update(
     # Plain `broker_url` would give way to another program's CELERY_BROKER_URL.
-    broker_read_url=settings.REDIS_URL,
-    broker_write_url=settings.REDIS_URL,
+    broker_read_url=_verifying(settings.REDIS_URL),
+    broker_write_url=_verifying(settings.REDIS_URL),
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     task_default_queue="flownex",

@@ -10,7 +10,6 @@ import httpx2
 import openai
 from django.conf import settings
 
-from agents.addresses import PrivateAddress, TooLarge, guarded_async_client, tls
 from agents.failures import Failure, ModelDown, ModelRefused, TimedOut
 from agents.journal import Usage
 from agents.llm.completion import Completion, Connection, Request
@@ -18,6 +17,8 @@ from agents.llm.dialects import THINK_LESS, Dialect, memory_of
 from agents.llm.errors import cause_of, complaint_of, overflow_of, place
 from agents.llm.fitting import size_of
 from agents.llm.responses import Response, gather, read_response
+from tenants.outbound.clients import async_http_client
+from tenants.outbound.errors import NoConnection, TooLarge
 
 CHECK_SECONDS = 0.2
 # A longer wait, or one more, pauses the task, which frees the thread.
@@ -72,8 +73,8 @@ def _exchange(
     except (openai.APIConnectionError, httpx2.RequestError, httpx2.InvalidURL) as error:
         if isinstance(cause := error.__cause__ or error, TooLarge):
             raise Failure(f"{place(connection)} sent too much. {cause}") from None
-        if isinstance(error.__cause__, PrivateAddress):
-            raise ModelRefused(str(error.__cause__)) from None
+        if isinstance(cause, NoConnection):
+            raise (ModelRefused if cause.lasting else ModelDown)(str(cause)) from None
         raise ModelDown(f"{place(connection)} cannot be reached.") from None
     except (ValueError, openai.APIError):
         raise ModelDown(f"{place(connection)} answered, but not with a chat completion.") from None
@@ -103,7 +104,7 @@ async def _send(request: Request, connection: Connection, dialect: Dialect) -> R
         api_key=connection.key or "none",  # given none, the library would take the operator's
         max_retries=0,
         timeout=httpx2.Timeout(None, connect=10),
-        http_client=httpx2.AsyncClient(verify=tls()) if operators else guarded_async_client(),
+        http_client=async_http_client(checked=not operators),
     ) as client:
         arguments: dict[str, Any] = {
             "model": request.model,

@@ -10,9 +10,10 @@ import httpx2
 from mcp import Client, MCPError, types
 from mcp.client.streamable_http import streamable_http_client
 
-from agents.addresses import PrivateAddress, guarded_async_client
 from agents.failures import NoAnswer, NotSent
 from knowledge.storable import storable
+from tenants.outbound.clients import async_http_client
+from tenants.outbound.errors import NoConnection
 
 LIST_SECONDS, CALL_SECONDS, CONNECT_SECONDS = 20, 60, 10
 MOST_BYTES = 2_000_000  # of one reply
@@ -133,7 +134,7 @@ class _Visit(Generic[Value]):
             {"Authorization": f"Bearer {self.key}"} if self.key else {}
         )
         timeout = httpx2.Timeout(CONNECT_SECONDS, read=None)
-        async with guarded_async_client(
+        async with async_http_client(
             headers=headers, timeout=timeout, event_hooks={"response": [self._see]}
         ) as http:
             transport = streamable_http_client(self.url, http_client=http, max_sse_event_size=None)
@@ -157,14 +158,14 @@ class _Visit(Generic[Value]):
     def _cause(self, error: BaseException | None, seconds: float) -> str:
         """In our own words: the server's might hold anything, and this goes into the log."""
         errors = list(_leaves(error))
-        if self.unusable or (private := next((e for e in errors if isinstance(e, PrivateAddress)), None)):
-            return self.unusable or str(private)
+        if self.unusable or (named := next((e for e in errors if isinstance(e, NoConnection)), None)):
+            return self.unusable or str(named)
         if self.status in (401, 403):
             return f"The server {'refused the key' if self.key else 'wants a key'} (HTTP {self.status})."
         if error is None:
             return f"The server did not answer within {seconds:g} s."
         if not self.begun and any(isinstance(each, httpx2.TransportError) for each in errors):
-            return "The server cannot be reached. Check its address, and its certificate."
+            return "The server cannot be reached. Check its address."
         if self.begun:
             return (
                 f"The server failed (HTTP {self.status})." if self.status >= 400 else "The server broke off."

@@ -41,7 +41,7 @@ class Listing:
 
 
 def register_server(*, name: str, url: str, key: str, actor: User) -> McpServer:
-    from agents.addresses import check_address
+    from tenants.outbound.network import check_address
 
     name, url, key = "-".join(name.lower().split()), check_address(url), tidy_key(key)
     if not re.fullmatch(r"[\w-]{1,30}", name):
@@ -59,7 +59,7 @@ def register_server(*, name: str, url: str, key: str, actor: User) -> McpServer:
 
 def change_server(*, server: McpServer, url: str, key: str | None, actor: User) -> None:
     """A `key` of None keeps the stored one, and "" is no key. A new address switches every tool off."""
-    from agents.addresses import check_address
+    from tenants.outbound.network import check_address
 
     url, key = check_address(url), key and tidy_key(key)
     moved = url != server.url

@@ -1,24 +1,25 @@
-"""Download one page, in a child process that holds no secrets and is killed at its deadline.
+"""Download one page, in a child process that holds no secret but the proxy's and is killed at its deadline.
 
 Redirects are followed here, one at a time, so that each passes the same checks as the first address.
 """
 
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
-import requests
+import httpx2
 from lxml import etree, html
 from protego import Protego
 from pydantic import Base64Bytes, BaseModel
-from requests_hardened import Config, Manager
-from requests_hardened.ip_filter import InvalidIPAddress
-from urllib3.exceptions import HTTPError
 
 from agents.failures import Denied
 from agents.sandbox.bounds import Bounds
 from agents.web.urls import tidy_url
+from tenants.outbound import errors
+from tenants.outbound.clients import http_client
+from tenants.outbound.network import Network
 from tenants.refusal import Refusal
 
 AGENT = "FlowNex"
@@ -35,13 +36,21 @@ _KINDS = {
 }
 # As browsers read these names.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso-8859-1": "cp1252", "latin1": "cp1252"}
+_CAUSES: dict[type[Exception], str] = {
+    errors.Untrusted: "The site's certificate is not trusted.",
+    errors.BadAuthorities: "SSL_CERT_FILE cannot be read.",
+    errors.UnknownName: "Its name cannot be resolved here, and is not in FLOWNEX_PROXY_HOSTS.",
+    errors.BadProxy: "The outbound proxy's address cannot be read.",
+    errors.ProxyDown: "The outbound proxy cannot be reached.",
+    errors.ProxyRefused: "The outbound proxy did not connect to it.",
+}
 _UNNAMED = ("", "application/octet-stream", "binary/octet-stream", "application/x-download")
 
 
 class Order(BaseModel, frozen=True):
     url: str
     bounds: Bounds
-    private_hosts: tuple[str, ...]
+    network: Network
     megabytes: int
     seconds: float
 
@@ -62,47 +71,36 @@ def download(order: Order) -> Download:
             kind, content = _body(response, order)
     except Denied as denial:
         return Download(denied=str(denial))
-    except InvalidIPAddress:
+    except errors.PrivateAddress:
         return Download(denied="It leads to a private network that is not in FLOWNEX_FETCH_PRIVATE_HOSTS.")
-    except requests.exceptions.SSLError:
-        raise Refusal("The site's certificate is not trusted.") from None
-    except (requests.RequestException, HTTPError):
-        raise Refusal("The site did not answer, or broke off.") from None
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+        raise Refusal(_CAUSES.get(type(error), "The site did not answer, or broke off.")) from None
     links = _links(content, url) if kind == "html" else ()
     return Download.model_construct(url=url, kind=kind, content=content, links=links)
 
 
 @contextmanager
-def _follow(url: str, order: Order, *, polite: bool) -> Iterator[tuple[str, requests.Response]]:
+def _follow(url: str, order: Order, *, polite: bool) -> Iterator[tuple[str, httpx2.Response]]:
     for _ in range(MOST_REDIRECTS + 1):
         order.bounds.check_url(url)
         if polite and not _robots(url, order).can_fetch(url, AGENT):
             raise Refusal("The site's robots.txt forbids it.")
         with _get(url, order) as response:
-            if not response.is_redirect:
+            if not response.has_redirect_location:
                 yield url, response
                 return
-            target = response.headers["Location"].encode("latin-1").decode(errors="replace")
+            target = response.headers["Location"]
         if not (url := _resolve(url, target)):
             raise Refusal("It redirects to something that is no web address.")
     raise Refusal(f"It redirects more than {MOST_REDIRECTS} times.")
 
 
 @contextmanager
-def _get(url: str, order: Order) -> Iterator[requests.Response]:
-    parts = urlsplit(url)
-    listed = not {parts.netloc, parts.hostname}.isdisjoint(host.lower() for host in order.private_hosts)
-    config = Config(
-        ip_filter_enable=not listed,
-        ip_filter_allow_loopback_ips=False,
-        never_redirect=True,
-        default_timeout=None,
-    )
-    request = requests.Request("GET", url, headers=_HEADERS).prepare()
-    # The session's own `send` would read a redirect's whole body, however large.
+def _get(url: str, order: Order) -> Iterator[httpx2.Response]:
+    # `_read` stops sooner than the client's own cap, and can name the limit.
     with (
-        Manager(config).get_session() as session,
-        session.get_adapter(url).send(request, stream=True, timeout=order.seconds) as response,
+        http_client(network=order.network, most_bytes=sys.maxsize, timeout=order.seconds) as client,
+        client.stream("GET", url, headers=_HEADERS) as response,
     ):
         yield response
 
@@ -112,11 +110,11 @@ def _robots(url: str, order: Order) -> Protego:
     with _follow(urljoin(url, "/robots.txt"), order, polite=False) as (_url, response):
         if response.status_code >= 500:
             raise Refusal(f"The site's robots.txt answered with the status {response.status_code}.")
-        rules = _read(response, ROBOTS_BYTES) if response.ok else b""
+        rules = _read(response, ROBOTS_BYTES) if response.is_success else b""
     return Protego.parse(rules.decode("utf-8-sig", errors="replace"))
 
 
-def _body(response: requests.Response, order: Order) -> tuple[str, bytes]:
+def _body(response: httpx2.Response, order: Order) -> tuple[str, bytes]:
     media, _, options = response.headers.get("Content-Type", "").lower().partition(";")
     media = media.strip()
     unsupported = Refusal("It is neither a web page, a PDF nor plain text.")
@@ -146,10 +144,10 @@ def _in_utf8(content: bytes, charset: str) -> bytes:
     return content
 
 
-def _read(response: requests.Response, most: int) -> bytes:
+def _read(response: httpx2.Response, most: int) -> bytes:
     """The count is of unpacked bytes."""
     content = bytearray()
-    for chunk in response.iter_content(65_536):
+    for chunk in response.iter_bytes(65_536):
         content += chunk
         if len(content) >= most:
             break

@@ -78,13 +78,14 @@ def _turn(pages: UUID, url: str) -> Iterator[None]:
 
 
 def _take_snapshot(url: str, pages: UUID, bounds: Bounds, check: Callable[[], None]) -> DocumentVersion:
-    from agents.web.download import Order, download  # requests is slow to import
+    from agents.web.download import Order, download  # httpx2 is slow to import
+    from tenants.outbound.network import current_network
 
     seconds = settings.FLOWNEX_FETCH_SECONDS
     order = Order(
         url=url,
         bounds=bounds,
-        private_hosts=settings.FLOWNEX_FETCH_PRIVATE_HOSTS,
+        network=current_network(settings.FLOWNEX_FETCH_PRIVATE_HOSTS),
         megabytes=settings.FLOWNEX_FETCH_MB,
         seconds=seconds,
     )

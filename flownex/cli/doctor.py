@@ -9,6 +9,7 @@ from flownex.cli import startup
 from flownex.cli.terminal import one_line
 from flownex.operations import health
 from flownex.operations.doctor import Finding, examine, finding_of
+from flownex.operations.surroundings import examine_surroundings
 from tenants.refusal import Refusal
 
 
@@ -29,6 +30,7 @@ def run(arguments: argparse.Namespace) -> None:
 def _findings() -> Iterator[Finding]:
     mode = "Cluster" if settings.FLOWNEX_CLUSTER else "Embedded"
     yield Finding("ok", "mode", f"{mode}, with the data folder {settings.FLOWNEX_HOME}")
+    yield from examine_surroundings()
     try:
         with startup.database(upgrade=False):
             yield from examine()

@@ -8,6 +8,7 @@ from flownex.settings.exports import *
 from flownex.settings.limits import *
 from flownex.settings.models import *
 from flownex.settings.monitoring import *
+from flownex.settings.network import *
 from flownex.settings.pages import *
 from flownex.settings.scripts import *
 from flownex.settings.storage import *

@@ -2,7 +2,7 @@
 
 import os
 
-from flownex.settings.environment import listed, number
+from flownex.settings.environment import number
 
 # Without a name no model is used, whatever keys the environment holds.
 
@@ -15,10 +15,6 @@ FLOWNEX_MODEL_CHUNK = number("FLOWNEX_MODEL_CHUNK", 0)
 FLOWNEX_MODEL_CONCURRENCY = number("FLOWNEX_MODEL_CONCURRENCY", 16)
 OPENAI_BASE_URL = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
 OPENAI_API_KEY = os.environ.get("OPENAI_API_KEY", "")
-
-# Hosts on private networks that a tenant's admin may name as a model, a search engine or another service.
-
-FLOWNEX_PRIVATE_HOSTS = listed("FLOWNEX_PRIVATE_HOSTS")
 
 # Search by meaning. The chat model's key is sent only to the chat model's address.
 

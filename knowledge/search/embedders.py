@@ -62,7 +62,7 @@ def configured_embedder() -> Embedder | None:
 
 
 def _ask_endpoint(model: str, texts: list[str]) -> ArrayLike:
-    from openai import OpenAIError
+    from openai import APIConnectionError, OpenAIError
 
     vectors = []
     with _client() as client:
@@ -71,6 +71,8 @@ def _ask_endpoint(model: str, texts: list[str]) -> ArrayLike:
             try:
                 reply = client.embeddings.create(model=model, input=batch, encoding_format="float")
                 vectors += [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
+            except APIConnectionError as error:
+                raise ValueError(f"{error} {error.__cause__ or ''}") from error
             except (OpenAIError, AttributeError) as error:  # the latter if the reply is some other page
                 raise ValueError(str(error).replace(client.api_key, "…")) from error
     return vectors
@@ -79,8 +81,15 @@ def _ask_endpoint(model: str, texts: list[str]) -> ArrayLike:
 def _client() -> "OpenAI":
     from openai import OpenAI
 
-    key = settings.FLOWNEX_EMBEDDING_KEY or "no-key"  # local servers want none, but the client insists
-    return OpenAI(base_url=settings.FLOWNEX_EMBEDDING_URL, api_key=key, timeout=_SECONDS, max_retries=1)
+    from tenants.outbound.clients import http_client
+
+    return OpenAI(
+        base_url=settings.FLOWNEX_EMBEDDING_URL,
+        api_key=settings.FLOWNEX_EMBEDDING_KEY or "no-key",  # local servers want none, but the client insists
+        timeout=_SECONDS,
+        max_retries=1,
+        http_client=http_client(checked=False, follow_redirects=True),
+    )
 
 
 def _run_locally(model: str, texts: list[str]) -> ArrayLike:

@@ -1,5 +1,6 @@
 """DuckDuckGo's HTML page, read by `ddgs`."""
 
+import os
 import re
 
 from django.conf import settings
@@ -12,9 +13,10 @@ def _search(query: str, connection: Connection) -> list[Hit]:
     from ddgs.exceptions import DDGSException, TimeoutException
 
     region = "cn-zh" if re.search(r"[\u4e00-\u9fff]", query) else "us-en"
+    authorities = os.environ.get("SSL_CERT_FILE") or True
     try:
         # Under any other name for the backend, ddgs sends the query to half a dozen other services.
-        results = DDGS(timeout=settings.FLOWNEX_SEARCH_SECONDS).text(
+        results = DDGS(timeout=settings.FLOWNEX_SEARCH_SECONDS, verify=authorities).text(
             re.sub(r"[!\\]", " ", query), backend="duckduckgo", region=region, max_results=RESULTS
         )
     except TimeoutException:

@@ -43,7 +43,8 @@ def ask(connection: Connection, method: str, *, causes: Mapping[int, str], **req
     """The JSON object that `/search` answers. `causes` words the statuses that are the engine's own."""
     import httpx2
 
-    from agents.addresses import PrivateAddress, TooLarge, guarded_client, tls
+    from tenants.outbound.clients import http_client
+    from tenants.outbound.errors import NoConnection, PrivateAddress, TooLarge
 
     options: dict[str, Any] = {
         "timeout": settings.FLOWNEX_SEARCH_SECONDS,
@@ -51,9 +52,7 @@ def ask(connection: Connection, method: str, *, causes: Mapping[int, str], **req
     }
     url = f"{connection.url.rstrip('/').removesuffix('/search')}/search"
     try:
-        with (
-            guarded_client(**options) if connection.typed else httpx2.Client(verify=tls(), **options) as http
-        ):
+        with http_client(checked=connection.typed, **options) as http:
             response = http.request(method, url, **request)
             wait = response.headers.get("Retry-After", "")
             if response.status_code == 429 and wait.isdecimal() and int(wait) <= LONGEST_WAIT:
@@ -61,6 +60,8 @@ def ask(connection: Connection, method: str, *, causes: Mapping[int, str], **req
                 response = http.request(method, url, **request)
     except PrivateAddress:
         raise EngineFailed("its address is on a private network") from None
+    except NoConnection as error:
+        raise EngineFailed(str(error).removesuffix(".")) from None
     except TooLarge:
         raise EngineFailed("its answer was too large") from None
     except httpx2.TimeoutException:

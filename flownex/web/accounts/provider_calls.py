@@ -5,11 +5,11 @@ from typing import Any
 
 import httpx2
 import requests
-from django.conf import settings
 from django.utils.translation import gettext as _
 from requests.adapters import BaseAdapter
 
-from agents.addresses import check_address, guarded_client
+from tenants.outbound.clients import http_client
+from tenants.outbound.network import check_address, current_network
 from tenants.refusal import Refusal
 
 DISCOVERY = "/.well-known/openid-configuration"
@@ -46,16 +46,15 @@ class _Guarded(BaseAdapter):
 
     def send(self, request: requests.PreparedRequest, *args: Any, **options: Any) -> requests.Response:
         url, answer = httpx2.URL(request.url or ""), requests.Response()
-        listed = {host.lower() for host in settings.FLOWNEX_PRIVATE_HOSTS}
         # The ID token is believed because of who sent it, and only TLS shows that.
-        if url.scheme != "https" and listed.isdisjoint((url.host, url.netloc.decode())):
+        if url.scheme != "https" and not current_network().is_listed(url):
             raise Refusal(_("The provider’s addresses must start with https://."))
         headers: Any = {**request.headers, "Accept-Encoding": "identity"}
         body: Any = request.body
         content, deadline = b"", time.monotonic() + SECONDS
         try:
             with (
-                guarded_client(timeout=SECONDS) as client,
+                http_client(timeout=SECONDS) as client,
                 client.stream(request.method or "GET", url, headers=headers, content=body) as reply,
             ):
                 for chunk in reply.iter_raw():

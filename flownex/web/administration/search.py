@@ -104,7 +104,7 @@ class SearchForm(forms.Form):
         ]
 
     def clean_searxng_url(self) -> str:
-        from agents.addresses import check_address
+        from tenants.outbound.network import check_address
 
         try:
             return check_address(typed) if (typed := self.cleaned_data["searxng_url"]) else ""

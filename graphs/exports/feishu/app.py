@@ -15,8 +15,8 @@ SECRET = "feishu"
 
 def connect_app(*, address: str, app_id: str, secret: str, folder: str, actor: User) -> None:
     """Saved only if Feishu accepts the id and secret. With no secret, the stored one stays."""
-    from agents.addresses import check_address
     from graphs.exports.feishu.client import signed_in
+    from tenants.outbound.network import check_address
 
     address = check_address(address).rstrip("/").removesuffix("/open-apis")
     # The stored secret goes only where it went before, or changing the address would be a way to read it.

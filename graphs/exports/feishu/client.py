@@ -10,7 +10,8 @@ from urllib.parse import quote
 import httpx2
 from django.utils.translation import gettext_lazy as _
 
-from agents.addresses import PrivateAddress, guarded_client
+from tenants.outbound.clients import http_client
+from tenants.outbound.errors import NoConnection
 from tenants.refusal import Refusal
 
 TRIES, LONGEST_WAIT = 3, 10
@@ -86,7 +87,7 @@ class Feishu:
         try:
             response = self._http.request(method, path, **request)
             reply = response.json()
-        except PrivateAddress as error:
+        except NoConnection as error:
             raise Refused(str(error)) from None
         except (httpx2.ConnectError, httpx2.ConnectTimeout):
             message = _("Feishu could not be reached at %(host)s.")
@@ -103,7 +104,7 @@ class Feishu:
 
 @contextmanager
 def signed_in(*, address: str, app_id: str, secret: str) -> Iterator[Feishu]:
-    with guarded_client(base_url=f"{address}/open-apis/", timeout=30) as http:
+    with http_client(base_url=f"{address}/open-apis/", timeout=30) as http:
         feishu = Feishu(http, app_id, secret)
         feishu.sign_in()
         yield feishu

@@ -213,6 +213,6 @@ def test_a_task_that_loses_its_endpoint_never_spends_a_key_that_the_operator_did
 
 @pytest.mark.parametrize("reply", [Text("x" * 6_000), error(500, "x" * 6_000)])
 def test_a_reply_past_the_cap_is_named(administrator, own, monkeypatch, reply):
-    monkeypatch.setattr("agents.addresses.MOST_BYTES", 5_000)
+    monkeypatch.setattr("tenants.outbound.clients.MOST_BYTES", 5_000)
     own.script["test"] = lambda asked: reply
     assert "larger than the limit of 5,000 bytes" in press_test(administrator, connect(administrator, own))
