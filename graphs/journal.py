@@ -8,7 +8,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 from pydantic import JsonValue
 
@@ -25,7 +25,7 @@ from graphs.models import Price, Step
 from graphs.outside_calls import SideEffect, keep_answer
 from graphs.research import keep_effects
 from knowledge.storable import storable
-from tenants.sql import reconnect
+from tenants.sql import hand_back_connection, reconnect
 
 RETRY_SECONDS = 0.25
 MOST_REFUSALS = 20  # in one attempt
@@ -102,7 +102,7 @@ class FencedJournal:
     def _ask_model(self, call: Call, run: Callable[[], Result], key: str) -> Result:
         price = Price.objects.filter(model=call.model).first()
         with admit_model(self._lease, call, price):
-            connection.close()  # a model may take minutes, and others need the connection
+            hand_back_connection()  # a model may take minutes, and others need the connection
             self.check()
             started = timezone.now()
             result = run()

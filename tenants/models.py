@@ -2,10 +2,12 @@
 
 import uuid
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, ClassVar, Self, TypeVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
+from django.db.models.sql import Query
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -44,9 +46,15 @@ class Instance(Chain):
 Owned = TypeVar("Owned", bound="TenantModel")
 
 
+@lru_cache(maxsize=4_096)
+def _rows_of(model: type["TenantModel"], tenant_id: uuid.UUID) -> Query:
+    """Every query starts from this, and copying it is several times quicker than filtering."""
+    return models.QuerySet(model).filter(tenant_id=tenant_id).query
+
+
 class ScopedManager(models.Manager[Owned]):
     def get_queryset(self) -> models.QuerySet[Owned]:
-        return super().get_queryset().filter(tenant_id=current_tenant_id())
+        return models.QuerySet(self.model, _rows_of(self.model, current_tenant_id()).chain(), self._db)
 
     def bulk_create(self, objs: Iterable[Owned], *args: Any, **kwargs: Any) -> list[Owned]:
         rows = list(objs)

@@ -131,6 +131,13 @@ def limit_idle_transactions(database: BaseDatabaseWrapper, *, seconds: float) ->
             cursor.execute(f"SET idle_in_transaction_session_timeout = {round(seconds * 1_000)}")
 
 
+def hand_back_connection() -> None:
+    """Before a wait. Nobody waits for a connection to SQLite, where a new one reads the schema again."""
+    database = connections[DEFAULT_DB_ALIAS]
+    if database.vendor == "postgresql":
+        database.close()
+
+
 def reconnect() -> None:
     """Drop broken connections. The pool would find them one by one, waiting twice as long after each."""
     database = connections[DEFAULT_DB_ALIAS]

@@ -1,15 +1,14 @@
 """The usual cast: an owner and a teammate in one tenant, and an outsider who runs another."""
 
-from unittest.mock import patch
+import gc
 
 import pytest
-from django.test import TransactionTestCase
 from hypothesis import settings as hypothesis_settings
 
 from tenants.members import add_member, ensure_tenant
 from tenants.scope import tenant_scope
+from tests.support.database import django_db_setup  # noqa: F401
 from tests.support.reviewing import raj, rita  # noqa: F401
-from tests.support.tampering import unguarded
 from tests.support.tasks import model, working  # noqa: F401
 
 PASSWORD = "correct horse battery"
@@ -20,17 +19,8 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
-@pytest.fixture(autouse=True, scope="session")
-def _flush_the_log_too():
-    """Django empties every table after a test that commits, which the log's triggers would refuse."""
-    flush = TransactionTestCase._fixture_teardown
-
-    def flush_all(case):
-        with unguarded():
-            flush(case)
-
-    with patch.object(TransactionTestCase, "_fixture_teardown", flush_all):
-        yield
+def pytest_collection_finish():
+    gc.freeze()  # all that was imported stays, so collections of garbage can pass it over
 
 
 @pytest.fixture

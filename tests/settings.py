@@ -1,9 +1,12 @@
 """The product's settings on a throw-away data folder, with nothing taken from the caller's environment."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
+
+gc.set_threshold(50_000)  # as the command does
 
 for name in list(os.environ):
     if name.startswith(("FLOWNEX_", "OPENAI_")) or name in ("DATABASE_URL", "REDIS_URL"):
@@ -12,9 +15,7 @@ os.environ["FLOWNEX_HOME"] = tempfile.mkdtemp(prefix="flownex-tests-")
 atexit.register(shutil.rmtree, os.environ["FLOWNEX_HOME"], ignore_errors=True)
 
 from flownex.settings import *  # noqa: E402, F403
-from flownex.settings import DATABASES, FLOWNEX_HOME  # noqa: E402
+from flownex.settings import DATABASES  # noqa: E402
 
-# Worker threads need a database in a file.
-DATABASES["default"]["TEST"] = {"NAME": FLOWNEX_HOME / "test.sqlite3"}
 DATABASES["default"]["OPTIONS"]["init_command"] += ";PRAGMA synchronous=OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

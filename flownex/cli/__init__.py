@@ -1,6 +1,8 @@
 """The `flownex` command. A subcommand is one module here and one line in `COMMANDS`."""
 
 import argparse
+import atexit
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -43,6 +45,9 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Returns 0 when done and 1 when failed or refused. Wrong usage exits with 2."""
+    # Starting makes a million objects that all stay. Python would search them for cycles again and again.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     terminal.use_utf8()
     words = list(sys.argv[1:] if argv is None else argv)
     name = _overview().parse_args(words[:1]).command

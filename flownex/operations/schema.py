@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
+from django.apps import apps
 from django.apps.registry import Apps
 from django.core.management import call_command
 from django.db import connection
@@ -13,6 +14,7 @@ from django.db.migrations.graph import MigrationGraph
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
+from audit import triggers
 from tenants.refusal import Refusal
 
 Migration = tuple[str, str]  # its app and its name
@@ -54,7 +56,24 @@ def applied() -> Schema:
 
 
 def migrate() -> None:
-    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    present = applied()
+    if not present.migrations:
+        _create()
+    elif present.pending:
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def _create() -> None:
+    """What the migrations would make of an empty database, straight from the models and seconds sooner."""
+    recorder = MigrationRecorder(connection)
+    recorder.ensure_schema()
+    with connection.schema_editor() as editor:
+        for model in apps.get_models():
+            editor.create_model(model)
+        triggers.create(editor)
+        recorder.migration_qs.bulk_create(
+            recorder.Migration(app=app, name=name) for app, name in sorted(_graph().nodes)
+        )
 
 
 def rebuild(schema: Schema) -> None:
@@ -65,6 +84,9 @@ def rebuild(schema: Schema) -> None:
                 if not model._meta.auto_created:  # such a table goes with its owner
                     editor.delete_model(model)
             MigrationRecorder(connection).flush()
+    if not schema.pending:
+        _create()
+        return
     executor = MigrationExecutor(connection)
     everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
     plan = [step for step in everything if (step[0].app_label, step[0].name) in schema.migrations]

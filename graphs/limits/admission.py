@@ -12,7 +12,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import F, QuerySet
 
 from agents.failures import Interrupted
@@ -86,7 +86,7 @@ def admit_model(lease: Lease, call: Call, price: Price | None) -> Iterator[None]
         )
     try:
         while not _is_next(lease, ticket, most, unpriced_model="" if price else call.model):
-            connection.close()
+            sql.hand_back_connection()
             time.sleep(POLL_SECONDS)
             lease.check()
         yield
