@@ -17,12 +17,12 @@ from agents.mcp.models import PREFIX
 from graphs.changes import Change
 from graphs.inbox.help import ask_for_help
 from graphs.leases import Lease, end_attempt
-from graphs.models import Attempt, HelpRequest, OutsideCall, Source, Step, TaskGraph, TaskNode
+from graphs.models import Attempt, CallState, HelpRequest, OutsideCall, Source, Step, TaskGraph, TaskNode
 from graphs.states import NodeStatus
 
 APPROVAL, UNKNOWN = "call_approval", "call_unknown"  # kinds of request
 
-State = OutsideCall.State
+State = CallState
 _MAY_HAVE_RUN = (State.SENT, State.ANSWERED, State.ABANDONED, State.REPEATED)
 
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from agents.protocol import Brief
 from graphs.exports.edition import outgoing_layout
-from graphs.models import Attempt, Citation, Claim, Report, Sentence, TaskGraph, Verdict
+from graphs.models import Attempt, Citation, ClaimKind, Report, Sentence, TaskGraph, Verdict
 from graphs.reports.markdown import to_markdown
 from graphs.review.approvals import Standing, approval_of, standing_of
 from graphs.states import NodeStatus, PauseReason, TaskStatus
@@ -48,7 +48,7 @@ class ClaimJson(BaseModel, frozen=True):
     id: UUID
     node: UUID
     text: str
-    kind: Claim.Kind
+    kind: ClaimKind
     verdict: Verdict
     reason: str = Field(description="Why it got its verdict.")
     method: str = Field(description="What gave the verdict. `person` is a reviewer's override.")
@@ -102,7 +102,7 @@ class TaskSummaryJson(BaseModel, frozen=True):
     status: TaskStatus
     problem: str = Field(description="Why it is paused, or why it failed.")
     pause_reason: PauseReason | None
-    audience: Audience
+    sharing: Audience = Field(description="Who may see it. Whom it is written for is in `brief`.")
     review: TaskGraph.Review
     engine: TaskGraph.Engine
     language: str
@@ -135,7 +135,7 @@ def summary_json(task: TaskGraph) -> TaskSummaryJson:
         status=TaskStatus(task.status),
         problem=task.problem,
         pause_reason=PauseReason(task.pause_reason) if task.pause_reason else None,
-        audience=Audience(task.audience),
+        sharing=Audience(task.audience),
         review=TaskGraph.Review(task.review),
         engine=TaskGraph.Engine(task.engine),
         language=task.language,
@@ -220,7 +220,7 @@ def _claims(task: TaskGraph, report: Report | None) -> list[ClaimJson]:
             id=claim.pk,
             node=claim.node_id,
             text=claim.text,
-            kind=Claim.Kind(claim.kind),
+            kind=ClaimKind(claim.kind),
             verdict=Verdict(claim.verdict),
             reason=claim.reason,
             method=claim.method,

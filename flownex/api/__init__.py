@@ -4,6 +4,7 @@ from importlib.metadata import version
 
 from django.http import HttpRequest
 from ninja import NinjaAPI
+from ninja.operation import Operation
 from ninja.renderers import BaseRenderer
 from pydantic_core import to_json
 
@@ -27,7 +28,6 @@ from flownex.api import (
     tasks,
 )
 from flownex.api.auth import BearerKey, in_tenant_scope
-from knowledge.access import NotAllowed
 
 
 class _Json(BaseRenderer):
@@ -39,7 +39,13 @@ class _Json(BaseRenderer):
         return to_json(data)
 
 
-api = NinjaAPI(
+class _Api(NinjaAPI):
+    def get_openapi_operation_id(self, operation: Operation) -> str:
+        """Generated clients name their methods after it, so it must not depend on the route's module."""
+        return str(operation.view_func.__name__)
+
+
+api = _Api(
     title="FlowNex",
     version=version("flownex"),
     urls_namespace="api",
@@ -49,7 +55,6 @@ api = NinjaAPI(
 )
 api.add_decorator(in_tenant_scope)
 errors.add_handlers(api)
-api.add_exception_handler(NotAllowed, collections.not_allowed)
 for routes in (
     calls,
     tasks,

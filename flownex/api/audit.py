@@ -4,16 +4,19 @@ from datetime import date
 from typing import Literal
 from uuid import UUID
 
-from django.http import HttpResponse, StreamingHttpResponse
+from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
 from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
+from flownex.api.paging import Page
 from flownex.audit_export import Format, download
-from graphs.history.auditing import CURSOR, Check, Row, Search, check_admin, find, matching, verify_chains
+from graphs.access import visible_tasks
+from graphs.history.auditing import CURSOR, Check, Row, Search, find, matching, verify_chains
 from graphs.models import TaskGraph
 from graphs.removal.deleting import delete_task
+from tenants.models import Role
 
 router = Router(tags=["audit"])
 
@@ -32,8 +35,7 @@ class AuditQuery(Schema):
     format: Format | None = Field(None, description="Download every match instead of one page.")
 
 
-class AuditPage(Schema):
-    items: list[Row]
+class AuditPage(Page[Row]):
     count: int = Field(description="The matches, counted up to 10,000.")
     next: str | None
 
@@ -60,10 +62,9 @@ def verify_log(request: ApiRequest) -> Check:
 
 
 @router.delete("/audit/tasks/{uuid:task_id}", response={204: None})
-def remove_task(request: ApiRequest, task_id: UUID) -> HttpResponse:
+def remove_task(request: ApiRequest, task_id: UUID) -> None:
     """Delete a task for good, with its content and events, even one that you may not open."""
-    task = get_object_or_404(TaskGraph.objects, pk=task_id)
-    check_admin(request.auth)
+    tasks = TaskGraph.objects.all() if request.auth.role == Role.ADMIN else visible_tasks(request.auth)
+    task = get_object_or_404(tasks, pk=task_id)
     with refusals_as_conflicts():
         delete_task(task=task, actor=request.auth)
-    return HttpResponse(status=204)

@@ -3,16 +3,14 @@
 from datetime import datetime
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from ninja import Body, Field, Query, Router, Schema
 
 from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
-from flownex.api.paging import Paging
+from flownex.api.paging import Page, Paging
 from flownex.api.tasks import load_task
 from graphs.sharing import members_named, share_collection, share_task
-from knowledge.access import check_manages_collection
 from knowledge.documents import create_collection
 from knowledge.library import listed_collections, remove_collection
 from knowledge.models import Audience, Collection, Shared
@@ -35,14 +33,9 @@ class CollectionJson(Schema):
     id: UUID
     name: str
     owner: str | None = Field(description="Null once the owner has left. Admins may then open it.")
-    audience: Audience
+    sharing: Audience
     documents: int = Field(description="How many are in use.")
     created_at: datetime
-
-
-class CollectionPage(Schema):
-    items: list[CollectionJson]
-    count: int
 
 
 def load_collection(request: ApiRequest, collection_id: UUID) -> Collection:
@@ -50,15 +43,11 @@ def load_collection(request: ApiRequest, collection_id: UUID) -> Collection:
     return get_object_or_404(listed_collections(request.auth), pk=collection_id)
 
 
-def not_allowed(request: HttpRequest, refusal: object) -> HttpResponse:
-    return JsonResponse({"detail": str(refusal)}, status=403)
-
-
-@router.get("/collections", response=CollectionPage)
-def list_collections(request: ApiRequest, paging: Query[Paging]) -> CollectionPage:
+@router.get("/collections", response=Page[CollectionJson])
+def list_collections(request: ApiRequest, paging: Query[Paging]) -> Page[CollectionJson]:
     """Those that you may open, by name."""
     collections = listed_collections(request.auth)
-    return CollectionPage(items=paging.items(collections, _collection_json), count=collections.count())
+    return paging.page(collections, _collection_json)
 
 
 @router.post("/collections", response={201: CollectionJson})
@@ -76,7 +65,6 @@ def get_collection(request: ApiRequest, collection_id: UUID) -> CollectionJson:
 def delete_collection(request: ApiRequest, collection_id: UUID) -> None:
     """Purge its documents first."""
     collection = load_collection(request, collection_id)
-    check_manages_collection(request.auth, collection)
     with refusals_as_conflicts():
         remove_collection(collection=collection, actor=request.auth)
 
@@ -117,7 +105,7 @@ def _collection_json(collection: Collection) -> CollectionJson:
         id=collection.pk,
         name=collection.name,
         owner=collection.owner.user.email if collection.owner else None,
-        audience=Audience(collection.audience),
+        sharing=Audience(collection.audience),
         documents=vars(collection)["document_count"],
         created_at=collection.created_at,
     )

@@ -10,14 +10,14 @@ from ninja.errors import HttpError
 from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
 from flownex.api.new_task import Repeat
-from flownex.api.paging import LARGEST_NUMBER, Paging
-from flownex.api.tasks import TaskPage, load_task
-from graphs.access import check_steers_task
+from flownex.api.paging import LARGEST_NUMBER, Page, Paging
+from flownex.api.tasks import load_task, load_task_to_steer
 from graphs.conversations import follow_up, thread_of
-from graphs.models import Feedback, Report, Sentence, TaskGraph
+from graphs.exports.storing import report_of
+from graphs.models import Feedback, Sentence
 from graphs.review.feedback import feedback_on, give_feedback, start_revision
 from graphs.states import TaskStatus
-from graphs.task_json import TaskJson, summary_json, task_json
+from graphs.task_json import TaskJson, TaskSummaryJson, summary_json, task_json
 
 router = Router(tags=["conversations"])
 
@@ -27,11 +27,8 @@ class FollowUp(Schema):
     hold_plan: bool = False
 
 
-class Version(Schema):
+class NewFeedback(Schema):
     version: int | None = Field(None, ge=1, le=LARGEST_NUMBER, description="By default the latest.")
-
-
-class NewFeedback(Version):
     sentence: UUID | None = Field(None, description="Left out, it is about the whole report.")
     rating: Feedback.Rating | None = None
     comment: str = ""
@@ -44,22 +41,6 @@ class FeedbackJson(NewFeedback):
     used_at: datetime | None = Field(description="When it started a revision.")
 
 
-class FeedbackPage(Schema):
-    items: list[FeedbackJson]
-    count: int
-
-
-class SentenceJson(Schema):
-    id: UUID
-    section: str
-    text: str
-
-
-class SentencePage(Schema):
-    items: list[SentenceJson]
-    count: int
-
-
 class RevisionJson(Schema):
     done: list[str]
     not_done: list[str] = Field(description="What cannot be acted on, and why.")
@@ -67,7 +48,7 @@ class RevisionJson(Schema):
 
 
 @router.post("/tasks/{uuid:task_id}/follow-ups", response={201: TaskJson})
-def ask(request: ApiRequest, task_id: UUID, body: FollowUp, repeat: Header[Repeat]) -> TaskJson:
+def start_follow_up(request: ApiRequest, task_id: UUID, body: FollowUp, repeat: Header[Repeat]) -> TaskJson:
     """A new task in this one's conversation, which reuses its verified claims."""
     task = load_task(request, task_id)
     if task.status != TaskStatus.COMPLETED:
@@ -76,30 +57,18 @@ def ask(request: ApiRequest, task_id: UUID, body: FollowUp, repeat: Header[Repea
     return task_json(load_task(request, made.pk))
 
 
-@router.get("/tasks/{uuid:task_id}/conversation", response=TaskPage)
-def conversation(request: ApiRequest, task_id: UUID, paging: Query[Paging]) -> TaskPage:
+@router.get("/tasks/{uuid:task_id}/conversation", response=Page[TaskSummaryJson])
+def list_conversation(request: ApiRequest, task_id: UUID, paging: Query[Paging]) -> Page[TaskSummaryJson]:
     """The tasks of its conversation that you may see, oldest first."""
     tasks = thread_of(load_task(request, task_id), request.auth)
-    return TaskPage(items=paging.items(tasks, summary_json), count=tasks.count())
+    return paging.page(tasks, summary_json)
 
 
-@router.get("/tasks/{uuid:task_id}/sentences", response=SentencePage)
-def sentences(request: ApiRequest, task_id: UUID, at: Query[Version], paging: Query[Paging]) -> SentencePage:
-    """A report's sentences with their ids, to give feedback on."""
-    report = _report(load_task(request, task_id), at.version)
-    rows = Sentence.objects.filter(section__report=report).select_related("section")
-    items = paging.items(
-        rows.order_by("section__position", "position"),
-        lambda row: SentenceJson(id=row.pk, section=row.section.title, text=row.text),
-    )
-    return SentencePage(items=items, count=rows.count())
-
-
-@router.get("/tasks/{uuid:task_id}/feedback", response=FeedbackPage)
-def list_feedback(request: ApiRequest, task_id: UUID, paging: Query[Paging]) -> FeedbackPage:
+@router.get("/tasks/{uuid:task_id}/feedback", response=Page[FeedbackJson])
+def list_feedback(request: ApiRequest, task_id: UUID, paging: Query[Paging]) -> Page[FeedbackJson]:
     """On every version, oldest first."""
     rows = feedback_on(load_task(request, task_id))
-    return FeedbackPage(items=paging.items(rows, _feedback_json), count=rows.count())
+    return paging.page(rows, _feedback_json)
 
 
 @router.post("/tasks/{uuid:task_id}/feedback", response={201: FeedbackJson})
@@ -107,7 +76,8 @@ def add_feedback(request: ApiRequest, task_id: UUID, body: NewFeedback) -> Feedb
     task = load_task(request, task_id)
     own = Sentence.objects.filter(section__report__task=task)
     sentence = get_object_or_404(own, pk=body.sentence) if body.sentence else None
-    report = sentence.section.report if sentence and not body.version else _report(task, body.version)
+    with refusals_as_conflicts():
+        report = sentence.section.report if sentence and not body.version else report_of(task, body.version)
     given = give_feedback(
         report=report,
         sentence=sentence,
@@ -119,22 +89,12 @@ def add_feedback(request: ApiRequest, task_id: UUID, body: NewFeedback) -> Feedb
 
 
 @router.post("/tasks/{uuid:task_id}/revision", response=RevisionJson)
-def revise(request: ApiRequest, task_id: UUID) -> RevisionJson:
+def revise_report(request: ApiRequest, task_id: UUID) -> RevisionJson:
     """Have the report written again from the feedback on its latest version."""
-    task = load_task(request, task_id)
-    check_steers_task(request.auth, task)
+    task = load_task_to_steer(request, task_id)
     with refusals_as_conflicts():
         heard = start_revision(task=task, actor=request.auth.user)
     return RevisionJson(done=heard.done, not_done=heard.not_done, task=task_json(load_task(request, task_id)))
-
-
-def _report(task: TaskGraph, version: int | None) -> Report:
-    reports = task.reports.filter(version=version) if version else task.reports.order_by("-version")
-    if not (report := reports.first()):
-        raise HttpError(
-            409, "The task has no such version of its report." if version else "There is no report yet."
-        )
-    return report
 
 
 def _feedback_json(feedback: Feedback) -> FeedbackJson:

@@ -12,7 +12,7 @@ from ninja import Body, Field, File, Query, Router, Schema, UploadedFile
 from agfs.disk import DiskFull
 from flownex.api.auth import ApiRequest
 from flownex.api.collections import load_collection
-from flownex.api.paging import LARGEST_NUMBER, Paging
+from flownex.api.paging import LARGEST_NUMBER, Page, Paging
 from graphs.access import describes_document, visible_documents, visible_versions
 from graphs.removal.purging import archive_document, purge_document, restore_document, usage_of
 from graphs.task_json import TaskSummaryJson, summary_json
@@ -46,12 +46,7 @@ class DocumentJson(Schema):
     created_at: datetime.datetime
 
 
-class DocumentPage(Schema):
-    items: list[DocumentJson]
-    count: int
-
-
-class Uploaded(DocumentPage):
+class Uploaded(Page[DocumentJson]):
     refused: list[str] = Field(description="Each file that was not stored, with the cause.")
 
 
@@ -79,11 +74,6 @@ class PassageJson(Schema):
     text: str
 
 
-class PassagePage(Schema):
-    items: list[PassageJson]
-    count: int
-
-
 class TableJson(Schema):
     name: str
     locator: str
@@ -93,16 +83,11 @@ class TableJson(Schema):
     notes: list[str] = Field(description="How the table was understood.")
 
 
-class TablePage(Schema):
-    items: list[TableJson]
-    count: int
-
-
-@router.get("/collections/{uuid:collection_id}/documents", response=DocumentPage)
-def list_documents(request: ApiRequest, collection_id: UUID, paging: Query[Paging]) -> DocumentPage:
+@router.get("/collections/{uuid:collection_id}/documents", response=Page[DocumentJson])
+def list_documents(request: ApiRequest, collection_id: UUID, paging: Query[Paging]) -> Page[DocumentJson]:
     """Each at its newest version, by name. Archived and purged ones are included."""
     versions = newest_versions([load_collection(request, collection_id).pk])
-    return DocumentPage(items=_json(request, paging.items(versions, lambda one: one)), count=versions.count())
+    return _page(request, versions, paging)
 
 
 @router.post("/collections/{uuid:collection_id}/documents", response={201: Uploaded})
@@ -128,7 +113,7 @@ def get_document(request: ApiRequest, document_id: UUID) -> DocumentJson:
 
 
 @router.patch("/documents/{uuid:document_id}", response=DocumentJson)
-def describe(request: ApiRequest, document_id: UUID, details: Body[Details]) -> DocumentJson:
+def set_document_details(request: ApiRequest, document_id: UUID, details: Body[Details]) -> DocumentJson:
     """Set the date and standing that its citations show."""
     document = _load(request, document_id)
     if not describes_document(request.auth, document):
@@ -150,7 +135,7 @@ def delete_document(
 
 
 @router.post("/documents/{uuid:document_id}/restore", response=DocumentJson)
-def restore(request: ApiRequest, document_id: UUID) -> DocumentJson:
+def unarchive_document(request: ApiRequest, document_id: UUID) -> DocumentJson:
     """Put an archived document back in use."""
     restore_document(document=_load(request, document_id), actor=request.auth)
     return get_document(request, document_id)
@@ -163,24 +148,26 @@ def list_citing_tasks(request: ApiRequest, document_id: UUID) -> CitedBy:
     return CitedBy(citing=citing, more_citing=usage.more_citing, not_citing=usage.not_citing)
 
 
-@router.get("/documents/{uuid:document_id}/versions", response=DocumentPage)
-def list_versions(request: ApiRequest, document_id: UUID, paging: Query[Paging]) -> DocumentPage:
+@router.get("/documents/{uuid:document_id}/versions", response=Page[DocumentJson])
+def list_document_versions(
+    request: ApiRequest, document_id: UUID, paging: Query[Paging]
+) -> Page[DocumentJson]:
     """The newest first."""
     versions = _versions(request, _load(request, document_id).pk)
-    return DocumentPage(items=_json(request, paging.items(versions, lambda one: one)), count=versions.count())
+    return _page(request, versions, paging)
 
 
-@router.get("/documents/{uuid:document_id}/passages", response=PassagePage)
-def list_passages(request: ApiRequest, document_id: UUID, paging: Query[VersionPaging]) -> PassagePage:
+@router.get("/documents/{uuid:document_id}/passages", response=Page[PassageJson])
+def list_passages(request: ApiRequest, document_id: UUID, paging: Query[VersionPaging]) -> Page[PassageJson]:
     passages = _version(request, document_id, paging.version).passages.order_by("position")
-    return PassagePage(items=paging.items(passages, PassageJson.from_orm), count=passages.count())
+    return paging.page(passages, PassageJson.from_orm)
 
 
-@router.get("/documents/{uuid:document_id}/tables", response=TablePage)
-def list_tables(request: ApiRequest, document_id: UUID, paging: Query[VersionPaging]) -> TablePage:
+@router.get("/documents/{uuid:document_id}/tables", response=Page[TableJson])
+def list_tables(request: ApiRequest, document_id: UUID, paging: Query[VersionPaging]) -> Page[TableJson]:
     version = _version(request, document_id, paging.version)
     tables = version.tables.filter(version__status=DocumentVersion.Status.READY).order_by("position")
-    return TablePage(items=paging.items(tables, TableJson.from_orm), count=tables.count())
+    return paging.page(tables, TableJson.from_orm)
 
 
 def _load(request: ApiRequest, document_id: UUID) -> Document:
@@ -195,6 +182,11 @@ def _versions(request: ApiRequest, document_id: UUID) -> QuerySet[DocumentVersio
 def _version(request: ApiRequest, document_id: UUID, number: int | None = None) -> DocumentVersion:
     versions = _versions(request, document_id)
     return get_object_or_404(versions.filter(number=number) if number else versions[:1])
+
+
+def _page(request: ApiRequest, versions: QuerySet[DocumentVersion], paging: Paging) -> Page[DocumentJson]:
+    rows = paging.page(versions, lambda version: version)
+    return Page(items=_json(request, rows.items), count=rows.count)
 
 
 def _json(request: ApiRequest, versions: Sequence[DocumentVersion]) -> list[DocumentJson]:

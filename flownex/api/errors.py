@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
@@ -15,7 +16,14 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from pydantic import BaseModel
 
 from agfs.disk import DiskFull
+from agfs.spaces import FileConflict, OverQuota
+from graphs.plans.actions import NotHeld
+from graphs.reports.editing import Faults
+from knowledge.access import NotAllowed
 from tenants.refusal import Refusal
+
+# Any other refusal is a 400, or a 409 within `refusals_as_conflicts`.
+_STATUSES = {NotAllowed: 403, FileConflict: 409, NotHeld: 409, OverQuota: 413, Faults: 422, DiskFull: 507}
 
 
 class Error(BaseModel, frozen=True):
@@ -25,8 +33,8 @@ class Error(BaseModel, frozen=True):
 def add_handlers(api: NinjaAPI) -> None:
     api.add_exception_handler(AuthenticationError, _no_key)
     api.add_exception_handler(ValidationError, _invalid)
-    api.add_exception_handler(Refusal, lambda request, refusal: _error(400, str(refusal)))
-    api.add_exception_handler(DiskFull, lambda request, full: _error(507, str(full)))
+    for kind, status in {Refusal: 400, **_STATUSES}.items():
+        api.add_exception_handler(kind, partial(_refused, status))
     api.add_exception_handler(RequestDataTooBig, _too_much_text)
     api.add_exception_handler(TooManyFilesSent, _too_many_files)
 
@@ -36,6 +44,8 @@ def refusals_as_conflicts() -> Iterator[None]:
     """For a sound request that the task's present state does not allow."""
     try:
         yield
+    except tuple(_STATUSES):
+        raise
     except Refusal as refusal:
         raise HttpError(409, str(refusal)) from refusal
 
@@ -50,6 +60,10 @@ class JsonErrors(MiddlewareMixin):
             response["Content-Type"] = "application/json"
             response["Content-Length"] = len(response.content)
         return response
+
+
+def _refused(status: int, request: HttpRequest, refusal: object) -> HttpResponse:
+    return _error(status, str(refusal))
 
 
 def _no_key(request: HttpRequest, error: object) -> HttpResponse:

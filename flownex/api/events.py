@@ -16,7 +16,7 @@ from pydantic import BaseModel
 from audit import log
 from audit.models import Event
 from flownex.api.auth import ApiRequest
-from flownex.api.paging import LARGEST_NUMBER, Paging
+from flownex.api.paging import LARGEST_NUMBER, Page, Paging
 from flownex.api.tasks import load_task
 from graphs.access import visible_tasks
 from tenants.keys import member_for_key
@@ -45,11 +45,6 @@ class EventJson(BaseModel, frozen=True):
     hash: str
 
 
-class EventPage(Schema):
-    items: list[EventJson]
-    count: int
-
-
 class EventPaging(Paging):
     after: int = Field(0, ge=0, le=LARGEST_NUMBER, description="Only the events after this id.")
 
@@ -60,12 +55,12 @@ class Reconnection(Schema):
 
 @router.get(
     "/tasks/{uuid:task_id}/events",
-    response=EventPage,
+    response=Page[EventJson],
     openapi_extra={"responses": {200: {"content": {_STREAM: {}}}}},
 )
 def list_events(
     request: ApiRequest, task_id: UUID, paging: Query[EventPaging], reconnection: Header[Reconnection]
-) -> EventPage | StreamingHttpResponse:
+) -> Page[EventJson] | StreamingHttpResponse:
     """With `Accept: text/event-stream`, a stream that ends when the task has."""
     task, after = load_task(request, task_id), max(paging.after, reconnection.after)
     if _STREAM in request.headers.get("Accept", ""):
@@ -74,7 +69,7 @@ def list_events(
         headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
         return StreamingHttpResponse(_stream(key, task.pk, after), _STREAM, headers=headers)
     events = log.read(tenant_id=task.tenant_id, task_id=task.pk, after=after)
-    return EventPage(items=paging.items(events, _event_json), count=events.count())
+    return paging.page(events, _event_json)
 
 
 async def _stream(key: str, task_id: UUID, after: int) -> AsyncIterator[str]:

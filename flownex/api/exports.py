@@ -41,7 +41,9 @@ def export_task(
 
 
 @router.post("/tasks/{uuid:task_id}/feishu", response=FeishuJson)
-def send(request: ApiRequest, task_id: UUID, version: int | None = None, again: bool = False) -> FeishuJson:
+def send_task_to_feishu(
+    request: ApiRequest, task_id: UUID, version: int | None = None, again: bool = False
+) -> FeishuJson:
     """Make a Feishu document of the report, and share it with the caller. Repeat it while it is `importing`.
 
     A repeat makes no second document. `again` gives up an import whose result is unknown, and starts anew.

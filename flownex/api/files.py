@@ -7,17 +7,14 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from ninja import Body, Field, Query, Schema
-from ninja.errors import HttpError
 
 from agfs import history
 from agfs.history import View
-from agfs.models import Checkpoint, FileVersion
-from agfs.spaces import FileConflict
+from agfs.models import FileVersion
 from flownex.api.auth import ApiRequest
-from flownex.api.paging import LARGEST_NUMBER, Paging
+from flownex.api.paging import LARGEST_NUMBER, Page, Paging
 from flownex.api.projects import Path, load_project, router
 from flownex.api.tasks import load_task
 from flownex.web.files.browsing import attachment
@@ -33,7 +30,7 @@ class At(Schema):
     revision: int | None = Field(None, ge=0, le=LARGEST_NUMBER, description="By default, the latest.")
 
 
-class Version(Path, At):
+class FileAt(Path, At):
     pass
 
 
@@ -52,21 +49,11 @@ class FileJson(Schema):
     created_at: datetime
 
 
-class FilePage(Schema):
-    items: list[FileJson]
-    count: int
-
-
 class CheckpointJson(Schema):
     id: UUID
     revision: int
     label: str
     created_at: datetime
-
-
-class CheckpointPage(Schema):
-    items: list[CheckpointJson]
-    count: int
 
 
 class Diff(Schema):
@@ -81,51 +68,55 @@ def _of_project(request: ApiRequest, project_id: UUID) -> View:
     return view_for(load_project(request, project_id), request.auth)
 
 
-@router.get("/tasks/{uuid:task_id}/files", response=FilePage, tags=["tasks"])
-def list_task_files(request: ApiRequest, task_id: UUID, at: Query[At], paging: Query[Paging]) -> FilePage:
-    return _page(_of_task(request, task_id).files(at.revision), paging)
+@router.get("/tasks/{uuid:task_id}/files", response=Page[FileJson], tags=["tasks"])
+def list_task_files(
+    request: ApiRequest, task_id: UUID, at: Query[At], paging: Query[Paging]
+) -> Page[FileJson]:
+    return paging.page(_of_task(request, task_id).files(at.revision), FileJson.from_orm)
 
 
-@router.get("/projects/{uuid:project_id}/files", response=FilePage)
+@router.get("/projects/{uuid:project_id}/files", response=Page[FileJson])
 def list_project_files(
     request: ApiRequest, project_id: UUID, at: Query[At], paging: Query[Paging]
-) -> FilePage:
-    return _page(_of_project(request, project_id).files(at.revision), paging)
+) -> Page[FileJson]:
+    return paging.page(_of_project(request, project_id).files(at.revision), FileJson.from_orm)
 
 
-@router.get("/tasks/{uuid:task_id}/checkpoints", response=CheckpointPage, tags=["tasks"])
-def list_task_checkpoints(request: ApiRequest, task_id: UUID, paging: Query[Paging]) -> CheckpointPage:
+@router.get("/tasks/{uuid:task_id}/checkpoints", response=Page[CheckpointJson], tags=["tasks"])
+def list_task_checkpoints(request: ApiRequest, task_id: UUID, paging: Query[Paging]) -> Page[CheckpointJson]:
     """Newest first. Each was taken before an attempt at the node that `label` names."""
-    return _checkpoints(_of_task(request, task_id), paging)
+    return paging.page(_of_task(request, task_id).checkpoints(), CheckpointJson.from_orm)
 
 
-@router.get("/projects/{uuid:project_id}/checkpoints", response=CheckpointPage)
-def list_project_checkpoints(request: ApiRequest, project_id: UUID, paging: Query[Paging]) -> CheckpointPage:
+@router.get("/projects/{uuid:project_id}/checkpoints", response=Page[CheckpointJson])
+def list_project_checkpoints(
+    request: ApiRequest, project_id: UUID, paging: Query[Paging]
+) -> Page[CheckpointJson]:
     """Newest first. Each was taken after a change of the kind that `label` names."""
-    return _checkpoints(_of_project(request, project_id), paging)
+    return paging.page(_of_project(request, project_id).checkpoints(), CheckpointJson.from_orm)
 
 
-@router.get("/tasks/{uuid:task_id}/files/history", response=FilePage, tags=["tasks"])
-def task_file_history(
+@router.get("/tasks/{uuid:task_id}/files/history", response=Page[FileJson], tags=["tasks"])
+def list_task_file_versions(
     request: ApiRequest, task_id: UUID, file: Query[Path], paging: Query[Paging]
-) -> FilePage:
-    return _page(_of_task(request, task_id).history(file.path), paging)
+) -> Page[FileJson]:
+    return paging.page(_of_task(request, task_id).history(file.path), FileJson.from_orm)
 
 
-@router.get("/projects/{uuid:project_id}/files/history", response=FilePage)
-def project_file_history(
+@router.get("/projects/{uuid:project_id}/files/history", response=Page[FileJson])
+def list_project_file_versions(
     request: ApiRequest, project_id: UUID, file: Query[Path], paging: Query[Paging]
-) -> FilePage:
-    return _page(_of_project(request, project_id).history(file.path), paging)
+) -> Page[FileJson]:
+    return paging.page(_of_project(request, project_id).history(file.path), FileJson.from_orm)
 
 
 @router.get("/tasks/{uuid:task_id}/files/content", openapi_extra=_BYTES, tags=["tasks"])
-def download_task_file(request: ApiRequest, task_id: UUID, file: Query[Version]) -> HttpResponse:
+def download_task_file(request: ApiRequest, task_id: UUID, file: Query[FileAt]) -> HttpResponse:
     return attachment(_version(_of_task(request, task_id), file))
 
 
 @router.get("/projects/{uuid:project_id}/files/content", openapi_extra=_BYTES)
-def download_project_file(request: ApiRequest, project_id: UUID, file: Query[Version]) -> HttpResponse:
+def download_project_file(request: ApiRequest, project_id: UUID, file: Query[FileAt]) -> HttpResponse:
     return attachment(_version(_of_project(request, project_id), file))
 
 
@@ -140,38 +131,23 @@ def diff_project_file(request: ApiRequest, project_id: UUID, file: Query[Between
 
 
 @router.post("/tasks/{uuid:task_id}/files/restore", response=FileJson, tags=["tasks"])
-def restore_in_task(request: ApiRequest, task_id: UUID, file: Body[Version]) -> FileVersion:
+def restore_in_task(request: ApiRequest, task_id: UUID, file: Body[FileAt]) -> FileVersion:
     """A file of `shared/` comes back in place, and any other as a copy under `restored/`."""
     task = load_task(request, task_id)
     view = View(task.space_id)
-    try:
-        path = restore_task_file(task=task, version=_version(view, file), actor=request.auth)
-    except FileConflict as conflict:
-        raise HttpError(409, str(conflict)) from conflict
-    return _version(view, Version(path=path, revision=None))
+    path = restore_task_file(task=task, version=_version(view, file), actor=request.auth)
+    return _version(view, FileAt(path=path, revision=None))
 
 
 @router.post("/projects/{uuid:project_id}/files/restore", response=FileJson)
-def restore_in_project(request: ApiRequest, project_id: UUID, file: Body[Version]) -> FileVersion:
+def restore_in_project(request: ApiRequest, project_id: UUID, file: Body[FileAt]) -> FileVersion:
     project = load_project(request, project_id)
     view = view_for(project, request.auth)
-    try:
-        revision = restore_file(project=project, version=_version(view, file), actor=request.auth)
-    except FileConflict as conflict:
-        raise HttpError(409, str(conflict)) from conflict
-    return _version(view, Version(path=file.path, revision=revision))
+    revision = restore_file(project=project, version=_version(view, file), actor=request.auth)
+    return _version(view, FileAt(path=file.path, revision=revision))
 
 
-def _page(versions: QuerySet[FileVersion], paging: Paging) -> FilePage:
-    return FilePage(items=paging.items(versions, FileJson.from_orm), count=versions.count())
-
-
-def _checkpoints(view: View, paging: Paging) -> CheckpointPage:
-    rows: QuerySet[Checkpoint] = view.checkpoints()
-    return CheckpointPage(items=paging.items(rows, CheckpointJson.from_orm), count=rows.count())
-
-
-def _version(view: View, file: Version) -> FileVersion:
+def _version(view: View, file: FileAt) -> FileVersion:
     if version := view.version(file.path, file.revision):
         return version
     raise Http404

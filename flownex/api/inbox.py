@@ -8,7 +8,7 @@ from ninja import Field, Query, Router, Schema
 from ninja.errors import HttpError
 
 from flownex.api.auth import ApiRequest
-from flownex.api.paging import Paging
+from flownex.api.paging import Page, Paging
 from graphs.inbox.assignees import assign_items, reviewers
 from graphs.inbox.items import Cause, Item, Kind, Wanted, items_for
 from graphs.models import TaskNode
@@ -45,26 +45,21 @@ class ItemJson(Schema):
     assignee: str | None
 
 
-class ItemPage(Schema):
-    items: list[ItemJson]
-    count: int
-
-
 class Assignment(Schema):
     items: list[UUID] = Field(min_length=1, max_length=MOST_CHOICES)
     to: str | None = Field(description="A reviewer's or an admin's address. Null frees the items.")
 
 
-@router.get("/inbox", response=ItemPage)
-def list_items(request: ApiRequest, asked: Query[Filter]) -> ItemPage:
+@router.get("/inbox", response=Page[ItemJson])
+def list_inbox(request: ApiRequest, asked: Query[Filter]) -> Page[ItemJson]:
     """Alerts first, then what blocks a report, then claims; each by its effect, then by its age."""
     wanted = Wanted(**asked.model_dump(exclude_none=True, exclude=set(Paging.model_fields)))
     items = [item for item in items_for(request.auth) if wanted.admits(item, request.auth)]
-    return ItemPage(items=list(map(_json, items[asked.offset :][: asked.limit])), count=len(items))
+    return asked.page(items, _json)
 
 
-@router.post("/inbox/assignments", response=ItemPage)
-def assign(request: ApiRequest, body: Assignment) -> ItemPage:
+@router.post("/inbox/assignments", response=Page[ItemJson])
+def assign_inbox_items(request: ApiRequest, body: Assignment) -> Page[ItemJson]:
     """Returns the items. Any other reviewer can still decide them."""
     if not can_decide(request.auth):
         raise NotAllowed("Only a reviewer or an admin can assign items.")
@@ -78,7 +73,7 @@ def assign(request: ApiRequest, body: Assignment) -> ItemPage:
         raise HttpError(409, "Not all of these are in your Inbox, so none was assigned.")
     assign_items(items=items, to=to, member=request.auth)
     assigned = [_json(item) for item in items_for(request.auth) if item.id in body.items]
-    return ItemPage(items=assigned, count=len(assigned))
+    return Page(items=assigned, count=len(assigned))
 
 
 def _json(item: Item) -> ItemJson:

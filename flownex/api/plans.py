@@ -1,7 +1,5 @@
 """A task's plan before it runs, and the tenant's playbooks."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from uuid import UUID
 
 from django.shortcuts import get_object_or_404
@@ -10,9 +8,8 @@ from ninja.errors import HttpError
 
 from agents.protocol import Heading, Question
 from flownex.api.auth import ApiRequest
-from flownex.api.paging import Paging
-from flownex.api.tasks import load_task
-from graphs.access import check_manages_task, check_steers_task
+from flownex.api.paging import Page, Paging
+from flownex.api.tasks import load_task, load_task_to_steer
 from graphs.models import PendingPlan, SavedPlaybook, TaskGraph
 from graphs.plans import actions, saved
 from graphs.plans.edits import Edit
@@ -64,11 +61,6 @@ class PlaybookJson(NewPlaybook):
     id: UUID | None = Field(description="Null for one that is built in.")
 
 
-class PlaybookPage(Schema):
-    items: list[PlaybookJson]
-    count: int
-
-
 @router.get("/tasks/{uuid:task_id}/plan", response=PlanJson)
 def get_plan(request: ApiRequest, task_id: UUID) -> PlanJson:
     """409 until the Planner has made one."""
@@ -78,51 +70,52 @@ def get_plan(request: ApiRequest, task_id: UUID) -> PlanJson:
 @router.patch("/tasks/{uuid:task_id}/plan", response=PlanJson)
 def edit_plan(request: ApiRequest, task_id: UUID, body: Edits) -> PlanJson:
     """Add, change, move and remove nodes of a held plan. All of the edits are made, or none."""
-    with _steering(request, task_id) as task:
-        actions.edit_plan(task=task, edits=body.edits, actor=request.auth.user, revision=body.revision)
-    return _plan_json(task)
+    task = load_task_to_steer(request, task_id)
+    actions.edit_plan(task=task, edits=body.edits, actor=request.auth.user, revision=body.revision)
+    return _plan_json(load_task(request, task_id))
 
 
 @router.post("/tasks/{uuid:task_id}/plan/requests", response=ChangedPlanJson)
-def request_change(request: ApiRequest, task_id: UUID, body: Request) -> ChangedPlanJson:
+def request_plan_change(request: ApiRequest, task_id: UUID, body: Request) -> ChangedPlanJson:
     """Ask for a change in words. With a model the Planner runs again: wait until `held` is true once more."""
-    with _steering(request, task_id) as task:
-        heard = actions.request_change(task=task, actor=request.auth.user, **body.model_dump())
-    return ChangedPlanJson(**dict(_plan_json(task)), done=heard.done, not_done=heard.not_done)
+    task = load_task_to_steer(request, task_id)
+    heard = actions.request_change(task=task, actor=request.auth.user, **body.model_dump())
+    return ChangedPlanJson(
+        **dict(_plan_json(load_task(request, task_id))), done=heard.done, not_done=heard.not_done
+    )
 
 
 @router.post("/tasks/{uuid:task_id}/plan/answers", response=PlanJson)
-def answer_questions(request: ApiRequest, task_id: UUID, body: Answers) -> PlanJson:
+def answer_plan_questions(request: ApiRequest, task_id: UUID, body: Answers) -> PlanJson:
     """With a model the Planner runs again: wait until `held` is true once more."""
-    with _steering(request, task_id) as task:
-        actions.answer_questions(task=task, actor=request.auth.user, **body.model_dump())
-    return _plan_json(task)
+    task = load_task_to_steer(request, task_id)
+    actions.answer_questions(task=task, actor=request.auth.user, **body.model_dump())
+    return _plan_json(load_task(request, task_id))
 
 
 @router.post("/tasks/{uuid:task_id}/plan/start", response=TaskJson)
 def start_plan(request: ApiRequest, task_id: UUID, body: Body[Seen | None] = None) -> TaskJson:
     """Questions that are still open are skipped, and the report states what was assumed."""
-    with _steering(request, task_id) as task:
-        revision = body.revision if body else None
-        return task_json(actions.start_plan(task=task, actor=request.auth.user, revision=revision))
+    task = load_task_to_steer(request, task_id)
+    revision = body.revision if body else None
+    return task_json(actions.start_plan(task=task, actor=request.auth.user, revision=revision))
 
 
 @router.post("/tasks/{uuid:task_id}/plan/playbook", response={201: PlaybookJson})
 def save_playbook(request: ApiRequest, task_id: UUID, body: NewPlaybook) -> PlaybookJson:
     """Keep the plan for the whole tenant. Its name is then a `playbook` for new tasks."""
     task = load_task(request, task_id)
-    check_manages_task(request.auth, task)
     return _playbook_json(saved.save_playbook(task=task, actor=request.auth, **body.model_dump()))
 
 
-@router.get("/playbooks", response=PlaybookPage)
-def list_playbooks(request: ApiRequest, paging: Query[Paging]) -> PlaybookPage:
+@router.get("/playbooks", response=Page[PlaybookJson])
+def list_playbooks(request: ApiRequest, paging: Query[Paging]) -> Page[PlaybookJson]:
     """The built-in ones, and then the tenant's own."""
     every = [
         PlaybookJson(id=None, name=book.name, description=book.description) for book in playbooks().values()
     ]
     every += map(_playbook_json, saved.saved_playbooks().defer("content"))
-    return PlaybookPage(items=every[paging.offset :][: paging.limit], count=len(every))
+    return paging.page(every, lambda playbook: playbook)
 
 
 @router.delete("/playbooks/{uuid:playbook_id}", response={204: None})
@@ -131,17 +124,6 @@ def remove_playbook(request: ApiRequest, playbook_id: UUID) -> None:
     saved.remove_playbook(
         playbook=get_object_or_404(SavedPlaybook.objects, pk=playbook_id), actor=request.auth
     )
-
-
-@contextmanager
-def _steering(request: ApiRequest, task_id: UUID) -> Iterator[TaskGraph]:
-    task = load_task(request, task_id)
-    check_steers_task(request.auth, task)
-    try:
-        yield task
-    except actions.NotHeld as refusal:
-        raise HttpError(409, str(refusal)) from refusal
-    task.refresh_from_db()
 
 
 def _plan_json(task: TaskGraph) -> PlanJson:

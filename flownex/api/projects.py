@@ -7,12 +7,11 @@ from uuid import UUID
 from django.conf import settings
 from django.shortcuts import get_object_or_404
 from ninja import Body, Field, File, Form, Query, Router, Schema, UploadedFile
-from ninja.errors import HttpError
 
-from agfs.spaces import MB, FileConflict, OverQuota
+from agfs.spaces import MB
 from flownex.api.auth import ApiRequest
 from flownex.api.collections import Sharing, sharing_of
-from flownex.api.paging import LARGEST_NUMBER, Paging
+from flownex.api.paging import LARGEST_NUMBER, Page, Paging
 from graphs.files import projects
 from graphs.models import Project
 from graphs.sharing import members_named, share_collection
@@ -29,16 +28,11 @@ class ProjectJson(Schema):
     id: UUID
     name: str
     owner: str | None = Field(description="Null once the owner has left. Admins may then open it.")
-    audience: Audience
+    sharing: Audience
     revision: int = Field(description="It rises with each change to the files.")
     used_bytes: int = Field(description="Earlier versions included.")
     quota_bytes: int
     created_at: datetime
-
-
-class ProjectPage(Schema):
-    items: list[ProjectJson]
-    count: int
 
 
 class Upload(Schema):
@@ -60,11 +54,11 @@ def load_project(request: ApiRequest, project_id: UUID) -> Project:
     return get_object_or_404(projects.open_projects(request.auth), pk=project_id)
 
 
-@router.get("/projects", response=ProjectPage)
-def list_projects(request: ApiRequest, paging: Query[Paging]) -> ProjectPage:
+@router.get("/projects", response=Page[ProjectJson])
+def list_projects(request: ApiRequest, paging: Query[Paging]) -> Page[ProjectJson]:
     """Those that you may open, by name."""
     found = projects.open_projects(request.auth)
-    return ProjectPage(items=paging.items(found, _project_json), count=found.count())
+    return paging.page(found, _project_json)
 
 
 @router.post("/projects", response={201: ProjectJson})
@@ -107,10 +101,7 @@ def add_project_files(
     """All of them or none. A known path gets a new version."""
     project = load_project(request, project_id)
     named = projects.in_folder(upload.folder, [(file.name or "", cast(IO[bytes], file)) for file in files])
-    try:
-        projects.add_files(project=project, files=named, actor=request.auth, seen=upload.seen)
-    except (FileConflict, OverQuota) as refusal:
-        raise HttpError(409 if isinstance(refusal, FileConflict) else 413, str(refusal)) from refusal
+    projects.add_files(project=project, files=named, actor=request.auth, seen=upload.seen)
     return _project_json(load_project(request, project_id))
 
 
@@ -126,7 +117,7 @@ def _project_json(project: Project) -> ProjectJson:
         id=project.pk,
         name=collection.name,
         owner=collection.owner.user.email if collection.owner else None,
-        audience=Audience(collection.audience),
+        sharing=Audience(collection.audience),
         revision=project.space.revision,
         used_bytes=project.space.used_bytes,
         quota_bytes=settings.FLOWNEX_MAX_SPACE_MB * MB,

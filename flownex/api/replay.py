@@ -1,19 +1,17 @@
 """A task as it stood at any event, where its time went, and what each attempt was given."""
 
+from typing import get_args
 from uuid import UUID
 
-from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
 from agfs import spaces
 from flownex.api.auth import ApiRequest
-from flownex.api.paging import LARGEST_NUMBER, Paging
-from flownex.api.tasks import load_task
-from graphs.access import visible_tasks
+from flownex.api.paging import LARGEST_NUMBER, Page, Paging
+from flownex.api.tasks import load_node, load_task
 from graphs.history.given import Given, given_to
 from graphs.history.replay import state_at
-from graphs.history.timeline import timeline
-from graphs.models import TaskNode
+from graphs.history.timeline import Kind, Lane, timeline
 
 router = Router(tags=["replay"])
 
@@ -48,18 +46,8 @@ class NodeTime(Schema):
     seconds: dict[str, float] = Field(description="waiting, model, tool, review, and the other work")
 
 
-class Timeline(Schema):
-    items: list[NodeTime]
-    count: int
-
-
-class Attempts(Schema):
-    items: list[Given]
-    count: int
-
-
 @router.get("/tasks/{uuid:task_id}/replay", response=TaskThen)
-def replay(request: ApiRequest, task_id: UUID, seek: Query[Seek]) -> TaskThen:
+def replay_task(request: ApiRequest, task_id: UUID, seek: Query[Seek]) -> TaskThen:
     task = load_task(request, task_id)
     state = state_at(task, seq := min(seek.event, task.event_count))
     return TaskThen.model_validate(
@@ -80,21 +68,18 @@ def replay(request: ApiRequest, task_id: UUID, seek: Query[Seek]) -> TaskThen:
     )
 
 
-@router.get("/tasks/{uuid:task_id}/timeline", response=Timeline)
-def get_timeline(request: ApiRequest, task_id: UUID) -> Timeline:
-    items = [
-        NodeTime(
-            node=lane.node.pk,
-            critical=lane.critical,
-            seconds={kind: lane.seconds(kind) for kind in ("waiting", "model", "tool", "review", "work")},
-        )
-        for lane in timeline(load_task(request, task_id))
-    ]
-    return Timeline(items=items, count=len(items))
+@router.get("/tasks/{uuid:task_id}/timeline", response=Page[NodeTime])
+def get_timeline(request: ApiRequest, task_id: UUID, paging: Query[Paging]) -> Page[NodeTime]:
+    return paging.page(timeline(load_task(request, task_id)), _node_time)
 
 
-@router.get("/nodes/{uuid:node_id}/attempts", response=Attempts)
-def attempts(request: ApiRequest, node_id: UUID, paging: Query[Paging]) -> Attempts:
+@router.get("/nodes/{uuid:node_id}/attempts", response=Page[Given])
+def list_attempts(request: ApiRequest, node_id: UUID, paging: Query[Paging]) -> Page[Given]:
     """Each with the files and claims that it was handed, and the passages that its calls showed it."""
-    node = get_object_or_404(TaskNode.objects.filter(task__in=visible_tasks(request.auth)), pk=node_id)
-    return Attempts(items=paging.items(node.attempts.all(), given_to), count=node.attempts.count())
+    node = load_node(request, node_id)
+    return paging.page(node.attempts.all(), given_to)
+
+
+def _node_time(lane: Lane) -> NodeTime:
+    seconds = {kind: lane.seconds(kind) for kind in get_args(Kind)}
+    return NodeTime(node=lane.node.pk, critical=lane.critical, seconds=seconds)

@@ -6,10 +6,11 @@ from uuid import UUID
 
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema
-from ninja.errors import HttpError
 
 from flownex.api.auth import ApiRequest
-from flownex.api.tasks import load_task
+from flownex.api.errors import refusals_as_conflicts
+from flownex.api.paging import Page
+from flownex.api.tasks import load_node, load_task
 from graphs.access import visible_tasks
 from graphs.models import Claim, TaskNode
 from graphs.repair.impact import impact_of
@@ -21,7 +22,6 @@ from graphs.review.claim_edits import TEXT_LENGTH
 from graphs.review.node_decisions import node_stamp
 from graphs.task_json import TaskJson, task_json
 from knowledge.access import NotAllowed
-from tenants.refusal import Refusal
 
 router = Router(tags=["review"])
 
@@ -46,11 +46,6 @@ class Outcome(Schema):
     id: UUID
     done: bool
     detail: str = Field(description="Why it was refused.")
-
-
-class Outcomes(Schema):
-    items: list[Outcome]
-    count: int
 
 
 class Earlier(Schema):
@@ -78,7 +73,7 @@ class Briefing(Schema):
 @router.get("/nodes/{uuid:node_id}/review", response=Briefing)
 def review_node(request: ApiRequest, node_id: UUID) -> Briefing:
     """Who has decided on the node, and what rejecting it would affect. It changes nothing."""
-    node = get_object_or_404(TaskNode.objects.filter(task__in=visible_tasks(request.auth)), pk=node_id)
+    node = load_node(request, node_id)
     digest = content_digest(node)
     earlier = [
         {"decision": word.outcome, "by": word.email, "reason": word.reason, "time": word.created_at}
@@ -111,7 +106,7 @@ def review_claim(request: ApiRequest, claim_id: UUID) -> Briefing:
 @router.post("/nodes/{uuid:node_id}/decision", response=TaskJson)
 def decide_node(request: ApiRequest, node_id: UUID, body: Decision) -> TaskJson:
     """Approve a waiting node, or have a finished one redone. The Synthesizer stands for the report."""
-    node = get_object_or_404(TaskNode.objects.filter(task__in=visible_tasks(request.auth)), pk=node_id)
+    node = load_node(request, node_id)
     return _decide(request, node, body)
 
 
@@ -122,8 +117,8 @@ def decide_claim(request: ApiRequest, claim_id: UUID, body: Decision) -> TaskJso
     return _decide(request, claim, body)
 
 
-@router.post("/decisions", response=Outcomes)
-def decide_batch(request: ApiRequest, body: Batch) -> Outcomes:
+@router.post("/decisions", response=Page[Outcome])
+def decide_batch(request: ApiRequest, body: Batch) -> Page[Outcome]:
     """The decisions on one task start one repair. One that is refused does not hold up the others."""
     if not can_decide(request.auth):
         raise NotAllowed("Only a reviewer or an admin can decide this.")
@@ -133,16 +128,12 @@ def decide_batch(request: ApiRequest, body: Batch) -> Outcomes:
     refusals = zip(choices, decide_all(member=request.auth, choices=choices), strict=True)
     details = {choice.subject.pk: str(refusal or "") for choice, refusal in refusals}
     told = [(pk, details.get(pk, "There is no such node or claim.")) for pk in ids]
-    return Outcomes(items=[Outcome(id=pk, done=not why, detail=why) for pk, why in told], count=len(ids))
+    return Page(items=[Outcome(id=pk, done=not why, detail=why) for pk, why in told], count=len(ids))
 
 
 def _decide(request: ApiRequest, subject: TaskNode | Claim, body: Decision) -> TaskJson:
-    try:
+    with refusals_as_conflicts():
         decide(member=request.auth, choice=_choice(subject, body))
-    except NotAllowed:
-        raise
-    except Refusal as refusal:
-        raise HttpError(409, str(refusal)) from refusal
     return task_json(load_task(request, subject.task_id))
 
 

@@ -3,7 +3,7 @@
 from ninja import Query, Router, Schema
 
 from flownex.api.auth import ApiRequest
-from flownex.api.paging import Paging
+from flownex.api.paging import Page, Paging
 from graphs.standards import standards
 
 router = Router(tags=["tasks"])
@@ -15,12 +15,7 @@ class StandardJson(Schema):
     file_name: str
 
 
-class StandardPage(Schema):
-    items: list[StandardJson]
-    count: int
-
-
-@router.get("/standards")
-def list_standards(request: ApiRequest, paging: Query[Paging]) -> StandardPage:
+@router.get("/standards", response=Page[StandardJson])
+def list_standards(request: ApiRequest, paging: Query[Paging]) -> Page[StandardJson]:
     """Give their names as a new task's `standards`."""
-    return StandardPage(items=paging.items(standards(), StandardJson.from_orm), count=standards().count())
+    return paging.page(standards(), StandardJson.from_orm)

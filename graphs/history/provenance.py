@@ -13,7 +13,7 @@ from graphs.dag import reachable
 from graphs.history.given import GivenFile
 from graphs.models import Appraisal, Attempt, Citation, Claim, Decision, Report, Source, TaskNode
 from graphs.repair.carry_over import findings_in, stored_files
-from graphs.reports.comparison import Cause
+from graphs.reports.comparison import VersionCause
 from graphs.review.approvals import output_digest, report_digest
 
 
@@ -60,7 +60,7 @@ class Comment(Message):
 class Provenance(Message):
     version: int
     written: datetime
-    causes: tuple[Cause, ...]
+    causes: tuple[VersionCause, ...]
     nodes: tuple[SourceNode, ...]
     files: tuple[GivenFile, ...]  # that the writer was handed
     knowledge: tuple[Knowledge, ...]

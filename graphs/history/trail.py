@@ -39,7 +39,8 @@ class Link(Message):
     verdict: str
     method: str
     reason: str
-    node: str
+    node: UUID
+    node_key: str
     node_title: str
     attempt: UUID
     handoff: Handoff | None
@@ -85,7 +86,8 @@ def _links(sentence: Sentence) -> Iterator[Link]:
         yield Link(
             claim=claim.pk,
             premise_of=premise_of,
-            node=claim.node.key,
+            node=claim.node_id,
+            node_key=claim.node.key,
             node_title=claim.node.title,
             attempt=claim.attempt_id,
             handoff=_handoff(claim),

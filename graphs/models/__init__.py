@@ -2,8 +2,8 @@
 
 from graphs.models.attempts import Attempt, Step
 from graphs.models.budgets import Budget, DailySpend, Price, Ticket
-from graphs.models.calls import OutsideCall
-from graphs.models.claims import Citation, Claim, Decision, Verdict
+from graphs.models.calls import CallState, OutsideCall
+from graphs.models.claims import Citation, Claim, ClaimKind, Decision, Verdict
 from graphs.models.feedback import Feedback
 from graphs.models.feishu import FeishuApp, FeishuDocument
 from graphs.models.inbox import HelpRequest
@@ -24,8 +24,10 @@ __all__ = [
     "Attempt",
     "Batch",
     "Budget",
+    "CallState",
     "Citation",
     "Claim",
+    "ClaimKind",
     "Conversation",
     "DailySpend",
     "Decision",

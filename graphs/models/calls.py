@@ -12,23 +12,24 @@ from graphs.models.tasks import TaskNode
 from tenants.models import TenantModel, User
 
 
-class OutsideCall(TenantModel):
-    class State(models.TextChoices):
-        ASKED = "asked", _("Waits for approval")
-        APPROVED = "approved", _("Approved")
-        DECLINED = "declined", _("Declined")
-        UNSENT = "unsent", _("Not sent")
-        SENT = "sent", _("Sent, with no answer")
-        ANSWERED = "answered", _("Answered")
-        ABANDONED = "abandoned", _("Unknown, and not to be sent again")
-        REPEATED = "repeated", _("Unknown, and approved to be sent again")
+class CallState(models.TextChoices):
+    ASKED = "asked", _("Waits for approval")
+    APPROVED = "approved", _("Approved")
+    DECLINED = "declined", _("Declined")
+    UNSENT = "unsent", _("Not sent")
+    SENT = "sent", _("Sent, with no answer")
+    ANSWERED = "answered", _("Answered")
+    ABANDONED = "abandoned", _("Unknown, and not to be sent again")
+    REPEATED = "repeated", _("Unknown, and approved to be sent again")
 
+
+class OutsideCall(TenantModel):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     node = models.ForeignKey(TaskNode, on_delete=models.CASCADE, related_name="outside_calls")
     tool = models.CharField(max_length=100)
     key = models.CharField(max_length=64)  # of the tool and the arguments, to which an approval is bound
     arguments = models.TextField(blank=True)  # JSON; emptied by a purge
-    state = models.CharField(max_length=10, choices=State)
+    state = models.CharField(max_length=10, choices=CallState)
     fence = models.PositiveIntegerField()  # of the last attempt that made it, or was given its answer
     repeats = models.BooleanField(default=False)  # an earlier attempt has already used this tool
     step = models.ForeignKey(Step, null=True, on_delete=models.SET_NULL, related_name="+")  # its answer

@@ -34,12 +34,13 @@ class Method(models.TextChoices):
 CONTESTED = models.Q(current=True, verdict__in=[Verdict.REJECTED, Verdict.PENDING])
 
 
-class Claim(TenantModel):
-    class Kind(models.TextChoices):
-        QUOTED = "quoted", _("Quoted")
-        COMPUTED = "computed", _("Computed")
-        INFERRED = "inferred", _("Inferred")
+class ClaimKind(models.TextChoices):
+    QUOTED = "quoted", _("Quoted")
+    COMPUTED = "computed", _("Computed")
+    INFERRED = "inferred", _("Inferred")
 
+
+class Claim(TenantModel):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     task = models.ForeignKey(TaskGraph, on_delete=models.CASCADE, related_name="claims")
     node = models.ForeignKey(TaskNode, on_delete=models.CASCADE, related_name="claims")
@@ -47,7 +48,7 @@ class Claim(TenantModel):
     position = models.PositiveIntegerField()
     ref = models.CharField(max_length=80)  # its id for agents, such as "finances.3"
     text = models.TextField()
-    kind = models.CharField(max_length=20, choices=Kind)
+    kind = models.CharField(max_length=20, choices=ClaimKind)
     chart = models.CharField(max_length=10, blank=True)  # bar or line, to draw its query's result
     premises = models.ManyToManyField("self", symmetrical=False, related_name="consequences")
     # The claim of an earlier task in the conversation that this one reuses.

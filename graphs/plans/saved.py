@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from agents.extractive.planner import EVIDENCE, RULES
 from agents.skills.recall import is_recall
 from audit.log import Entry
+from graphs.access import manages_task
 from graphs.models import SavedPlaybook, TaskGraph
 from graphs.plans.edits import Edit, apply_edit
 from graphs.plans.shape import check_plan, plan_of
@@ -26,6 +27,8 @@ def saved_playbooks() -> QuerySet[SavedPlaybook]:
 
 def save_playbook(*, task: TaskGraph, name: str, description: str = "", actor: Member) -> SavedPlaybook:
     """Every member of the tenant can then use it, and so read its nodes' words."""
+    if not manages_task(actor, task):
+        raise NotAllowed(_("Only the task’s creator or an admin can save its plan."))
     name, description = (" ".join(storable(text).split()) for text in (name, description))
     if not name or len(name) > NAME_LENGTH or len(description) > DESCRIPTION_LENGTH:
         raise Refusal(_("A playbook needs a name of up to 100 characters. Its description has up to 500."))

@@ -18,7 +18,7 @@ Kind = Literal["same", "added", "removed", "changed"]
 Why = Literal["", "edited", "rejected", "source_changed", "withdrawn", "new_claim", "rewritten"]
 
 
-class Cause(Message):
+class VersionCause(Message):
     kind: str  # node, left_out, reviewer, claim, edit, version or document
     by: str
     subject: str = ""
@@ -50,7 +50,7 @@ class SectionChange(Message):
 class Comparison(Message):
     before: int
     after: int
-    causes: tuple[Cause, ...]
+    causes: tuple[VersionCause, ...]
     sections: tuple[SectionChange, ...]
 
     @property
@@ -60,7 +60,7 @@ class Comparison(Message):
 
 def compare(old: Report, new: Report) -> Comparison:
     between = Report.objects.filter(task=new.task_id, version__gt=old.version, version__lte=new.version)
-    causes = [Cause(**cause) for report in between.order_by("version") for cause in report.causes]
+    causes = [VersionCause(**cause) for report in between.order_by("version") for cause in report.causes]
     before, after = _sections(old), _sections(new)
     cited = {c.text for _, own in before.values() for s in own for c in s.claims.all()}
     changes = _Changes(old, new, cited=cited)

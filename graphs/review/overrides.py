@@ -7,7 +7,7 @@ from django.db.models import Q
 from agents.verifier import Checked, Ruling
 from agents.verifier.numbers import values_in
 from graphs.claims.recall import earlier_tasks
-from graphs.models import Claim, TaskGraph, Verdict
+from graphs.models import Claim, ClaimKind, TaskGraph, Verdict
 from graphs.models.claims import Method
 from knowledge.search.words import terms
 
@@ -63,7 +63,7 @@ def _repeats(checked: Checked, rejected: Claim) -> bool:
         return False
     grounds = [(item.quote, item.query) for item in checked.evidence]
     if not grounds:
-        return rejected.kind != Claim.Kind.QUOTED  # an inference, from premises that may be numbered anew
+        return rejected.kind != ClaimKind.QUOTED  # an inference, from premises that may be numbered anew
     return any(
         (query and query == old.query) or (quote and old.quote and (quote in old.quote or old.quote in quote))
         for quote, query in grounds

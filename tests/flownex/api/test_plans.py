@@ -56,13 +56,13 @@ def test_a_follow_up_feedback_and_a_revision(start, complete, send):
     assert [one["follows"] for one in send("get", f"{url}/conversation")["items"]] == [None, task["id"]]
 
     send("post", f"{url}/revision", status=409)
-    line = send("get", f"{url}/sentences")["items"][0]
+    line = send("get", f"{url}/reports/1/sentences")["items"][0]
     send("post", f"{url}/feedback", {"sentence": line["id"], "rating": "unhelpful"}, status=201)
     send("post", f"/tasks/{reply['id']}/feedback", {"sentence": line["id"], "rating": "helpful"}, status=404)
     send("post", f"{url}/revision")
 
     assert complete(task)["report"]["version"] == 2
-    assert line["text"] not in [one["text"] for one in send("get", f"{url}/sentences")["items"]]
+    assert line["text"] not in [one["text"] for one in send("get", f"{url}/reports/2/sentences")["items"]]
     assert [(one["version"], bool(one["used_at"])) for one in send("get", f"{url}/feedback")["items"]] == [
         (1, True)
     ]
