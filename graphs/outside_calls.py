@@ -22,8 +22,7 @@ from graphs.states import NodeStatus
 
 APPROVAL, UNKNOWN = "call_approval", "call_unknown"  # kinds of request
 
-State = CallState
-_MAY_HAVE_RUN = (State.SENT, State.ANSWERED, State.ABANDONED, State.REPEATED)
+_MAY_HAVE_RUN = (CallState.SENT, CallState.ANSWERED, CallState.ABANDONED, CallState.REPEATED)
 
 
 def answers_given(task: TaskGraph) -> list[UUID]:
@@ -41,14 +40,14 @@ def keep_answer(change: Change, node: TaskNode, step: Step, answer: JsonValue) -
         change.record("answer_kept", step.name, node=node, inputs=[str(version)], data={"step": step.pk})
     if "error" in answer:  # a retry should ask again, and not replay the fault
         Step.objects.filter(pk=step.pk).update(reusable=False)
-    for row in _calls(node).filter(state=State.SENT, tool=step.name, fence=node.fence):
+    for row in _calls(node).filter(state=CallState.SENT, tool=step.name, fence=node.fence):
         row.step = step
-        move_call(change, row, State.ANSWERED)
+        move_call(change, row, CallState.ANSWERED)
 
 
 def hold_if_unknown(lease: Lease) -> None:
     """An earlier attempt may have died between sending a call and hearing back."""
-    if lease.attempt.fence > 1 and (row := _calls(lease.node).filter(state=State.SENT).first()):
+    if lease.attempt.fence > 1 and (row := _calls(lease.node).filter(state=CallState.SENT).first()):
         with lease.fenced() as (change, node):
             _hold(change, node, row, UNKNOWN, "Its attempt ended before an answer came.")
         raise Interrupted
@@ -73,24 +72,24 @@ class SideEffect:
                 return answer
             self._row = last if last and last.state not in _MAY_HAVE_RUN else self._new_row(node)
             self._row.arguments = json.dumps(self._call.arguments, ensure_ascii=False, indent=2)
-            if self._row.state == State.APPROVED:
+            if self._row.state == CallState.APPROVED:
                 return None
             # A retry's model may word the same deed differently, so any earlier use of the tool counts.
             earlier = _calls(node).filter(tool=self._call.name, state__in=_MAY_HAVE_RUN, fence__lt=node.fence)
             self._row.repeats = earlier.exists()
             if self._call.effect == "once" and not self._row.repeats:
                 return None
-            move_call(change, self._row, State.ASKED)
+            move_call(change, self._row, CallState.ASKED)
             _hold(change, node, self._row, APPROVAL, "")
         raise Interrupted
 
     def send(self, run: Callable[[], Result]) -> Result:
         """Any other error leaves the row as sent, and the next attempt takes it to a person."""
         row = self._row
-        unspent = State.APPROVED if row.state == State.APPROVED else State.UNSENT
+        unspent = CallState.APPROVED if row.state == CallState.APPROVED else CallState.UNSENT
         with self._lease.fenced() as (change, node):
             row.fence = node.fence
-            move_call(change, row, State.SENT)
+            move_call(change, row, CallState.SENT)
         try:
             return run()
         except (NotSent, Denied, Looping):
@@ -104,11 +103,11 @@ class SideEffect:
 
     def _new_row(self, node: TaskNode) -> OutsideCall:
         return OutsideCall(
-            node=node, tool=self._call.name, key=self._key, state=State.UNSENT, fence=node.fence
+            node=node, tool=self._call.name, key=self._key, state=CallState.UNSENT, fence=node.fence
         )
 
 
-def move_call(change: Change, row: OutsideCall, state: State, *, agent: str = "scheduler") -> None:
+def move_call(change: Change, row: OutsideCall, state: CallState, *, agent: str = "scheduler") -> None:
     row.state = state
     row.save()
     data = {"call": row.pk, "state": state, "tool": row.tool}
@@ -125,11 +124,11 @@ def _calls(node: TaskNode) -> QuerySet[OutsideCall]:
 
 
 def _answer_of(row: OutsideCall, node: TaskNode) -> JsonValue:
-    if row.state == State.DECLINED:
+    if row.state == CallState.DECLINED:
         return {"error": f"A person declined this call. Go on without it. {row.reason}".strip()}
-    if row.state == State.ABANDONED:
+    if row.state == CallState.ABANDONED:
         return {"note": f"It was sent, with an unknown result. Do not send it again. {row.reason}".strip()}
-    if row.state != State.ANSWERED:
+    if row.state != CallState.ANSWERED:
         return None
     answer: JsonValue = json.loads(row.step.result) if row.step else None
     if isinstance(answer, dict) and "error" in answer:

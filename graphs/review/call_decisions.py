@@ -4,8 +4,8 @@ from django.utils.translation import gettext as _
 
 from graphs.access import check_steers_task
 from graphs.changes import changing
-from graphs.models import OutsideCall
-from graphs.outside_calls import State, move_call
+from graphs.models import CallState, OutsideCall
+from graphs.outside_calls import move_call
 from graphs.repair.invalidation import close_requests, go_on
 from graphs.review.choices import REASON_LENGTH, can_decide, is_barred
 from graphs.states import NodeStatus
@@ -29,14 +29,14 @@ def decide_call(*, call: OutsideCall, approve: bool, reason: str = "", actor: Me
         call = OutsideCall.objects.select_related("node", "request__closed_by").get(pk=call.pk)
         _check_waiting(call, approve=approve)
         call.decided_by, call.reason = actor.user, reason
-        if call.state == State.ASKED:
-            move_call(change, call, State.APPROVED if approve else State.DECLINED, agent=agent)
+        if call.state == CallState.ASKED:
+            move_call(change, call, CallState.APPROVED if approve else CallState.DECLINED, agent=agent)
         else:
-            move_call(change, call, State.REPEATED if approve else State.ABANDONED, agent=agent)
-        if call.state == State.REPEATED:
+            move_call(change, call, CallState.REPEATED if approve else CallState.ABANDONED, agent=agent)
+        if call.state == CallState.REPEATED:
             same = {name: getattr(call, name) for name in ("node", "tool", "key", "arguments", "fence")}
             again = OutsideCall(**same, repeats=True, decided_by=actor.user)
-            move_call(change, again, State.APPROVED, agent=agent)
+            move_call(change, again, CallState.APPROVED, agent=agent)
         close_requests(change, call.node, by=actor.user)
         change.move_node(call.node, NodeStatus.STALE, agent=agent, problem="")
         go_on(change, agent=agent)

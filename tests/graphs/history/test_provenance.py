@@ -47,7 +47,7 @@ def test_a_sentence_leads_back_through_its_premise_and_the_search_to_the_passage
     task = finish(start(files={"notes.md": NOTES, "costs.csv": COSTS}))
     sentence = Sentence.objects.get(claims__ref="meaning.1")
     inference, premise = trail_of(sentence).links
-    assert (inference.node, inference.grounds, inference.handoff.to) == ("meaning", (), ("review",))
+    assert (inference.node_key, inference.grounds, inference.handoff.to) == ("meaning", (), ("review",))
     assert (premise.premise_of, premise.verdict, premise.handoff.sender) == ("meaning.1", "verified", "facts")
     [ground] = premise.grounds
     assert (ground.call.tool, ground.quote in ground.passage) == ("search", True)
