@@ -5,7 +5,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test test-install install install-dev lint constraints
+.PHONY: run test test-install install install-dev lint messages constraints
 
 run: install
 	$(BIN)/flownex serve $(ARGS)
@@ -23,6 +23,10 @@ lint: install-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	DJANGO_SETTINGS_MODULE=tests.settings $(BIN)/python manage.py makemigrations --check --dry-run
+
+# Updates and compiles the Chinese catalogue, and lists what still needs a translation.
+messages: install-dev
+	$(BIN)/python -m tests.translations.catalogue
 
 install: .venv/installed
 install-dev: .venv/installed-dev

@@ -22,6 +22,7 @@ class User(AbstractBaseUser):
     email = models.EmailField(_("email address"), unique=True)
     is_active = models.BooleanField(default=True)
     is_instance_admin = models.BooleanField(default=False)
+    language = models.CharField(max_length=10, blank=True)  # of emails; empty until the first sign-in
     created_at = models.DateTimeField(default=timezone.now)
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()

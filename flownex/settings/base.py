@@ -1,6 +1,7 @@
 """The data folder, the secret key and the apps."""
 
 import os
+from pathlib import Path
 
 from flownex.home import data_folder, old_secret_keys, secret_key
 
@@ -36,3 +37,4 @@ USE_TZ = True
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LOCALE_PATHS = [Path(__file__).resolve().parents[1] / "locale"]

@@ -22,6 +22,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "flownex.web.headers.content_security_policy",
+    "flownex.web.language.PageLanguage",
     "flownex.operations.full_disk.FullDisk",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -61,3 +62,6 @@ if number("FLOWNEX_HTTPS_ONLY", 0):
 # Cookies ignore ports, so the default names would clash with any other Django site on localhost.
 SESSION_COOKIE_NAME = "flownex_session"
 CSRF_COOKIE_NAME = "flownex_csrf"
+LANGUAGE_COOKIE_NAME = "flownex_language"
+LANGUAGE_COOKIE_AGE = 365 * 24 * 60 * 60
+LANGUAGE_COOKIE_SAMESITE = "Lax"

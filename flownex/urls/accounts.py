@@ -6,6 +6,7 @@ from allauth.mfa.recovery_codes import views as codes
 from allauth.mfa.totp import views as totp
 from django.urls import path
 
+from flownex.web import language
 from flownex.web.accounts import invitations, own, passwords, single_sign_on
 from flownex.web.accounts.own import after_password
 
@@ -20,6 +21,7 @@ urlpatterns = [
     path("account/sign-in/sso/", single_sign_on.choose, name="single_sign_on"),
     path("account/sign-in/sso/<slug:provider_id>/", single_sign_on.callback, name="openid_connect_callback"),
     path("account/sign-out/", allauth.logout, name="account_logout"),
+    path("account/language/", language.switch, name="language"),
     path("account/inactive/", allauth.account_inactive, name="account_inactive"),
     path("account/", own.account, name="account"),
     path("account/", own.account, name="mfa_index"),

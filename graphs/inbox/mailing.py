@@ -91,9 +91,9 @@ def _write(member: Member, task: TaskGraph, own: list[Notice]) -> None:
     title, code = Truncator(" ".join(task.goal.split())).chars(70), task.tenant.code
     inbox = f"{reverse('inbox', args=[code])}?task={task.pk}"
     link = settings.FLOWNEX_PUBLIC_URL + (inbox if waiting else reverse("task", args=[code, task.pk]))
-    with override("zh-hans" if task.language == "zh" else "en"):
-        news = _("Done") if task.status == TaskStatus.COMPLETED else _("Stopped")
-        subject = f"[FlowNex] {_('Waiting for you') if waiting else news}: {title}"
+    with override(member.user.language or ("zh-hans" if task.language == "zh" else "en")):
+        news = _("Done: %(task)s") if task.status == TaskStatus.COMPLETED else _("Stopped: %(task)s")
+        subject = "[FlowNex] " + (_("Waiting for you: %(task)s") if waiting else news) % {"task": title}
         body = render_to_string(
             "mail/notice.txt", {"task": task, "title": title, "waiting": waiting, "link": link}
         )

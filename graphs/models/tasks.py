@@ -5,6 +5,7 @@ import uuid
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from agfs.models import Checkpoint, Space
 from audit.models import Chain
@@ -163,7 +164,7 @@ class TaskNode(TenantModel):
         RESEARCHER = "researcher", _("Researcher")
         EXECUTOR = "executor", _("Executor")
         REASONER = "reasoner", _("Reasoner")
-        REVIEWER = "reviewer", _("Reviewer")
+        REVIEWER = "reviewer", pgettext_lazy("agent", "Reviewer")
         SYNTHESIZER = "synthesizer", _("Synthesizer")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)

@@ -49,4 +49,6 @@ def save(catalogue):
 if __name__ == "__main__":
     save(current := updated())
     if missing := untranslated(current):
-        sys.exit("\n".join([f"Translate these in {PO.relative_to(ROOT)}, and run this again:", *map(str, missing)]))
+        sys.exit(
+            "\n".join([f"Translate these in {PO.relative_to(ROOT)}, and run this again:", *map(str, missing)])
+        )

@@ -9,10 +9,12 @@ from allauth.mfa.adapter import DefaultMFAAdapter
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
+from django.utils.translation import get_language
 
 from flownex.web.accounts.mail import send_letter
 from flownex.web.accounts.sessions import IDENTITY
 from flownex.web.accounts.setup import password_link
+from flownex.web.language import write_to_in
 from tenants.members import record_for_person
 from tenants.models import User
 from tenants.sealing import seal, unseal
@@ -42,6 +44,7 @@ class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
     def post_login(self, request: HttpRequest, user: User, **login: Any) -> HttpResponse:
         # Only now: signing in may empty the session, and a second factor may have come between.
         request.session[IDENTITY] = (login["signal_kwargs"] or {}).get("identity")
+        write_to_in(user, get_language())
         return cast(HttpResponse, super().post_login(request, user, **login))
 
     def get_reset_password_from_key_url(self, key: str) -> str:

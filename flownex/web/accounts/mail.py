@@ -6,6 +6,9 @@ from django.conf import settings
 from django.core.mail import send_mail
 from django.http import HttpRequest
 from django.template.loader import render_to_string
+from django.utils import translation
+
+from tenants.models import User
 
 logger = logging.getLogger(__name__)
 
@@ -15,10 +18,12 @@ def public_url(request: HttpRequest) -> str:
 
 
 def send_letter(template: str, address: str, **context: object) -> bool:
-    """Whether a mail server took it."""
+    """Whether a mail server took it. Someone who has never signed in gets the language of the page."""
     if not settings.FLOWNEX_EMAIL:
         return False
-    subject, _gap, body = render_to_string(f"account/letters/{template}.txt", context).partition("\n\n")
+    own = User.objects.filter(email=address).values_list("language", flat=True).first()
+    with translation.override(own or translation.get_language()):
+        subject, _gap, body = render_to_string(f"account/letters/{template}.txt", context).partition("\n\n")
     try:
         send_mail(" ".join(subject.split()), body, None, [address])
     except (OSError, ValueError) as error:

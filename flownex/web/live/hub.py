@@ -18,6 +18,7 @@ from channels.db import database_sync_to_async
 from channels.layers import channel_layers
 from django.db.models import Sum
 from django.http import Http404
+from django.utils import translation
 
 from flownex import live
 from flownex.web.live.passes import Pass, still_valid
@@ -50,6 +51,7 @@ class View:
     viewers: Callable[[], set[int]] | None = field(default=None, compare=False)
     # A cheaper rendering of a list, which serves until a look finds that its tasks may be other ones.
     touch_up: Callable[[], str] | None = field(default=None, compare=False)
+    language: str = "en"
 
 
 class Watcher(Protocol):
@@ -102,12 +104,12 @@ class _Room:
 
     def _render(self) -> tuple[str, set[int] | None]:
         if self.view.touch_up and self.html and not self.reshaped:
-            with tenant_scope(self.view.subject[0]):
+            with tenant_scope(self.view.subject[0]), translation.override(self.view.language):
                 return self.view.touch_up(), None
         self.reshaped = False
         # Taken first: a change that the rendering misses is then noticed at the next look.
         self.stamp = _stamps({self.view.subject}).get(self.view.subject, UNKNOWN)
-        with tenant_scope(self.view.subject[0]):
+        with tenant_scope(self.view.subject[0]), translation.override(self.view.language):
             return self.view.render(), self.view.viewers() if self.view.viewers else None
 
 

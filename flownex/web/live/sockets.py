@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 from uuid import UUID
@@ -17,6 +18,7 @@ from django.template.loader import render_to_string
 from django.urls import path, re_path
 
 from flownex.web.accounts.sessions import identity_of, session_memberships
+from flownex.web.language import socket_language
 from flownex.web.library.collections import collection_context, read_shelf
 from flownex.web.library.documents import document_context
 from flownex.web.live.hub import View, hub
@@ -74,7 +76,7 @@ class PageSocket(AsyncWebsocketConsumer):
         self.admitted = Pass(session.session_key, member.pk, member.role, user.password, identity_of(session))
         query = QueryDict(self.scope["query_string"])
         with tenant_scope(member.tenant_id):
-            return view(member, query, **subject)
+            return replace(view(member, query, **subject), language=socket_language(query))
 
 
 def _same_origin(headers: dict[bytes, bytes]) -> bool:

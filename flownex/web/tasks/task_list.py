@@ -9,6 +9,7 @@ from django.core.paginator import Page, Paginator
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse
 from django.template.loader import render_to_string
+from django.utils.translation import get_language
 
 from flownex.web.task.selection import STATES, ListFilter, read_filter
 from flownex.web.visits import Visit, member_page
@@ -49,7 +50,7 @@ class LiveList:
 
     def _show(self, versions: Sequence[Version]) -> str:
         code = self._member.tenant.code
-        rows = {version: _shared_row(version) for version in versions}
+        rows = {version: _shared_row(version, get_language()) for version in versions}
         if missing := {version[0]: version for version, row in rows.items() if not row}:
             for pk, html in _rows(code, list(TaskGraph.objects.filter(pk__in=missing))).items():
                 rows[missing[pk]].append(html)
@@ -58,7 +59,7 @@ class LiveList:
 
 
 @lru_cache(maxsize=SHARED_ROWS)
-def _shared_row(version: Version) -> list[str]:
+def _shared_row(version: Version, language: str) -> list[str]:
     """Empty until the first list that needs the row has rendered it."""
     return []
 

@@ -34,7 +34,7 @@ OWNER_IF_REVIEWER = set()  # the analyst sees it and is refused, and for everyon
 # The first pattern that is found in "METHOD route" decides. The method of a socket is SOCKET.
 RULES = [
     (r" (healthz|metrics|setup/.*|welcome/.*|join/.*|api/v1/|api/v1/openapi.json)$", PUBLIC),
-    (r" account/(sign-in|inactive)/", PUBLIC),
+    (r" account/(sign-in|inactive|language)/", PUBLIC),
     (r" (account/.*)?$", SIGNED_IN),
     (r" tenants/", OPERATOR),
     (r"/keys/<int:key_id>/", OWNER_AND_ADMINS),
