@@ -8,11 +8,13 @@ from hypothesis import settings as hypothesis_settings
 from tenants.members import add_member, ensure_tenant
 from tenants.scope import tenant_scope
 from tests.support.database import django_db_setup  # noqa: F401
+from tests.support.product import Product
 from tests.support.reviewing import raj, rita  # noqa: F401
 from tests.support.tasks import model, working  # noqa: F401
 
 PASSWORD = "correct horse battery"
 
+Product.forks = True
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=50
 )

@@ -16,10 +16,12 @@ import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from uuid import uuid4
 
 import httpx2
 import pytest
 
+from tests.support.forking import Fork
 from tests.support.servers import free_port
 
 COMMAND = (sys.executable, "-m", "flownex")
@@ -29,17 +31,18 @@ _INHERITED = ("PATH", "HOME", "LANG", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR")
 
 def wait_for(condition, what, seconds=90):
     """Poll until `condition()` gives something true, and return that."""
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.02
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise AssertionError(f"Waited {seconds} s for {what() if callable(what) else what}")
-        time.sleep(0.05)
+        time.sleep(pause)
+        pause = min(pause * 1.3, 0.25)  # asking a server takes the processor that it needs for the work
     return result
 
 
 @pytest.fixture
 def product(tmp_path, tmp_path_factory):
-    """Its data folder is already migrated, which saves each test a second or two."""
+    """Its data folder is already set up, and has a first tenant."""
     migrated = _migrate(tmp_path_factory.getbasetemp() / "migrated")
     with Product(shutil.copytree(migrated, tmp_path / "home")) as product:
         yield product
@@ -70,6 +73,8 @@ def documents(tmp_path):
 class Product:
     """Keywords are environment variables: here for every process, or on a method for one."""
 
+    forks = False  # the tests turn this on; benchmarks start each process from nothing
+
     def __init__(self, home, *, command=COMMAND, **environment):
         self.home = Path(home)
         self.environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
@@ -80,9 +85,9 @@ class Product:
 
     def run(self, *arguments, **environment):
         """Run a command to its end. Returns `returncode`, `stdout` and `stderr`."""
-        return subprocess.run(
-            **self.invocation(*arguments, **environment), capture_output=True, encoding="utf-8", timeout=180
-        )
+        process = self._start(Process, arguments, environment, errors_apart=True)
+        status = process.popen.wait(180)
+        return subprocess.CompletedProcess(arguments, status, process.output, process.errors)
 
     def start(self, *arguments, **environment):
         """Start a command in the background."""
@@ -115,10 +120,18 @@ class Product:
             "stdin": subprocess.DEVNULL,
         }
 
-    def _start(self, kind, arguments, environment):
-        log = Path(self._folder.name, f"{len(self._processes)}.log")
-        self._processes.append(kind(self.invocation(*arguments, **environment), log))
-        return self._processes[-1]
+    def _start(self, kind, arguments, environment, *, errors_apart=False):
+        log = Path(self._folder.name, f".{uuid4()}.log")
+        errors = log.with_suffix(".errors") if errors_apart else log
+        call = self.invocation(*arguments, **environment)
+        with log.open("ab") as stdout, errors.open("ab") as stderr:
+            if self.forks and self._command == COMMAND:
+                words = call["args"][len(COMMAND) :]
+                popen = Fork(words, env=call["env"], cwd=call["cwd"], stdout=log, stderr=errors)
+            else:
+                popen = subprocess.Popen(**call, stdout=stdout, stderr=stderr)
+        self._processes.append(process := kind(popen, log, errors))
+        return process
 
     def __enter__(self):
         return self
@@ -130,15 +143,17 @@ class Product:
 
 
 class Process:
-    def __init__(self, invocation, log):
-        self._log = log
-        with log.open("wb") as output:
-            self.popen = subprocess.Popen(**invocation, stdout=output, stderr=output)
+    def __init__(self, popen, log, errors):
+        self.popen, self._log, self._errors = popen, log, errors
 
     @property
     def output(self):
-        """Standard output and standard error so far."""
+        """Standard output so far, and for a command in the background, standard error with it."""
         return self._log.read_text("utf-8", "replace")
+
+    @property
+    def errors(self):
+        return self._errors.read_text("utf-8", "replace")
 
     def wait_until(self, condition, what):
         def met():
