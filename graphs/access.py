@@ -37,6 +37,11 @@ def visible_tasks(member: Member) -> QuerySet[TaskGraph]:
     return TaskGraph.objects.filter(entitled, ~Exists(closed), Exists(unchanged))
 
 
+def among(tasks: QuerySet[TaskGraph], path: str = "task") -> Exists:
+    """A filter for rows whose task is one of these. `task__in` would first test every task of the tenant."""
+    return Exists(tasks.filter(pk=OuterRef(path)))
+
+
 def viewers_of(task_id: UUID) -> QuerySet[Member]:
     """The members whose `visible_tasks` hold the task, in one query however many they are."""
     task = TaskGraph.objects.filter(pk=task_id)

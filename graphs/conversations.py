@@ -21,7 +21,9 @@ REPLY_WORDS, GOALS_REMEMBERED, GOAL_LENGTH = 250, 5, 1_000
 
 def thread_of(task: TaskGraph, member: Member) -> QuerySet[TaskGraph]:
     """The conversation's tasks that the member may see, oldest first. Each is shared by itself."""
-    return visible_tasks(member).filter(conversation=task.conversation_id).order_by("created_at", "pk")
+    # Asked directly, SQLite would walk all the tenant's tasks to get them in order.
+    turns = TaskGraph.objects.filter(conversation=task.conversation_id)
+    return visible_tasks(member).filter(pk__in=turns).order_by("created_at", "pk")
 
 
 def is_reply(task: TaskGraph) -> bool:

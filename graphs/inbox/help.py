@@ -4,7 +4,7 @@ import logging
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from graphs.access import visible_tasks
+from graphs.access import among, visible_tasks
 from graphs.changes import Change, changing
 from graphs.models import HelpRequest, TaskNode
 from graphs.states import PauseReason
@@ -27,7 +27,7 @@ def ask_for_help(change: Change, *, kind: str, problem: str, node: TaskNode | No
 
 def open_requests(member: Member) -> QuerySet[HelpRequest]:
     """An analyst sees those of their own tasks; reviewers and admins see all. Alerts come first."""
-    requests = HelpRequest.objects.filter(closed_at=None, task__in=visible_tasks(member))
+    requests = HelpRequest.objects.filter(among(visible_tasks(member)), closed_at=None)
     if member.role == Role.ANALYST:
         requests = requests.filter(task__creator=member.user_id)
     return requests.alias(calm=Q(alerted_at=None)).order_by("calm", "created_at")

@@ -1,6 +1,7 @@
 """A report's sections as sanitised HTML, whose only links are its own citation markers."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from uuid import uuid4
 
 import nh3
@@ -13,6 +14,10 @@ from graphs.reports.markdown import sections
 from graphs.reports.svg import to_svg
 
 _TAGS = {"h2", "p", "ul", "li", "em", "strong", "a"}
+_SECRET = uuid4().hex
+
+# Parsing is most of the Report tab's cost, and the text is the same for each citation that a reader opens.
+_parsed = lru_cache(maxsize=16)(markdown)
 
 
 def to_html(layout: Layout, link: Callable[[Marker], str]) -> str:
@@ -27,11 +32,11 @@ def to_html(layout: Layout, link: Callable[[Marker], str]) -> str:
     drawings: dict[str, str] = {}
 
     def draw(chart: Chart) -> str:
-        drawings[place := uuid4().hex] = to_svg(chart)
+        drawings[place := f"{_SECRET}{len(drawings)}"] = to_svg(chart)
         return place
 
     html = nh3.clean(
-        markdown(sections(layout, cite, draw)),
+        _parsed(sections(layout, cite, draw)),
         tags=_TAGS,
         attributes={"*": set(), "a": {"href"}},
         attribute_filter=lambda _tag, _name, value: value if value in ours else None,

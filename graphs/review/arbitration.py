@@ -10,6 +10,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from agents.verifier import Ruling
+from graphs.access import among
 from graphs.changes import Change, changing
 from graphs.models import Approval, Assignee, Claim, Decision, TaskNode
 from graphs.models.claims import CONTESTED, Method
@@ -53,12 +54,12 @@ def waiting_claims(member: Member) -> QuerySet[Claim]:
     """Those that the verifier rejected or left open, and that no person has ruled on, even before a redo."""
     ruled = Decision.objects.filter(model="", claim__node=OuterRef("node"), claim__text=OuterRef("text"))
     waiting = Claim.objects.filter(CONTESTED, ~Exists(ruled), decisions=None).exclude(method=Method.PERSON)
-    mine = waiting.filter(task__in=tasks_to_review(member))
+    mine = waiting.filter(among(tasks_to_review(member)))
     return mine.order_by("task__created_at", "node__position", "position")
 
 
 def waiting_nodes(member: Member) -> QuerySet[TaskNode]:
-    return TaskNode.objects.filter(status=NodeStatus.AWAITING_REVIEW, task__in=tasks_to_review(member))
+    return TaskNode.objects.filter(among(tasks_to_review(member)), status=NodeStatus.AWAITING_REVIEW)
 
 
 def decide_claim(*, claim: Claim, member: Member, approve: bool, reason: str = "") -> Claim:
