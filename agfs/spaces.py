@@ -1,30 +1,28 @@
 """Create a space, take checkpoints, commit files, roll them back and read them."""
 
 import hashlib
-import operator
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from io import BytesIO
+from os.path import commonprefix
 from typing import IO
 from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.db.models.functions import Left
+from django.db.models.functions import Left, Length
 from django.db.models.lookups import Exact
 from django.utils.translation import gettext as _
 
 from agfs.blobs import open_blob, store_blob
 from agfs.models import Checkpoint, FileVersion, Space
-from agfs.paths import clean_path, file_and_folder, folders_of
+from agfs.paths import clean_path, file_and_folder
 from tenants import sql
 from tenants.refusal import Refusal
 
 INLINE_BYTES = 16_384
 MB = 1_000_000
-_MOST_LOOKED_UP = 50  # paths; for more, reading the whole space is quicker
 
 Action = FileVersion.Action
 
@@ -163,12 +161,15 @@ _Version = tuple[str, int, str, str]  # path, revision, author, digest
 
 def _near(space_id: UUID, paths: Collection[str]) -> list[_Version]:
     """At least the versions of the paths, of files where their folders are, and of files below them."""
-    versions = FileVersion.objects.filter(space_id=space_id)
-    if len(paths) <= _MOST_LOOKED_UP:
-        named = Q(path__in={*paths, *(folder for path in paths for folder in folders_of(path))})
-        below = (Q(path__startswith=f"{path}/") for path in paths)
-        versions = versions.filter(reduce(operator.or_, below, named))
-    return list(versions.order_by("revision").values_list("path", "revision", "author", "digest"))
+    return list(_sharing_a_start(space_id, sql.Text(commonprefix(list(paths)))))  # noqa: RUF071
+
+
+@sql.prepared
+def _sharing_a_start(space_id: UUID, start: sql.Text) -> QuerySet[FileVersion, _Version]:
+    """The versions whose path begins with `start`, or is its beginning."""
+    either = Exact(Left("path", Length(start)), Left(start, Length("path")))
+    versions = FileVersion.objects.filter(either, space_id=space_id).order_by("revision")
+    return versions.values_list("path", "revision", "author", "digest")
 
 
 def _present(versions: Iterable[_Version]) -> dict[str, str]:

@@ -27,7 +27,17 @@ Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
 
 _ROWS_A_STATEMENT = 10
-_FIELDS: dict[type, "models.Field[Any, Any]"] = {UUID: models.UUIDField(), int: models.IntegerField()}
+
+
+class Text(str):
+    """A string that a prepared query takes as a value, and not as a part of its SQL."""
+
+
+_FIELDS: dict[type, "models.Field[Any, Any]"] = {
+    UUID: models.UUIDField(),
+    int: models.IntegerField(),
+    Text: models.TextField(),
+}
 
 
 class Missed(RuntimeError):
@@ -54,7 +64,7 @@ class Rows(Generic[Row]):
 def prepared(build: Callable[Arguments, "models.QuerySet[Any, Row]"]) -> Callable[Arguments, Rows[Row]]:
     """Turn a function that builds a queryset, of models or of `values_list` tuples, into one that runs it.
 
-    `build` is given stand-ins for its UUID and int arguments, so it can only pass them on to a filter.
+    `build` is given stand-ins for its UUID, int and `Text` arguments, and can only pass them on to a filter.
     Any other argument becomes part of the SQL, so it must be one of a few values that the code names.
     """
     compiled = cache(lambda shape: _Query(build, shape))

@@ -1842,7 +1842,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="claim",
             index=models.Index(
-                condition=models.Q(("current", True), ("verdict__in", ["rejected", "pending"])),
+                condition=models.Q(
+                    models.Q(("verdict", "rejected"), ("verdict", "pending"), _connector="OR"),
+                    ("current", True),
+                ),
                 fields=["tenant"],
                 name="contested_claims",
             ),

@@ -31,7 +31,8 @@ class Method(models.TextChoices):
     UNJUDGED = "unjudged", _("No judge available")
 
 
-CONTESTED = models.Q(current=True, verdict__in=[Verdict.REJECTED, Verdict.PENDING])
+# SQLite would not match a bound IN list with the index's condition.
+CONTESTED = models.Q(models.Q(verdict=Verdict.REJECTED) | models.Q(verdict=Verdict.PENDING), current=True)
 
 
 class ClaimKind(models.TextChoices):

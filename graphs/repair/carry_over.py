@@ -64,7 +64,8 @@ class Carried:
     def reinstate(self, change: Change, lease: Lease) -> None:
         """A claim whose grounds moved gets a new row, as earlier reports still show the old one."""
         same = [each.claim.pk for each in self.kept if each.unchanged]
-        Claim.objects.filter(pk__in=same).update(current=True)
+        if same:
+            Claim.objects.filter(pk__in=same).update(current=True)
         copies = [
             ledger.copy_claim(
                 each.claim, attempt=lease.attempt, evidence=each.evidence, premises=each.premises
