@@ -1,7 +1,5 @@
 """Write a claimed node's assignment, with the token that bounds it."""
 
-import hashlib
-import json
 import time
 from collections.abc import Collection, Iterable, Sequence
 from typing import cast
@@ -18,6 +16,7 @@ from agents.sandbox.layers import intersect
 from agents.sandbox.tokens import Grant, sign
 from agents.skills.library import skill_terms, skills_offered
 from graphs.dag import reachable
+from graphs.digests import digest_of
 from graphs.leases import Lease
 from graphs.limits.permits import closed_to_creator, layers_of
 from graphs.models import Source, TaskEdge, TaskGraph, TaskNode
@@ -61,10 +60,6 @@ def fingerprint(task: TaskGraph, node: TaskNode, sources: Collection[UUID]) -> s
         list(sources),
     ]
     return digest_of(inputs)
-
-
-def digest_of(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()
 
 
 def readable_sources(lease: Lease) -> list[UUID]:

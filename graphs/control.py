@@ -11,15 +11,14 @@ from graphs.leases import end_attempt
 from graphs.limits.budgets import Limits, cap_passed, limits_of, set_tenant_limits, spent_by, spent_this_month
 from graphs.models import Attempt, Budget, TaskGraph, TaskNode
 from graphs.repair.impact import DELIVERED
-from graphs.repair.invalidation import close_requests, dependents_of, leave_out, redo
+from graphs.repair.invalidation import close_requests, leave_out, redo
+from graphs.review.choices import check_reason
 from graphs.scheduler import release
 from graphs.states import NODE_STUCK, NodeStatus, PauseReason, TaskStatus
 from graphs.tasks import actor_name, reserve
 from knowledge.storable import storable
 from tenants.models import User
 from tenants.refusal import Refusal
-
-REASON_LENGTH = 2_000
 
 
 def cancel_task(*, task: TaskGraph, actor: User | None) -> TaskGraph:
@@ -113,7 +112,7 @@ def retry_node(*, node: TaskNode, actor: User | None, reason: str = "", profile:
 
     `profile` names another profile of the node's role, which it then keeps.
     """
-    reason = _checked(reason)
+    reason = check_reason(reason)
     with changing(node.task_id) as change:
         node = TaskNode.objects.get(pk=node.pk)
         if refusal := _why_no_retry(change.task, node) or (profile and _why_unfit(change, node, profile)):
@@ -126,7 +125,7 @@ def retry_node(*, node: TaskNode, actor: User | None, reason: str = "", profile:
 
 def roll_back_node(*, node: TaskNode, actor: User | None, reason: str = "", again: bool = True) -> None:
     """Undo a node's files and claims, and what rests on them. Then do it `again`, or go on without it."""
-    reason = _checked(reason)
+    reason = check_reason(reason)
     with changing(node.task_id) as change:
         node = TaskNode.objects.get(pk=node.pk)
         if refusal := _why_no_roll_back(change.task, node):
@@ -149,18 +148,6 @@ def skip_node(*, node: TaskNode, actor: User | None) -> None:
         change.move_node(node, NodeStatus.SKIPPED, agent=actor_name(actor))
         release(change, after=node)
         change.reopen(agent=actor_name(actor))
-
-
-def affected_by(node: TaskNode) -> list[TaskNode]:
-    """The nodes that rest on this one: a retry redoes them; a skip releases them, or skips them too."""
-    return dependents_of(node)
-
-
-def _checked(reason: str) -> str:
-    reason = storable(reason).strip()
-    if len(reason) > REASON_LENGTH:
-        raise Refusal(_("A reason has at most 2,000 characters."))
-    return reason
 
 
 def _why_no_retry(task: TaskGraph, node: TaskNode) -> str:

@@ -37,11 +37,16 @@ def in_order(depends_on: Mapping[str, Sequence[str]]) -> list[str]:
 
 def reachable(start: Key, arrows: Iterable[tuple[Key, Key]]) -> set[Key]:
     """Everything that the arrows lead to from `start`."""
+    return reachable_from([start], arrows)
+
+
+def reachable_from(starts: Iterable[Key], arrows: Iterable[tuple[Key, Key]]) -> set[Key]:
+    """A start is among them only if an arrow leads to it."""
     onward = defaultdict(list)
     for tail, head in arrows:
         onward[tail].append(head)
     found: set[Key] = set()
-    frontier = [start]
+    frontier = list(starts)
     while frontier:
         fresh = set(onward[frontier.pop()]) - found
         found |= fresh

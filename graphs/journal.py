@@ -16,7 +16,7 @@ from agents.failures import Check, Denied, Failure, ToolError
 from agents.journal import Call, Result, Standing
 from agfs.disk import DiskFull, has_room
 from audit.log import Entry
-from graphs.assignments import digest_of
+from graphs.digests import digest_of
 from graphs.leases import Lease
 from graphs.limits.admission import admit_model, admit_tool
 from graphs.limits.budgets import charge, cost_of

@@ -166,6 +166,13 @@ def _current(nodes: Iterable[TaskNode]) -> QuerySet[Claim]:
     return Claim.objects.filter(node__in=nodes, current=True)
 
 
+def own_citations(claim: Claim) -> list[Citation]:
+    """Without those that it only carries for its premises."""
+    carried = set(Citation.objects.filter(claim__consequences=claim).values_list("passage", "quote", "query"))
+    citations = claim.citations.select_related("version__document", "passage")
+    return [each for each in citations if (each.passage_id, each.quote, each.query) not in carried]
+
+
 def evidence_of(citation: Citation) -> Evidence:
     return Evidence(
         version_id=citation.version_id,

@@ -17,7 +17,8 @@ from agents.verifier import Judge, choose_judge
 from audit.log import Entry
 from graphs.changes import changing
 from graphs.limits import budgets
-from graphs.models import Budget, Price, TaskGraph, TaskNode
+from graphs.limits.admission import check_budgets
+from graphs.models import Price, TaskGraph, TaskNode
 from tenants.models import User
 from tenants.refusal import Refusal
 
@@ -43,7 +44,8 @@ class _Charged:
     def step(self, call: Call, run: Callable[[], Result]) -> JsonValue:
         price = Price.objects.filter(model=call.model).first()
         tokens = call.most.input_tokens + call.most.output_tokens
-        self._check_room(budgets.Amount(tokens, budgets.cost_of(call.most, price)))
+        most = budgets.Amount(tokens, budgets.cost_of(call.most, price))
+        check_budgets(self._task.pk, call=most, unpriced_model="" if price else call.model)
         started = time.monotonic()
         result = run()
         seconds, cost = time.monotonic() - started, budgets.cost_of(result.usage, price)
@@ -59,12 +61,3 @@ class _Charged:
 
     def check(self) -> None:
         pass
-
-    def _check_room(self, call: budgets.Amount) -> None:
-        task = TaskGraph.objects.get(pk=self._task.pk)
-        for limits, spent in (
-            (budgets.limits_of(task), budgets.spent_by(task)),
-            (budgets.tenant_limits(Budget.Period.MONTH), budgets.spent_this_month()),
-        ):
-            if cap := budgets.cap_passed(limits, spent + call):
-                raise Refusal(_("The budget of %(cap)s has no room to verify the edit.") % {"cap": cap})

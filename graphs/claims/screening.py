@@ -21,7 +21,7 @@ def screen(
 ) -> Screened:
     """`kept` are the node's own claims from before a repair, which it need not make again."""
     screened = Screened()
-    own = {_identity(finding.text, ())[0]: finding.id for finding in kept}
+    own = {bare_words(finding.text): finding.id for finding in kept}
     known = {_identity(f.text, [ground.passage for ground in f.grounds]): ref for ref, f in handed.items()}
     seen: dict[object, int] = {}
     for claim in (part for whole in claims for part in _split(whole)):
@@ -41,6 +41,11 @@ def screen(
     return screened
 
 
+def bare_words(text: str) -> str:
+    """Two claims are the same statement if these are equal."""
+    return " ".join(text.casefold().split()).rstrip(".。")
+
+
 def _split(claim: DraftClaim) -> Iterator[DraftClaim]:
     """Each sentence gets its own verdict, so that a true one cannot carry a false one, or sink with it."""
     sentences = split_sentences(claim.text)
@@ -54,4 +59,4 @@ def _split(claim: DraftClaim) -> Iterator[DraftClaim]:
 
 def _identity(text: str, passages: Sequence[str | None]) -> tuple[str, frozenset[str | None]]:
     """The same words from another passage are corroboration, not a duplicate."""
-    return " ".join(text.casefold().split()).rstrip(".。"), frozenset(passages)
+    return bare_words(text), frozenset(passages)

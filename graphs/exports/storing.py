@@ -14,6 +14,7 @@ from graphs.exports.edition import edition_of
 from graphs.models import Report, TaskGraph
 from graphs.reports.formats import format_named
 from graphs.task_json import task_json
+from graphs.tasks import actor_name
 from tenants.models import User
 from tenants.refusal import Refusal
 
@@ -77,5 +78,5 @@ def _store(task: TaskGraph, report: Report, path: str, content: bytes, actor: Us
             files = [spaces.stage(path, content)]
             revision = spaces.commit(base=task.root_checkpoint, author=AUTHOR, files=files)
             data = {"report": report.pk, "version": report.version, "path": path, "revision": revision}
-            change.record("report_exported", path, agent=actor.email if actor else "command", data=data)
+            change.record("report_exported", path, agent=actor_name(actor), data=data)
     return True

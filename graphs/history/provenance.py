@@ -9,7 +9,7 @@ from agents.protocol import CheckItem, Handoff, Message, Notes, Review
 from agents.tools.files import HANDOFF_FILE, REVIEW_FILE
 from agfs import spaces
 from audit import log
-from graphs.dag import reachable
+from graphs.dag import reachable_from
 from graphs.history.given import GivenFile
 from graphs.models import Appraisal, Attempt, Citation, Claim, Decision, Report, Source, TaskNode
 from graphs.repair.carry_over import findings_in, stored_files
@@ -106,10 +106,9 @@ def provenance_of(report: Report) -> Provenance:
 
 def claims_behind(report: Report) -> list[Claim]:
     """Those that its sentences name, and their premises at any remove."""
-    named = Claim.objects.filter(sentences__section__report=report).values_list("pk", flat=True)
+    named = set(Claim.objects.filter(sentences__section__report=report).values_list("pk", flat=True))
     links = Claim.premises.through.objects.filter(from_claim__task=report.task_id)
-    arrows: list[tuple[UUID | None, UUID | None]] = [(None, pk) for pk in named]
-    behind = reachable(None, [*arrows, *links.values_list("from_claim", "to_claim")])
+    behind = named | reachable_from(named, links.values_list("from_claim", "to_claim"))
     claims = Claim.objects.filter(task=report.task_id).order_by("node__position", "position")
     return [claim for claim in claims.prefetch_related("premises") if claim.pk in behind]
 

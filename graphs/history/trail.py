@@ -8,6 +8,7 @@ from agents.protocol import Handoff, Message
 from agents.tools.files import HANDOFF_FILE
 from agfs import spaces
 from audit import log
+from graphs.claims.ledger import own_citations
 from graphs.models import Citation, Claim, Sentence, Step
 
 SOUGHT = 60  # characters of a quote or query, by which the call that returned it is found
@@ -79,10 +80,6 @@ def _links(sentence: Sentence) -> Iterator[Link]:
             continue
         seen.add(claim.pk)
         pending += [(premise, claim.ref) for premise in claim.premises.order_by("-ref")]
-        carried = set(
-            Citation.objects.filter(claim__consequences=claim).values_list("passage", "quote", "query")
-        )
-        citations = claim.citations.select_related("version__document", "passage")
         yield Link(
             claim=claim.pk,
             premise_of=premise_of,
@@ -91,9 +88,7 @@ def _links(sentence: Sentence) -> Iterator[Link]:
             node_title=claim.node.title,
             attempt=claim.attempt_id,
             handoff=_handoff(claim),
-            grounds=tuple(
-                _ground(claim, c) for c in citations if (c.passage_id, c.quote, c.query) not in carried
-            ),
+            grounds=tuple(_ground(claim, citation) for citation in own_citations(claim)),
             **{name: getattr(claim, name) for name in ("ref", "text", "verdict", "method", "reason")},
         )
 

@@ -35,6 +35,7 @@ from tenants import sql
 from tenants.scope import across_tenants
 
 POLL_SECONDS = 0.1
+NOTHING = Amount()
 
 
 class _Place(NamedTuple):
@@ -47,10 +48,15 @@ class _Place(NamedTuple):
 
 
 def check_budgets(
-    lease: Lease, *, call: Amount, in_task: Amount, in_tenant: Amount, unpriced_model: str = ""
+    task_id: UUID,
+    *,
+    call: Amount,
+    in_task: Amount = NOTHING,
+    in_tenant: Amount = NOTHING,
+    unpriced_model: str = "",
 ) -> bool:
     """Raise if the call cannot fit. False if it may yet, once those in flight have shown their true cost."""
-    task, month = TaskGraph.objects.get(pk=lease.task.pk), tenant_limits(Budget.Period.MONTH)
+    task, month = TaskGraph.objects.get(pk=task_id), tenant_limits(Budget.Period.MONTH)
     accounts = [("The task's budget", PauseReason.BUDGET, limits_of(task), spent_by(task), in_task)]
     if month.model_dump(exclude_none=True):
         accounts.append(
@@ -69,7 +75,7 @@ def check_budgets(
 
 
 def admit_tool(lease: Lease) -> None:
-    check_budgets(lease, call=Amount(), in_task=Amount(), in_tenant=Amount())
+    check_budgets(lease.task.pk, call=NOTHING)
 
 
 @contextmanager
@@ -102,7 +108,7 @@ def _is_next(lease: Lease, ticket: Ticket, most: Amount, *, unpriced_model: str)
         raise Interrupted  # the node has moved on, and the heartbeat has yet to say so
     calls = sum(place.endpoint == ticket.endpoint_id for place in ahead)
     return calls < max(settings.FLOWNEX_MODEL_CONCURRENCY, 1) and check_budgets(
-        lease,
+        lease.task.pk,
         call=most,
         in_task=_reserved(place for place in ahead if place.task == lease.task.pk),
         in_tenant=_reserved(place for place in ahead if place.tenant == ticket.tenant_id),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from agents.tools.files import CLAIMS_FILE
-from graphs.dag import reachable
+from graphs.dag import reachable_from
 from graphs.models import Claim, Section, Sentence, TaskEdge, TaskGraph, TaskNode
 from graphs.repair.updates import needed_to_redo
 from graphs.states import NODE_WAITING, NodeStatus
@@ -64,10 +64,7 @@ def impact_of(
 def resting_on(task: TaskGraph, claims: set[UUID]) -> set[UUID]:
     """The current claims that were inferred from these, at any remove."""
     links = Claim.premises.through.objects.filter(from_claim__task=task, from_claim__current=True)
-    arrows: list[tuple[UUID | None, UUID | None]] = [(None, claim) for claim in claims]
-    pairs = list(links.values_list("to_claim", "from_claim"))
-    reached = reachable(None, [*arrows, *pairs])
-    return {conclusion for premise, conclusion in pairs if premise in reached}
+    return reachable_from(claims, links.values_list("to_claim", "from_claim"))
 
 
 def to_redo(
@@ -78,17 +75,12 @@ def to_redo(
     A node that was only shown a claim, and rested nothing on it, is left alone.
     """
     edges = list(TaskEdge.objects.filter(task=task).values_list("source", "target"))
-    shown = _following({claim.node_id for claim in after}, edges)
+    shown = reachable_from({claim.node_id for claim in after}, edges)
     first = holders | {
         node.pk
         for node in graph
         if node.pk in shown
         and (node.role == TaskNode.Role.SYNTHESIZER or node.status not in (*DELIVERED, NodeStatus.SKIPPED))
     }
-    again = first | _following(first, edges)
+    again = first | reachable_from(first, edges)
     return [node for node in graph if node.pk in again and node.status not in NODE_WAITING]
-
-
-def _following(nodes: set[UUID], edges: list[tuple[UUID, UUID]]) -> set[UUID | None]:
-    arrows: list[tuple[UUID | None, UUID | None]] = [(None, head) for tail, head in edges if tail in nodes]
-    return reachable(None, [*arrows, *edges])

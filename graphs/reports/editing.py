@@ -15,7 +15,7 @@ from graphs.repair.impact import DELIVERED
 from graphs.repair.invalidation import dependents_of, go_on, note_cause, reconsider
 from graphs.repair.refresh import AT_REST
 from graphs.reports.merging import refutes
-from graphs.reports.wanted import Wanted, WantedSection, WantedSentence, as_wanted, body_of
+from graphs.reports.wanted import Wanted, WantedSection, WantedSentence, as_wanted, body_of, key_of
 from knowledge.storable import storable
 from tenants.models import Member
 from tenants.refusal import Refusal
@@ -72,7 +72,7 @@ def edit_report(*, task: TaskGraph, base: int, wanted: Wanted, member: Member) -
             sentence
             for section, sentences in body_of(report)
             for sentence in sentences
-            if (section.key or section.title, sentence.text) not in stay
+            if (key_of(section), sentence.text) not in stay
         )
         data = {"report": report.pk, "manuscript": manuscript.pk}
         change.record("report_edited", f"Version {base}", node=writer, agent=editor, data=data)

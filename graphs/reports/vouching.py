@@ -2,20 +2,17 @@
 
 from uuid import UUID
 
-from graphs.dag import reachable
+from graphs.dag import reachable_from
 from graphs.models import Claim, Report, Section, Sentence, Verdict
 from graphs.models.claims import Method
 
 
 def vouched_sentences(report: Report) -> set[UUID]:
     """Also those that were inferred from such a claim. A checked draft says so in its own verdicts."""
-    vouched = Claim.objects.filter(task=report.task_id, method=Method.PERSON, verdict=Verdict.VERIFIED)
-    arrows: list[tuple[UUID | None, UUID | None]] = [
-        (None, pk) for pk in vouched.values_list("pk", flat=True)
-    ]
-    if not arrows:
+    approved = Claim.objects.filter(task=report.task_id, method=Method.PERSON, verdict=Verdict.VERIFIED)
+    if not (vouched := set(approved.values_list("pk", flat=True))):
         return set()
     links = Claim.premises.through.objects.filter(from_claim__task=report.task_id)
-    resting = reachable(None, [*arrows, *links.values_list("to_claim", "from_claim")])
+    resting = vouched | reachable_from(vouched, links.values_list("to_claim", "from_claim"))
     sentences = Sentence.objects.filter(section__report=report, claims__in=resting)
     return set(sentences.exclude(section__kind=Section.Kind.CHECKED_DRAFT).values_list("pk", flat=True))

@@ -1,7 +1,5 @@
 """Which work a person must approve, and whether they have. An approval is of a content, not of an attempt."""
 
-import hashlib
-import json
 from collections.abc import Iterable
 from typing import Literal
 
@@ -9,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from agents.skills import FINAL_CHECK
 from graphs.access import REVIEWING_ROLES
+from graphs.digests import digest_of
 from graphs.models import Approval, Claim, Report, Section, Sentence, TaskGraph, TaskNode
 from graphs.preferences import review_rules
 from knowledge.access import who_may_open
@@ -62,7 +61,7 @@ def content_digest(node: TaskNode) -> str:
 
 def output_digest(manifest: Iterable[dict[str, str]]) -> str:
     """The manifest covers all that a node hands on: its claims with their grounds, its notes, its files."""
-    return digest(sorted((file["path"], file["digest"]) for file in manifest))
+    return digest_of(sorted((file["path"], file["digest"]) for file in manifest))
 
 
 def report_digest(report: Report) -> str:
@@ -75,12 +74,8 @@ def report_digest(report: Report) -> str:
         *("sentences__section__position", "sentences__position", "text", "verdict", "chart"),
         *("citations__version", "citations__locator", "citations__quote", "citations__query"),
     )
-    rows = [sorted(map(digest, part)) for part in (sections, sentences, grounds)]
-    return digest([report.title, report.missing, rows])
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()
+    rows = [sorted(map(digest_of, part)) for part in (sections, sentences, grounds)]
+    return digest_of([report.title, report.missing, rows])
 
 
 def approvers_of(task: TaskGraph) -> list[Member]:

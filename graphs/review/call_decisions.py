@@ -7,19 +7,16 @@ from graphs.changes import changing
 from graphs.models import CallState, OutsideCall
 from graphs.outside_calls import move_call
 from graphs.repair.invalidation import close_requests, go_on
-from graphs.review.choices import REASON_LENGTH, can_decide, is_barred
+from graphs.review.choices import can_decide, check_reason, is_barred
 from graphs.states import NodeStatus
 from knowledge.access import NotAllowed
-from knowledge.storable import storable
 from tenants.models import Member
 from tenants.refusal import Refusal
 
 
 def decide_call(*, call: OutsideCall, approve: bool, reason: str = "", actor: Member) -> OutsideCall:
     """Approving one whose result is unknown sends it again. The task's creator may always say no."""
-    reason, agent = storable(reason).strip(), actor.user.email
-    if len(reason) > REASON_LENGTH:
-        raise Refusal(_("A reason has at most 2,000 characters."))
+    reason, agent = check_reason(reason), actor.user.email
     with changing(call.node.task_id) as change:
         check_steers_task(actor, change.task)
         if approve and not can_decide(actor):

@@ -13,6 +13,7 @@ from graphs.models import Claim, TaskGraph, TaskNode
 from graphs.preferences import review_rules
 from graphs.states import TaskStatus
 from knowledge.access import NotAllowed
+from knowledge.storable import storable
 from tenants.models import Member
 from tenants.refusal import Refusal
 
@@ -61,7 +62,14 @@ def check_choice(member: Member, task: TaskGraph, choice: Choice) -> None:
     check_steers_task(member, task)
     if choice.decision != "reject" and is_barred(member, task):
         raise NotAllowed(_("You started this task, so someone else must approve or edit its work."))
-    if len(choice.reason) > REASON_LENGTH:
-        raise Refusal(_("A reason has at most 2,000 characters."))
+    check_reason(choice.reason)
     if task.status == TaskStatus.CANCELLED:
         raise Refusal(_("The task is cancelled. Resume it first."))
+
+
+def check_reason(typed: str) -> str:
+    """A person's reason as it is stored, and as an agent is told it."""
+    reason = storable(typed).replace("\r\n", "\n").strip()
+    if len(reason) > REASON_LENGTH:
+        raise Refusal(_("A reason has at most 2,000 characters."))
+    return reason

@@ -6,9 +6,9 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from graphs.changes import Change
+from graphs.digests import digest_of
 from graphs.models import Claim, Decision, Verdict
 from graphs.models.claims import Method
-from graphs.review.approvals import digest
 from graphs.review.choices import Choice
 from tenants.models import User
 from tenants.refusal import Refusal
@@ -32,7 +32,7 @@ def ruling_on(claim: Claim) -> Decision | None:
 
 def claim_stamp(claim: Claim) -> str:
     """It changes with the claim's words and verdict, and with each decision on it."""
-    return digest([claim.pk, claim.text, claim.verdict, history_of(claim).count()])
+    return digest_of([claim.pk, claim.text, claim.verdict, history_of(claim).count()])
 
 
 def obstacle_to_approval(claim: Claim) -> str:
@@ -61,6 +61,8 @@ def check_claim(claim: Claim, choice: Choice) -> None:
 def rule_on(change: Change, claim: Claim, choice: Choice, *, person: User) -> set[UUID]:
     """Returns the nodes whose claims changed."""
     claim.refresh_from_db()  # a batch may hold its twin
+    if not claim.current:
+        raise Refusal(_("Another decision in this batch has already changed this claim."))
     if choice.decision == "approve" and (obstacle := obstacle_to_approval(claim)):
         raise Refusal(obstacle)
     verdict = _verdict(choice)

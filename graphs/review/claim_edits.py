@@ -115,10 +115,9 @@ def _check_wording(claim: Claim, text: str) -> None:
 
 
 def _as_draft(claim: Claim, text: str) -> DraftClaim:
-    """The claim as its author would have made it. It also carries its premises' citations, which go."""
+    """The claim as its author would have made it."""
     premises = list(claim.premises.order_by("node__position", "position"))
-    carried = set(Citation.objects.filter(claim__in=premises).values_list("passage", "quote", "query"))
-    own = [c for c in claim.citations.all() if (c.passage_id, c.quote, c.query) not in carried]
+    own = ledger.own_citations(claim)
     quotes = tuple(Quote(passage=f"p{c.passage_id}", text=c.quote) for c in own if c.quote)
     computed = next((citation for citation in own if citation.query), None)
     if computed and not (quotes or premises):

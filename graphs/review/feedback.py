@@ -20,6 +20,7 @@ from graphs.plans.growth import add_children
 from graphs.plans.planning import PLANNER, REVIEWER, SYNTHESIZER
 from graphs.plans.words import clauses, topic_to_add
 from graphs.repair.invalidation import invalidate, redo
+from graphs.reports.wanted import key_of
 from graphs.states import TaskStatus
 from graphs.tasks import actor_name
 from knowledge.storable import storable
@@ -118,7 +119,7 @@ def start_revision(*, task: TaskGraph, actor: User | None) -> Heard:
                 beyond % {"topic": topic} for topic in revision.topics[len(added) :]
             )
         # Feedback on sentences alone leaves the other sections as they are.
-        places = [one.sentence and (one.sentence.section.key or one.sentence.section.title) for one in taken]
+        places = [one.sentence and key_of(one.sentence.section) for one in taken]
         sections = [place for place in places if place] if all(places) else []
         writer, reason = task.nodes.get(key=SYNTHESIZER), "\n".join(revision.notes)
         redo(change, writer, reason=reason, agent=agent, sections=sections)

@@ -7,6 +7,7 @@ from django.db.models import Q
 from agents.verifier import Checked, Ruling
 from agents.verifier.numbers import values_in
 from graphs.claims.recall import earlier_tasks
+from graphs.claims.screening import bare_words
 from graphs.models import Claim, ClaimKind, TaskGraph, Verdict
 from graphs.models.claims import Method
 from knowledge.search.words import terms
@@ -26,11 +27,11 @@ def with_peoples_decisions(task: TaskGraph, claims: list[Checked]) -> list[Check
     A rewording of a rejected claim may be the correction that the person wanted, so it waits for one.
     """
     rows = _decided(task).values() if claims else ()
-    decided = {_plain(row.text): row for row in rows}
+    decided = {bare_words(row.text): row for row in rows}
     rejected = [row for row in rows if row.verdict == Verdict.REJECTED]
 
     def settled(checked: Checked) -> Checked:
-        row = decided.get(_plain(checked.claim.text))
+        row = decided.get(bare_words(checked.claim.text))
         if row and row.verdict == Verdict.REJECTED:
             return replace(checked, ruling=Ruling("rejected", "person", row.reason, 0))
         # An approval was of the old grounds, so it cannot excuse new ones that fail an exact check.
@@ -69,7 +70,3 @@ def _repeats(checked: Checked, rejected: Claim) -> bool:
         for quote, query in grounds
         for old in rejected.citations.all()
     )
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().split()).rstrip(".。")

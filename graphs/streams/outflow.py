@@ -6,11 +6,11 @@ from functools import cached_property
 from agents.desk import FINDINGS
 from agents.protocol import Assignment, DraftClaim, Finding
 from agents.verifier import Checked
-from graphs.assignments import digest_of
 from graphs.changes import Change
 from graphs.claims import ledger
 from graphs.claims.gate import Gate
 from graphs.claims.screening import screen
+from graphs.digests import digest_of
 from graphs.journal import FencedJournal
 from graphs.leases import Lease
 from graphs.models import Batch, TaskEdge, TaskNode

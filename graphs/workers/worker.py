@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from uuid import UUID
 
 from django.conf import settings
@@ -51,23 +52,20 @@ class Worker:
         self._task_id = task_id
         self._leases: set[Lease] = set()
         self._stopping = threading.Event()
-        self._chores = [
-            threading.Thread(target=self._repeat, args=(self._beat, HEARTBEAT_SECONDS), daemon=True),
-            threading.Thread(target=self._repeat, args=(self._sweep, SWEEP_SECONDS), daemon=True),
+        chores: list[Callable[[], None]] = [
+            partial(self._repeat, self._beat, HEARTBEAT_SECONDS),
+            partial(self._repeat, self._sweep, SWEEP_SECONDS),
         ]
         if not task_id:
-            self._chores.append(threading.Thread(target=tend_library, args=(self._stopping,), daemon=True))
-            self._chores.append(threading.Thread(target=self._tidy, daemon=True))
-            self._chores.append(
-                threading.Thread(target=self._repeat, args=(_keep_fresh, FRESH_SECONDS), daemon=True)
-            )
-            seconds = settings.FLOWNEX_LEASE_SECONDS / 3
-            self._chores.append(
-                threading.Thread(target=self._repeat, args=(_report_in, seconds), daemon=True)
-            )
+            chores += [
+                partial(tend_library, self._stopping),
+                self._tidy,
+                partial(self._repeat, _keep_fresh, FRESH_SECONDS),
+                partial(self._repeat, _report_in, settings.FLOWNEX_LEASE_SECONDS / 3),
+            ]
             if settings.FLOWNEX_EMAIL:
-                mail = (send_notices, MAIL_SECONDS)
-                self._chores.append(threading.Thread(target=self._repeat, args=mail, daemon=True))
+                chores.append(partial(self._repeat, send_notices, MAIL_SECONDS))
+        self._chores = [threading.Thread(target=chore, daemon=True) for chore in chores]
 
     def start(self) -> None:
         connection_created.connect(_let_go_when_frozen)

@@ -23,6 +23,7 @@ from graphs.access import check_manages_task, check_steers_task, visible_tasks
 from graphs.limits.budgets import limits_of
 from graphs.models import HelpRequest, TaskGraph, TaskNode
 from graphs.repair.impact import DELIVERED, impact_of
+from graphs.repair.invalidation import dependents_of
 from tenants.refusal import Refusal
 
 
@@ -134,7 +135,7 @@ def _confirm(visit: Visit, task: TaskGraph, node: TaskNode, template: str, refus
     context = {
         "task": task,
         "node": node,
-        "affected": control.affected_by(node),
+        "affected": dependents_of(node),
         "impact": node.status in DELIVERED and impact_of(task, nodes=[node]),
         "profiles": Profile.objects.filter(role=node.role).order_by("-priority", "pk"),
         "back": _back(visit, task, node),
