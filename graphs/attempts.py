@@ -16,7 +16,7 @@ from graphs import recovery
 from graphs.assignments import fingerprint, write_assignment
 from graphs.changes import Change
 from graphs.claims import ledger
-from graphs.claims.gate import Inspection, inspect
+from graphs.claims.inspection import Inspection, inspect
 from graphs.delivery import deliver
 from graphs.files.outputs import manifest_of, stage_outputs
 from graphs.intake import read_sources

@@ -8,7 +8,7 @@ from agfs.spaces import Staged, stage
 from graphs import recovery
 from graphs.changes import Change
 from graphs.claims import ledger
-from graphs.claims.gate import Inspection
+from graphs.claims.inspection import Inspection
 from graphs.claims.recall import link_to_origins
 from graphs.exports.edition import outgoing_layout
 from graphs.leases import Lease

@@ -1,119 +1,34 @@
-"""The gate: put an outcome through the verifier, outside any transaction, before anything reads it."""
+"""The gate: have one attempt's claims verified, against no more than its node could reach."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from django.conf import settings
 
-from agents.failures import Failure, Rejected
-from agents.protocol import Assignment, Doubt, Draft, DraftClaim, Finding, Outcome, Work
+from agents.failures import Failure
+from agents.protocol import Assignment, Doubt, DraftClaim, Outcome
 from agents.runner import run_assignment
 from agents.sandbox.tokens import read_token
 from agents.skills import DRAFT_CHECK
-from agents.skills.recall import RECALL
 from agents.verifier import Checked, Judge, Ruling, choose_judge, verify
 from agents.versions import decode, encode
 from audit.log import Entry
 from graphs.assignments import readable_sources
 from graphs.claims import ledger
 from graphs.claims.citable import Citable
-from graphs.claims.recall import recalled
-from graphs.claims.references import resolve_references
-from graphs.claims.screening import screen
 from graphs.journal import FencedJournal
 from graphs.leases import Lease
 from graphs.models import TaskNode
-from graphs.plans.planning import plan_problems
-from graphs.repair.carry_over import Carried
-from graphs.reports.appendices import complete_report
-from graphs.reports.merging import Merge
-from graphs.reports.standing import Standing
-from graphs.reports.wording import CheckedSection, check_draft
-from graphs.review.claim_edits import with_peoples_edits
-from graphs.review.overrides import with_peoples_decisions
 from knowledge.sentences import split_sentences
 
 STEPS_FOR_A_SECOND_TRY = 5
 NO_EVIDENCE = Ruling("weak", "exact", "Nothing in the sources bears on it.", 0.1)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Inspection:
-    work: Work  # with its author's keys turned into claim ids, and dangling ones dropped
-    claims: Sequence[Checked]
-    handed: Mapping[str, Finding]  # the claims that the node could rest on
-    sections: Sequence[CheckedSection] | None
-    arbitrated: Mapping[int, Ruling] = field(default_factory=dict)  # first rulings, by place in `claims`
-    carried: Carried = field(default_factory=Carried)
-    edit_conflicts: Sequence[dict[str, str]] = ()
-
-
-def inspect(
-    lease: Lease,
-    assignment: Assignment,
-    outcome: Outcome,
-    journal: FencedJournal,
-    *,
-    carried: Carried,
-    standing: Standing,
-    judged: Mapping[DraftClaim, Checked],
-) -> Inspection:
-    """`judged` are the claims that were verified on the way, as batches."""
-    work = outcome.work
-    if work.review and carried.conflicts:
-        conflicts = {frozenset(each.sides): each for each in (*work.review.conflicts, *carried.conflicts)}
-        review = work.review.model_copy(update={"conflicts": tuple(conflicts.values())})
-        work = work.model_copy(update={"review": review})
-    if RECALL in lease.node.skills and not carried.enough:
-        return Inspection(
-            work=work, claims=recalled(lease.task, lease.node), handed={}, sections=None, carried=carried
-        )
-    if work.plan and (problems := plan_problems(work.plan, assignment)):
-        raise Rejected(f"The plan was invalid. {' '.join(problems[:20])}")
-    if work.plan and assignment.outline:
-        # The template's own guidance binds the writer, not the Planner's account of it.
-        pairs = zip(work.plan.outline, assignment.outline, strict=False)
-        outline = tuple(own.model_copy(update={"intent": given.intent or own.intent}) for own, given in pairs)
-        work = work.model_copy(update={"plan": work.plan.model_copy(update={"outline": outline})})
-    if not (work.claims or work.draft or (work.review and work.review.conflicts)):
-        return Inspection(work=work, claims=(), handed={}, sections=None, carried=carried)
-
-    gate = Gate(lease, assignment, journal, ledger.findings_of(lease.upstream, task=lease.task))
-    screened = screen(with_peoples_edits(lease.node, work.claims), gate.handed, carried.findings)
-    if screened.duplicates:
-        journal.emit(Entry(type="claims_refused", summary=f"{screened.duplicates} duplicates"))
-    fresh = iter(gate.check([claim for claim in screened.claims if claim not in judged]))
-    claims = [judged.get(claim) or next(fresh) for claim in screened.claims]
-    claims = gate.second_try(claims, steps_used=outcome.steps)
-    claims, arbitrated = gate.arbitrate(claims)
-    claims = with_peoples_decisions(lease.task, claims)
-    sections, merge = None, Merge(standing, gate.handed, gate.check, gate.judge, assignment.engine != "model")
-    if work.draft:
-        draft = Draft(sections=tuple(s for s in work.draft.sections if s.title not in assignment.settled))
-        rules = assignment.rules
-        written = check_draft(
-            draft, gate.handed, gate.check, judge=gate.judge, rules=rules, ruled=standing.rulings
-        )
-        body = merge.body(written, draft=work.draft)
-        sections = complete_report(lease.task, body, upstream=lease.upstream, rules=rules)
-    known = {**gate.handed, **{finding.id: finding for finding in carried.findings}}
-    return Inspection(
-        work=resolve_references(work, lease.node, screened, claims, known, carried.start),
-        claims=claims,
-        handed=gate.handed,
-        sections=sections,
-        arbitrated=arbitrated,
-        carried=carried,
-        edit_conflicts=merge.conflicts,
-    )
-
-
 class Gate:
-    def __init__(
-        self, lease: Lease, assignment: Assignment, journal: FencedJournal, handed: Mapping[str, Finding]
-    ) -> None:
+    def __init__(self, lease: Lease, assignment: Assignment, journal: FencedJournal) -> None:
         self._lease, self._assignment, self._journal = lease, assignment, journal
-        self.handed = handed
+        self.handed = ledger.findings_of(lease.upstream, task=lease.task)
         self.judge = choose_judge(assignment.profile, journal)
 
     def check(self, claims: Sequence[DraftClaim], judge: Judge | None = None) -> list[Checked]:

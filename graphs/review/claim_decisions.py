@@ -61,8 +61,6 @@ def check_claim(claim: Claim, choice: Choice) -> None:
 def rule_on(change: Change, claim: Claim, choice: Choice, *, person: User) -> set[UUID]:
     """Returns the nodes whose claims changed."""
     claim.refresh_from_db()  # a batch may hold its twin
-    if not claim.current:
-        raise Refusal(_("Another decision in this batch has already changed this claim."))
     if choice.decision == "approve" and (obstacle := obstacle_to_approval(claim)):
         raise Refusal(obstacle)
     verdict = _verdict(choice)

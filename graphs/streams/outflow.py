@@ -78,5 +78,4 @@ class Outflow:
 
     @cached_property
     def _gate(self) -> Gate:
-        handed = ledger.findings_of(self._lease.upstream, task=self._lease.task)
-        return Gate(self._lease, self._assignment, self._journal, handed)
+        return Gate(self._lease, self._assignment, self._journal)

@@ -15,7 +15,7 @@ from agents.sandbox.proxy import Sandbox
 from agents.tools.tool import OpenArguments, Tool
 from graphs.assignments import write_assignment
 from graphs.attempts import run_attempt
-from graphs.claims.gate import inspect
+from graphs.claims.inspection import inspect
 from graphs.journal import MOST_REFUSALS, FencedJournal
 from graphs.models import HelpRequest, TaskNode
 from graphs.recovery import hand_back
