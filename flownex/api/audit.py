@@ -12,11 +12,9 @@ from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
 from flownex.api.paging import Page
 from flownex.audit_export import Format, download
-from graphs.access import visible_tasks
-from graphs.history.auditing import CURSOR, Check, Row, Search, find, matching, verify_chains
+from graphs.history.auditing import CURSOR, Check, Row, Search, check_admin, find, matching, verify_chains
 from graphs.models import TaskGraph
 from graphs.removal.deleting import delete_task
-from tenants.models import Role
 
 router = Router(tags=["audit"])
 
@@ -64,7 +62,7 @@ def verify_log(request: ApiRequest) -> Check:
 @router.delete("/audit/tasks/{uuid:task_id}", response={204: None})
 def remove_task(request: ApiRequest, task_id: UUID) -> None:
     """Delete a task for good, with its content and events, even one that you may not open."""
-    tasks = TaskGraph.objects.all() if request.auth.role == Role.ADMIN else visible_tasks(request.auth)
-    task = get_object_or_404(tasks, pk=task_id)
+    check_admin(request.auth)  # first, so that nobody else learns which ids exist
+    task = get_object_or_404(TaskGraph.objects, pk=task_id)
     with refusals_as_conflicts():
         delete_task(task=task, actor=request.auth)

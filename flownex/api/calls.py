@@ -12,7 +12,7 @@ from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
 from flownex.api.paging import Page, Paging
 from flownex.api.tasks import load_task
-from graphs.access import visible_tasks
+from graphs.access import among, visible_tasks
 from graphs.models import CallState, OutsideCall
 from graphs.review.call_decisions import decide_call
 from graphs.review.choices import REASON_LENGTH
@@ -48,7 +48,9 @@ def list_calls(request: ApiRequest, task_id: UUID, paging: Query[Paging]) -> Pag
 @router.post("/calls/{uuid:call_id}/decision", response=CallJson)
 def decide_on_call(request: ApiRequest, call_id: UUID, choice: Body[CallDecision]) -> CallJson:
     """`approve` sends it, or sends it again if its result is unknown. `reject` goes on without that."""
-    call = get_object_or_404(OutsideCall.objects, node__task__in=visible_tasks(request.auth), pk=call_id)
+    call = get_object_or_404(
+        OutsideCall.objects, among(visible_tasks(request.auth), "node__task"), pk=call_id
+    )
     with refusals_as_conflicts():
         decide_call(call=call, approve=choice.decision == "approve", reason=choice.reason, actor=request.auth)
     return _call_json(OutsideCall.objects.get(pk=call_id))

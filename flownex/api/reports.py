@@ -11,7 +11,7 @@ from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
 from flownex.api.paging import LARGEST_NUMBER, Page, Paging
 from flownex.api.tasks import load_task, load_task_to_steer
-from graphs.access import visible_documents, visible_tasks
+from graphs.access import among, visible_documents, visible_tasks
 from graphs.exports.edition import outgoing_layout
 from graphs.history.provenance import Provenance, provenance_of
 from graphs.history.trail import Trail, trail_of
@@ -134,7 +134,7 @@ def list_sentences(
 @router.get("/sentences/{uuid:sentence_id}/why", response=Trail)
 def get_trail(request: ApiRequest, sentence_id: UUID) -> Trail:
     """From the sentence back to its passages."""
-    seen = Sentence.objects.filter(section__report__task__in=visible_tasks(request.auth))
+    seen = Sentence.objects.filter(among(visible_tasks(request.auth), "section__report__task"))
     return trail_of(get_object_or_404(seen, pk=sentence_id))
 
 

@@ -11,7 +11,7 @@ from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
 from flownex.api.paging import Page
 from flownex.api.tasks import load_node, load_task
-from graphs.access import visible_tasks
+from graphs.access import among, visible_tasks
 from graphs.models import Claim, TaskNode
 from graphs.repair.impact import impact_of
 from graphs.review.approvals import content_digest
@@ -88,7 +88,7 @@ def review_node(request: ApiRequest, node_id: UUID) -> Briefing:
 @router.get("/claims/{uuid:claim_id}/review", response=Briefing)
 def review_claim(request: ApiRequest, claim_id: UUID) -> Briefing:
     """Who has decided on the claim, and what rejecting it would affect. It changes nothing."""
-    claim = get_object_or_404(Claim.objects.filter(task__in=visible_tasks(request.auth)), pk=claim_id)
+    claim = get_object_or_404(Claim.objects.filter(among(visible_tasks(request.auth))), pk=claim_id)
     earlier = [
         {
             "decision": "edited" if one.replaces else "approved" if one.verdict == "verified" else "rejected",
@@ -113,7 +113,7 @@ def decide_node(request: ApiRequest, node_id: UUID, body: Decision) -> TaskJson:
 @router.post("/claims/{uuid:claim_id}/decision", response=TaskJson)
 def decide_claim(request: ApiRequest, claim_id: UUID, body: Decision) -> TaskJson:
     """Uphold or overturn a verdict, or reword the claim. A change gives a new version of the report."""
-    claim = get_object_or_404(Claim.objects.filter(task__in=visible_tasks(request.auth)), pk=claim_id)
+    claim = get_object_or_404(Claim.objects.filter(among(visible_tasks(request.auth))), pk=claim_id)
     return _decide(request, claim, body)
 
 

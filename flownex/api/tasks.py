@@ -10,7 +10,7 @@ from flownex.api.errors import refusals_as_conflicts
 from flownex.api.new_task import start_task
 from flownex.api.paging import Page, Paging
 from graphs import control
-from graphs.access import check_manages_task, check_steers_task, visible_tasks
+from graphs.access import among, check_manages_task, check_steers_task, visible_tasks
 from graphs.limits.budgets import Limits
 from graphs.models import TaskGraph, TaskNode
 from graphs.task_json import TaskJson, TaskSummaryJson, summary_json, task_json
@@ -31,7 +31,7 @@ def load_task_to_steer(request: ApiRequest, task_id: UUID) -> TaskGraph:
 
 
 def load_node(request: ApiRequest, node_id: UUID) -> TaskNode:
-    return get_object_or_404(TaskNode.objects, task__in=visible_tasks(request.auth), pk=node_id)
+    return get_object_or_404(TaskNode.objects, among(visible_tasks(request.auth)), pk=node_id)
 
 
 @router.get("/tasks", response=Page[TaskSummaryJson])

@@ -93,7 +93,7 @@ def check_claims(claims: Sequence[tuple[str, Sequence[str]]]) -> Iterator[Ruling
     )
     judge = choose_judge(profile, journal)
     batches = (claims[start : start + BATCH] for start in range(0, len(claims), BATCH))
-    pool = ThreadPoolExecutor(max(settings.FLOWNEX_MODEL_CONCURRENCY, 1) if judge else 1)
+    pool = ThreadPoolExecutor(settings.FLOWNEX_MODEL_CONCURRENCY if judge else 1)
     try:
         for rulings in pool.map(lambda batch: verify_texts(batch, judge=judge), batches):
             yield from rulings

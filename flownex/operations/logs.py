@@ -6,12 +6,10 @@ import re
 from datetime import UTC, datetime
 
 from django.conf import settings
-from django.core.exceptions import ImproperlyConfigured
 
 from graphs.workers.log_context import current_ids
 
 _PACKAGES = ("flownex", "graphs", "agents", "knowledge", "agfs", "tenants", "audit")
-_LEVELS = {"warning": logging.WARNING, "info": logging.INFO}
 _LINK = re.compile(r"(/(?:setup|join|welcome)/)\S+")
 
 
@@ -66,12 +64,8 @@ _FORMATS = {"text": TextLines, "json": JsonLines}
 
 def service_handler() -> logging.Handler:
     """It also sets the level, for FlowNex's own packages only: libraries log addresses and queries."""
-    if settings.FLOWNEX_LOG_FORMAT not in _FORMATS:
-        raise ImproperlyConfigured(f"FLOWNEX_LOG_FORMAT must be {' or '.join(_FORMATS)}.")
-    if settings.FLOWNEX_LOG_LEVEL not in _LEVELS:
-        raise ImproperlyConfigured(f"FLOWNEX_LOG_LEVEL must be {' or '.join(_LEVELS)}.")
     for package in _PACKAGES:
-        logging.getLogger(package).setLevel(_LEVELS[settings.FLOWNEX_LOG_LEVEL])
+        logging.getLogger(package).setLevel(settings.FLOWNEX_LOG_LEVEL.upper())
     handler = logging.StreamHandler()
     handler.setFormatter(_FORMATS[settings.FLOWNEX_LOG_FORMAT]())
     handler.addFilter(hide_links)

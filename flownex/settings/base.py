@@ -4,12 +4,13 @@ import os
 from pathlib import Path
 
 from flownex.home import data_folder, old_secret_keys, secret_key
+from flownex.settings.environment import text
 
 FLOWNEX_HOME = data_folder()
 SECRET_KEY = os.environ.get("FLOWNEX_SECRET_KEY") or secret_key(FLOWNEX_HOME)
 # These open what they sealed, and sign nothing. Django's SECRET_KEY_FALLBACKS would let a leaked key sign.
 FLOWNEX_OLD_KEYS = [*filter(None, [os.environ.get("FLOWNEX_OLD_SECRET_KEY")]), *old_secret_keys(FLOWNEX_HOME)]
-FLOWNEX_REPLACED_KEY = os.environ.get("FLOWNEX_REPLACED_KEY", "").strip()
+FLOWNEX_REPLACED_KEY = text("FLOWNEX_REPLACED_KEY")
 DEBUG = False
 
 INSTALLED_APPS = [

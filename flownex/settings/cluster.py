@@ -8,15 +8,15 @@ import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
 from flownex.settings.base import FLOWNEX_HOME
-from flownex.settings.environment import listed, number
+from flownex.settings.environment import listed, number, text
 
-FLOWNEX_WORKERS = number("FLOWNEX_WORKERS", 8)
+FLOWNEX_WORKERS = number("FLOWNEX_WORKERS", 8, least=0)
 FLOWNEX_LEASE_SECONDS = number("FLOWNEX_LEASE_SECONDS", 15)
-FLOWNEX_BACKOFF_SECONDS = number("FLOWNEX_BACKOFF_SECONDS", 1)
-FLOWNEX_BREAKER_SECONDS = number("FLOWNEX_BREAKER_SECONDS", 60)
+FLOWNEX_BACKOFF_SECONDS = number("FLOWNEX_BACKOFF_SECONDS", 1, least=0)
+FLOWNEX_BREAKER_SECONDS = number("FLOWNEX_BREAKER_SECONDS", 60, least=0)
 FLOWNEX_WORKER_ROLES = listed("FLOWNEX_WORKER_ROLES")
-DATABASE_URL = os.environ.get("DATABASE_URL", "")
-REDIS_URL = os.environ.get("REDIS_URL", "")
+DATABASE_URL = text("DATABASE_URL")
+REDIS_URL = text("REDIS_URL")
 if bool(DATABASE_URL) != bool(REDIS_URL):
     raise ImproperlyConfigured("Set both DATABASE_URL and REDIS_URL for a cluster, or neither.")
 FLOWNEX_CLUSTER = bool(DATABASE_URL)

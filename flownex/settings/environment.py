@@ -1,16 +1,37 @@
-"""Reading an environment variable as a number or a list."""
+"""Read an environment variable. An empty one has its default, and a wrong one is named at once."""
 
 import os
+from collections.abc import Collection
 
 from django.core.exceptions import ImproperlyConfigured
 
+_ON, _OFF = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 
-def number(name: str, default: int) -> int:
-    value = os.environ.get(name, "").strip() or str(default)
-    if not value.isdecimal():
-        raise ImproperlyConfigured(f"{name} must be a whole number, not {value!r}.")
+
+def text(name: str, default: str = "") -> str:
+    return os.environ.get(name, "").strip() or default
+
+
+def number(name: str, default: int, *, least: int = 1) -> int:
+    value = text(name, str(default))
+    if not value.isdecimal() or int(value) < least:
+        raise ImproperlyConfigured(f"{name} must be a whole number of {least} or more, not {value!r}.")
     return int(value)
 
 
+def switch(name: str, *, default: bool = False) -> bool:
+    value = text(name, str(default)).lower()
+    if value not in _ON + _OFF:
+        raise ImproperlyConfigured(f"{name} must be 1 or 0, not {value!r}.")
+    return value in _ON
+
+
+def choice(name: str, default: str, *, among: Collection[str]) -> str:
+    value = text(name, default).lower()
+    if value not in among:
+        raise ImproperlyConfigured(f"{name} must be {' or '.join(among)}, not {value!r}.")
+    return value
+
+
 def listed(name: str) -> list[str]:
-    return [item.strip() for item in os.environ.get(name, "").split(",") if item.strip()]
+    return [item.strip() for item in text(name).split(",") if item.strip()]

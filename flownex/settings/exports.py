@@ -1,6 +1,6 @@
 """The fonts that a PDF may use."""
 
-import os
+from flownex.settings.environment import switch, text
 
-FLOWNEX_FONT_FOLDER = os.environ.get("FLOWNEX_FONT_FOLDER", "").strip()
-FLOWNEX_SYSTEM_FONTS = os.environ.get("FLOWNEX_SYSTEM_FONTS") != "0"
+FLOWNEX_FONT_FOLDER = text("FLOWNEX_FONT_FOLDER")
+FLOWNEX_SYSTEM_FONTS = switch("FLOWNEX_SYSTEM_FONTS", default=True)

@@ -1,7 +1,7 @@
 """Metrics and logs."""
 
-import os
+from flownex.settings.environment import choice, text
 
-FLOWNEX_METRICS_TOKEN = os.environ.get("FLOWNEX_METRICS_TOKEN", "").strip()
-FLOWNEX_LOG_FORMAT = os.environ.get("FLOWNEX_LOG_FORMAT", "").strip().lower() or "text"
-FLOWNEX_LOG_LEVEL = os.environ.get("FLOWNEX_LOG_LEVEL", "").strip().lower() or "warning"
+FLOWNEX_METRICS_TOKEN = text("FLOWNEX_METRICS_TOKEN")
+FLOWNEX_LOG_FORMAT = choice("FLOWNEX_LOG_FORMAT", "text", among=("text", "json"))
+FLOWNEX_LOG_LEVEL = choice("FLOWNEX_LOG_LEVEL", "warning", among=("warning", "info"))

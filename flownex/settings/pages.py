@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ImproperlyConfigured
 
 from flownex.settings.email import FLOWNEX_PUBLIC_URL
-from flownex.settings.environment import listed, number
+from flownex.settings.environment import listed, number, switch
 
 # A wheel holds templates/ and static/ inside this package; a checkout holds them beside it.
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -48,12 +48,12 @@ TEMPLATES = [
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
 
 # Behind proxies that end TLS, only their X-Forwarded headers tell the scheme and the visitor's address.
-ALLAUTH_TRUSTED_PROXY_COUNT = number("FLOWNEX_TLS_PROXIES", 0)
+ALLAUTH_TRUSTED_PROXY_COUNT = number("FLOWNEX_TLS_PROXIES", 0, least=0)
 if ALLAUTH_TRUSTED_PROXY_COUNT:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
 # Browsers remember this for a year, for the host and all below it, so the operator has to ask for it.
-if number("FLOWNEX_HTTPS_ONLY", 0):
+if switch("FLOWNEX_HTTPS_ONLY"):
     if not ALLAUTH_TRUSTED_PROXY_COUNT:
         raise ImproperlyConfigured("FLOWNEX_HTTPS_ONLY needs FLOWNEX_TLS_PROXIES, as a proxy ends TLS.")
     SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True

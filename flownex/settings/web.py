@@ -1,15 +1,13 @@
 """Web search and fetching. A tenant's admin may choose other engines than these."""
 
-import os
+from flownex.settings.environment import listed, number, switch, text
 
-from flownex.settings.environment import listed, number
-
-FLOWNEX_SEARXNG_URL = os.environ.get("FLOWNEX_SEARXNG_URL", "").strip()
-FLOWNEX_TAVILY_API_KEY = os.environ.get("FLOWNEX_TAVILY_API_KEY", "").strip()
-FLOWNEX_TAVILY_URL = os.environ.get("FLOWNEX_TAVILY_URL", "").strip() or "https://api.tavily.com"
-FLOWNEX_PERPLEXITY_API_KEY = os.environ.get("FLOWNEX_PERPLEXITY_API_KEY", "").strip()
-FLOWNEX_PERPLEXITY_URL = os.environ.get("FLOWNEX_PERPLEXITY_URL", "").strip() or "https://api.perplexity.ai"
-FLOWNEX_DUCKDUCKGO = os.environ.get("FLOWNEX_DUCKDUCKGO") == "1"
+FLOWNEX_SEARXNG_URL = text("FLOWNEX_SEARXNG_URL")
+FLOWNEX_TAVILY_API_KEY = text("FLOWNEX_TAVILY_API_KEY")
+FLOWNEX_TAVILY_URL = text("FLOWNEX_TAVILY_URL", "https://api.tavily.com")
+FLOWNEX_PERPLEXITY_API_KEY = text("FLOWNEX_PERPLEXITY_API_KEY")
+FLOWNEX_PERPLEXITY_URL = text("FLOWNEX_PERPLEXITY_URL", "https://api.perplexity.ai")
+FLOWNEX_DUCKDUCKGO = switch("FLOWNEX_DUCKDUCKGO")
 FLOWNEX_SEARCH_SECONDS = number("FLOWNEX_SEARCH_SECONDS", 15)
 
 FLOWNEX_FETCH_PRIVATE_HOSTS = listed("FLOWNEX_FETCH_PRIVATE_HOSTS")

@@ -33,7 +33,7 @@ from flownex.web.administration.grant_wording import (
 )
 from flownex.web.task.selection import Address, read_filter
 from flownex.web.visits import Visit, admin_page
-from graphs.access import visible_tasks
+from graphs.access import among, visible_tasks
 from graphs.limits.explaining import INPUT_FOLDER, OWN_FOLDER, explain_call
 from graphs.models import TaskNode
 from tenants.models import Member
@@ -155,7 +155,7 @@ def explain(visit: Visit) -> HttpResponse:
     if form.is_valid() and (tool := find_tool(form.cleaned_data["tool"])):
         role, node = form.cleaned_data["role"], None
         if node_id := form.cleaned_data["node"]:
-            started = TaskNode.objects.filter(task__in=visible_tasks(visit.member), checkpoint__isnull=False)
+            started = TaskNode.objects.filter(among(visible_tasks(visit.member)), checkpoint__isnull=False)
             node = get_object_or_404(started, pk=node_id)
         node = node if node and node.role == role else None
         found = explain_call(role=role, tool=tool, arguments=form.cleaned_data["arguments"], node=node)
@@ -171,7 +171,7 @@ def explain(visit: Visit) -> HttpResponse:
 
 
 def _denials(events: "Page[Event]", member: Member) -> list[Denial]:
-    seen = TaskNode.objects.filter(task__in=visible_tasks(member)).select_related("task")
+    seen = TaskNode.objects.filter(among(visible_tasks(member))).select_related("task")
     nodes = seen.in_bulk([event.node_id for event in events])
     tools, denials = all_tools(), []
     for event in events:

@@ -1,10 +1,7 @@
 import json
 import logging
 
-import pytest
-from django.core.exceptions import ImproperlyConfigured
-
-from flownex.operations.logs import FewRepeats, JsonLines, TextLines, service_handler
+from flownex.operations.logs import FewRepeats, JsonLines, TextLines
 from tests.support.tasks import finish, start
 
 
@@ -38,11 +35,3 @@ def test_a_repeated_warning_is_logged_once_a_minute():
     assert [logged(0, "Full"), logged(1, "Full"), logged(2, "Down")] == [True, False, True]
     assert logged(3, "Full", logging.ERROR)
     assert logged(60, "Full")
-
-
-@pytest.mark.parametrize("name", ["FLOWNEX_LOG_FORMAT", "FLOWNEX_LOG_LEVEL"])
-def test_a_wrong_choice_is_named(settings, name):
-    setattr(settings, name, "loud")
-
-    with pytest.raises(ImproperlyConfigured, match=name):
-        service_handler()
