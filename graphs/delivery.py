@@ -67,11 +67,7 @@ def deliver(change: Change, node: TaskNode, lease: Lease, inspection: Inspection
         )
         sections = as_draft(inspection.sections).model_dump_json(indent=1)
         return [stage(f"{node.folder}/{SECTIONS_FILE}", sections.encode()), _markdown(node, report)]
-    if (
-        work.review
-        and FINAL_CHECK in node.skills
-        and (last := change.task.reports.order_by("version").last())
-    ):
+    if work.review and FINAL_CHECK in node.skills and (last := change.task.latest_report()):
         store_appraisal(last, work.review.checklist)
         change.record("report_appraised", f"Version {last.version}", node=node, agent=lease.profile.name)
         return [_markdown(node, last)]

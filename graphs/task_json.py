@@ -154,7 +154,7 @@ def summary_json(task: TaskGraph) -> TaskSummaryJson:
 def task_json(task: TaskGraph, *, report: Report | None = None) -> TaskJson:
     """The number of queries does not grow with the task."""
     # Read from the end of the chain backwards, so that nothing names a row that a running task added later.
-    report = report or latest_report(task)
+    report = report or task.latest_report()
     claims = _claims(task, report)
     unread = task.sources.filter(version__status=DocumentVersion.Status.UNREAD).order_by("pk")
     return TaskJson(
@@ -169,10 +169,6 @@ def task_json(task: TaskGraph, *, report: Report | None = None) -> TaskJson:
             for name, problem in unread.values_list("version__document__name", "version__problem")
         ],
     )
-
-
-def latest_report(task: TaskGraph) -> Report | None:
-    return task.reports.order_by("-version").first()
 
 
 def _report(report: Report) -> ReportJson:

@@ -13,7 +13,6 @@ from django.http import StreamingHttpResponse
 from ninja import Field, Header, Query, Router, Schema
 from pydantic import BaseModel
 
-from audit import log
 from audit.models import Event
 from flownex.api.auth import ApiRequest
 from flownex.api.paging import LARGEST_NUMBER, Page, Paging
@@ -68,7 +67,7 @@ def list_events(
         key = request.headers["Authorization"].partition(" ")[2].strip()
         headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
         return StreamingHttpResponse(_stream(key, task.pk, after), _STREAM, headers=headers)
-    events = log.read(tenant_id=task.tenant_id, task_id=task.pk, after=after)
+    events = task.events(after=after)
     return paging.page(events, _event_json)
 
 
@@ -99,7 +98,7 @@ def _news(key: str, task_id: UUID, after: int) -> tuple[list[EventJson], bool]:
             task = visible_tasks(member).filter(pk=task_id).first()
             if task is None:
                 return [], True
-            events = log.read(tenant_id=task.tenant_id, task_id=task_id, after=after)[:_BATCH]
+            events = task.events(after=after)[:_BATCH]
             return [_event_json(event) for event in events], task.ended
     finally:
         connection.close()

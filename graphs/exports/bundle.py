@@ -26,7 +26,7 @@ def render(edition: Edition) -> bytes:
         raise Refusal(
             _("The task’s log is broken, so it cannot be signed. %(where)s") % {"where": problem}
         ) from None
-    events = log.read(tenant_id=task.tenant_id, task_id=task.pk).filter(seq__lte=task.event_count)
+    events = task.events().filter(seq__lte=task.event_count)
     claims = claims_behind(report)
     citations = list(Citation.objects.filter(claim__in=[claim.pk for claim in claims]))
     passages = Passage.objects.filter(pk__in={each.passage_id for each in citations}).order_by(

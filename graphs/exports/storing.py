@@ -8,7 +8,6 @@ from django.utils.translation import gettext as _
 
 from agfs import spaces
 from agfs.disk import DiskFull
-from audit import log
 from graphs.changes import changing
 from graphs.exports.edition import edition_of
 from graphs.models import Report, TaskGraph
@@ -70,7 +69,7 @@ def _store(task: TaskGraph, report: Report, path: str, content: bytes, actor: Us
     """False if a source was purged since `task` was read: the file may hold its words."""
     digest = hashlib.sha256(content).hexdigest()
     with changing(task.pk) as change:
-        events = log.read(tenant_id=task.tenant_id, task_id=task.pk)
+        events = task.events()
         if events.filter(seq__gt=task.event_count, type="source_purged").exists():
             return False
         if not spaces.files(task.space_id).filter(path=path, digest=digest).exists():

@@ -120,7 +120,7 @@ def _folder_for(task: TaskGraph) -> str:
 
 
 def _results(task: TaskGraph, folder: str) -> Iterable[spaces.Staged]:
-    if report := task.reports.order_by("version").last():
+    if report := task.latest_report():
         yield spaces.stage_blob(
             f"{folder}/{REPORT_FILE}", BytesIO(to_markdown(outgoing_layout(report)).encode())
         )

@@ -6,7 +6,6 @@ from typing import Any
 from uuid import UUID
 
 from agents.protocol import Message
-from audit import log
 from graphs.models import Attempt, Step
 from graphs.repair.carry_over import findings_in
 
@@ -50,9 +49,7 @@ class Given(Message):
 def given_to(attempt: Attempt) -> Given:
     task = attempt.node.task
     kinds = ("worker_start", "tool_call", "model_call", "step_replayed")
-    events = log.read(tenant_id=task.tenant_id, task_id=task.pk).filter(
-        node_id=attempt.node_id, type__in=kinds
-    )
+    events = task.events().filter(node_id=attempt.node_id, type__in=kinds)
     checkpoint, calls, within = UUID(int=0), [], False
     for event in events:
         data = event.content["data"]

@@ -8,7 +8,6 @@ from uuid import UUID
 from agents.protocol import CheckItem, Handoff, Message, Notes, Review
 from agents.tools.files import HANDOFF_FILE, REVIEW_FILE
 from agfs import spaces
-from audit import log
 from graphs.dag import reachable_from
 from graphs.history.given import GivenFile
 from graphs.models import Appraisal, Attempt, Citation, Claim, Decision, Report, Source, TaskNode
@@ -115,7 +114,7 @@ def claims_behind(report: Report) -> list[Claim]:
 
 def writing_of(report: Report) -> Attempt | None:
     """The writer's attempt that made this version."""
-    events = log.read(tenant_id=report.tenant_id, task_id=report.task_id)
+    events = report.task.events()
     for written in events.filter(type="report_written"):
         if written.content["data"]["version"] == report.version:
             start = events.filter(type="worker_start", node_id=written.node_id, seq__lt=written.seq).last()

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from agfs.models import Space
-from audit import log
 from graphs.models import TaskGraph
 from graphs.states import NodeStatus, TaskStatus
 
@@ -42,7 +41,7 @@ class State:
 
 def state_at(task: TaskGraph, seq: int) -> State:
     """Just after the event with that number."""
-    events = log.read(tenant_id=task.tenant_id, task_id=task.pk).filter(seq__lte=seq).exclude(type__in=_CALLS)
+    events = task.events().filter(seq__lte=seq).exclude(type__in=_CALLS)
     state = State()
     for body in events.values_list("body", flat=True):
         event = json.loads(body)

@@ -9,7 +9,6 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from audit import log
 from graphs.models import Step, TaskGraph, TaskNode
 from graphs.states import NodeStatus
 
@@ -51,7 +50,7 @@ def timeline(task: TaskGraph) -> list[Lane]:
     """The nodes that have taken any time, in the graph's order."""
     lanes = {node.pk: Lane(node) for node in task.nodes.only("task", "key", "role", "title", "status")}
     began: dict[UUID, tuple[Kind | None, datetime]] = {}
-    events = log.read(tenant_id=task.tenant_id, task_id=task.pk).filter(node_id__in=lanes)
+    events = task.events().filter(node_id__in=lanes)
     moves = events.filter(type__in=_MOVES) | events.filter(type__startswith="node_")
     for node, time, body in moves.values_list("node_id", "time", "body"):
         if node and (status := json.loads(body)["data"].get("status")):

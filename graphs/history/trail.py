@@ -7,7 +7,6 @@ from uuid import UUID
 from agents.protocol import Handoff, Message
 from agents.tools.files import HANDOFF_FILE
 from agfs import spaces
-from audit import log
 from graphs.claims.ledger import own_citations
 from graphs.models import Citation, Claim, Sentence, Step
 
@@ -95,9 +94,7 @@ def _links(sentence: Sentence) -> Iterator[Link]:
 
 def _handoff(claim: Claim) -> Handoff | None:
     """As the claim's own attempt left it."""
-    commits = log.read(tenant_id=claim.tenant_id, task_id=claim.task_id).filter(
-        node_id=claim.node_id, type="verification_pass"
-    )
+    commits = claim.task.events().filter(node_id=claim.node_id, type="verification_pass")
     for data in (event.content["data"] for event in commits):
         files = spaces.files(claim.task.space_id, revision=data["revision"])
         if data["attempt"] == str(claim.attempt_id) and (

@@ -1,6 +1,7 @@
 """A task, its sources, and the nodes and edges of its graph."""
 
 import uuid
+from typing import TYPE_CHECKING
 
 from django.db import models
 from django.utils import timezone
@@ -8,10 +9,14 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from agfs.models import Checkpoint, Space
-from audit.models import Chain
+from audit import log
+from audit.models import Chain, Event
 from graphs.states import TASK_ENDED, NodeStatus, PauseReason, TaskStatus
 from knowledge.models import Collection, DocumentVersion, Shared
 from tenants.models import TenantModel, User
+
+if TYPE_CHECKING:
+    from graphs.models.reports import Report
 
 
 class Conversation(TenantModel):
@@ -116,6 +121,12 @@ class TaskGraph(TenantModel, Chain, Caps, Shared):
                 name="one_task_per_idempotency_key",
             )
         ]
+
+    def events(self, *, after: int = 0) -> models.QuerySet[Event]:
+        return log.read(tenant_id=self.tenant_id, task_id=self.pk, after=after)
+
+    def latest_report(self) -> "Report | None":
+        return self.reports.order_by("version").last()
 
     @property
     def web(self) -> bool:

@@ -50,7 +50,7 @@ def impact_of(
     again = to_redo(task, graph, holders=holders, after=lost)
     files = [file["path"] for node in again for file in node.output_manifest]
     files += [f"{node.folder}/{CLAIMS_FILE}" for node in graph if any(c.node_id == node.pk for c in lost)]
-    report = task.reports.order_by("version").last()
+    report = task.latest_report()
     citing = Sentence.objects.filter(section__report=report, claims__in=lost).distinct()
     sections = Section.objects.filter(report=report)
     if not any(node.pk in targets and node.role == TaskNode.Role.SYNTHESIZER for node in graph):

@@ -41,7 +41,7 @@ class Faults(Refusal):
 def check_editable(task: TaskGraph, member: Member) -> Report:
     """Returns the newest version."""
     check_steers_task(member, task)
-    report = task.reports.order_by("version").last()
+    report = task.latest_report()
     if not report or not report.sections.filter(kind=Section.Kind.BODY).exists():
         raise Refusal(_("This task has no report that can be edited."))
     return report

@@ -63,7 +63,7 @@ class Standing:
 
 def standing_report(lease: Lease) -> Standing:
     task, node = lease.task, lease.node
-    report = task.reports.order_by("version").last() if node.role == TaskNode.Role.SYNTHESIZER else None
+    report = task.latest_report() if node.role == TaskNode.Role.SYNTHESIZER else None
     if not report:
         return Standing()
     handed = ledger.passed_on(lease.upstream, task=task)

@@ -31,7 +31,7 @@ def must_wait(task: TaskGraph, node: TaskNode) -> bool:
 def writer_to_hold(task: TaskGraph) -> TaskNode | None:
     """The Synthesizer, if the newest report needs an approval that it does not have."""
     writer = _reviewed_writer(task)
-    report = writer and task.reports.order_by("version").last()
+    report = writer and task.latest_report()
     return writer if report and not approval_of(report) else None
 
 
@@ -54,7 +54,7 @@ def approval_for(node: TaskNode, digest: str) -> Approval | None:
 
 def content_digest(node: TaskNode) -> str:
     """Of what a reviewer of this node is shown."""
-    if node.role == Role.SYNTHESIZER and (report := node.task.reports.order_by("version").last()):
+    if node.role == Role.SYNTHESIZER and (report := node.task.latest_report()):
         return report_digest(report)
     return output_digest(node.output_manifest)
 

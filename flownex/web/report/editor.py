@@ -13,7 +13,6 @@ from flownex.web.visits import Visit, member_page
 from graphs.models import Claim
 from graphs.reports.editing import Faults, Overtaken, check_editable, citable_claims, edit_report
 from graphs.reports.wanted import Wanted, as_wanted
-from graphs.task_json import latest_report
 from tenants.refusal import Refusal
 
 
@@ -44,11 +43,11 @@ def editor(visit: Visit, task_id: UUID) -> HttpResponse:
             return redirect(back)
         check_editable(task, visit.member)
     except Refusal as error:
-        if not (wanted and latest_report(task)):
+        if not (wanted and task.latest_report()):
             messages.error(visit.request, str(error))
             return redirect(back)
         refusal = error
-    report = latest_report(task)
+    report = task.latest_report()
     assert report
     wanted, faults = wanted or as_wanted(report), refusal.faults if isinstance(refusal, Faults) else {}
     named = {pk for section in wanted.sections for line in section.sentences for pk in line.claims}

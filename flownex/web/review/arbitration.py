@@ -147,7 +147,7 @@ def _node_context(node: TaskNode) -> Context:
         "can_reject": can_reject(node),
         "impact": impact_of(node.task, nodes=[node]),
     }
-    report = node.role == TaskNode.Role.SYNTHESIZER and node.task.reports.order_by("version").last()
+    report = node.role == TaskNode.Role.SYNTHESIZER and node.task.latest_report()
     if report:
         sections, dropped = grounds.report_lines(report, last)
         appraisal = Appraisal.objects.filter(report=report).first()

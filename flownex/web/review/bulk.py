@@ -132,7 +132,7 @@ def _confirm(
 
 
 def _statements(node: TaskNode) -> list[str]:
-    if node.role == TaskNode.Role.SYNTHESIZER and (report := node.task.reports.order_by("version").last()):
+    if node.role == TaskNode.Role.SYNTHESIZER and (report := node.task.latest_report()):
         lines = report.sections.order_by("position", "sentences__position")
         return list(filter(None, lines.values_list("sentences__text", flat=True)))
     passed = node.claims.filter(current=True, verdict=Verdict.VERIFIED).order_by("position")

@@ -6,7 +6,6 @@ from django.db.models import Sum
 
 from agents.protocol import Handoff, Review
 from agfs import spaces
-from audit import log
 from audit.models import Event
 from flownex.web.task.tabs import current_claims
 from graphs import control
@@ -33,7 +32,7 @@ def node_inspector(task: TaskGraph, key: str) -> dict[str, object] | None:
     files = list(spaces.files(task.space_id).filter(path__startswith=f"{node.folder}/"))
     named = {file.path.removeprefix(f"{node.folder}/"): file for file in files}
     handoff, review = named.get("handoff.json"), named.get("review.json")
-    events = log.read(tenant_id=task.tenant_id, task_id=task.pk).filter(node_id=node.pk, type__in=_ACTIVITY)
+    events = task.events().filter(node_id=node.pk, type__in=_ACTIVITY)
     return {
         "node": node,
         "attempts": list(node.attempts.all()),

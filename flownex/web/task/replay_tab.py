@@ -8,7 +8,6 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
 from agfs import spaces
-from audit import log
 from flownex.web.library.collections import PAGE_SIZE, Shelf
 from flownex.web.task.drawing import draw
 from flownex.web.task.selection import Selection
@@ -36,7 +35,7 @@ def replay_tab(task: TaskGraph, at: Selection) -> dict[str, object]:
     edges = [(rows[source].key, rows[pk].key) for pk, sources in depends_on.items() for source in sources]
     page = Paginator(list(reversed(state.claims)), LISTED).get_page(at.page)
     claims = task.claims.only("task", "ref", "text").in_bulk(list(page))
-    event = log.read(tenant_id=task.tenant_id, task_id=task.pk).filter(seq=seq).first()
+    event = task.events().filter(seq=seq).first()
     files = spaces.files(task.space_id, revision=state.revision)
     return {
         "seq": seq,

@@ -13,7 +13,6 @@ from agents.tools.web import WEB_SEARCH
 from agents.web.searching import WebResults
 from agfs import spaces
 from agfs.models import FileVersion
-from audit import log
 from audit.models import Event
 from flownex.web.task.selection import Selection
 from graphs.models import Step, TaskGraph, TaskNode
@@ -51,7 +50,7 @@ def _calls(task: TaskGraph, nodes: list[TaskNode]) -> dict[UUID | None, list[Cal
     )
     rows = Step.objects.filter(node__in=nodes, kind="tool").values_list("pk", "summary", results)
     steps = {pk: (summary, result) for pk, summary, result in rows}
-    events = log.read(tenant_id=task.tenant_id, task_id=task.pk).filter(type__in=("tool_call", "tool_denied"))
+    events = task.events().filter(type__in=("tool_call", "tool_denied"))
     calls = defaultdict(list)
     for event in events.filter(node_id__in=[node.pk for node in nodes]):
         if (call := _call(event, steps)).tool not in _ROUTINE:

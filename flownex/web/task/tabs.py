@@ -4,7 +4,6 @@ from django.core.paginator import Paginator
 from django.db.models import Prefetch, QuerySet
 from django.utils.safestring import mark_safe
 
-from audit import log
 from flownex.web.task.drawing import draw
 from flownex.web.task.selection import Selection
 from graphs.models import Citation, Claim, FeishuApp, Section, Source, TaskEdge, TaskGraph, TaskNode, Verdict
@@ -14,7 +13,6 @@ from graphs.reports.formats import FORMATS
 from graphs.reports.html import to_html
 from graphs.reports.layout import lay_out
 from graphs.review.approvals import approval_of, standing_of
-from graphs.task_json import latest_report
 
 PAGE_SIZE = 50
 SET_APART = 5  # claims of each doubtful verdict that stand under the report; the Claims tab has the rest
@@ -27,7 +25,7 @@ def current_claims(task: TaskGraph) -> QuerySet[Claim]:
 
 
 def report_tab(task: TaskGraph, at: Selection) -> dict[str, object]:
-    report = latest_report(task)
+    report = task.latest_report()
     if report is None:
         return {}
     newest = report.version
@@ -77,6 +75,6 @@ def claims_tab(task: TaskGraph, at: Selection) -> dict[str, object]:
 def events_tab(task: TaskGraph, at: Selection) -> dict[str, object]:
     # Events are numbered without gaps, so a page is found with no count and no offset.
     page = Paginator(range(task.event_count, 0, -1), PAGE_SIZE).get_page(at.page)
-    events = log.read(tenant_id=task.tenant_id, task_id=task.pk).filter(seq__in=list(page)).reverse()
+    events = task.events().filter(seq__in=list(page)).reverse()
     nodes = TaskNode.objects.filter(task=task).only("key", "title").in_bulk()
     return {"page": page, "events": [(event, event.node_id and nodes.get(event.node_id)) for event in events]}
