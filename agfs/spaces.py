@@ -142,6 +142,18 @@ def files(space_id: UUID, *, revision: int | None = None) -> QuerySet[FileVersio
     return versions.exclude(Exists(replaced)).exclude(digest="").order_by("path")
 
 
+def files_at(space_id: UUID, paths: Iterable[str], *, revision: int) -> list[FileVersion]:
+    """Those of `files` that have one of these paths."""
+    found = (_last_version(space_id, sql.Text(path), revision).first() for path in sorted(set(paths)))
+    return [file for file in found if file and file.digest]
+
+
+@sql.prepared
+def _last_version(space_id: UUID, path: sql.Text, revision: int) -> QuerySet[FileVersion]:
+    versions = FileVersion.objects.filter(space_id=space_id, path=path, revision__lte=revision)
+    return versions.order_by("-revision")[:1]
+
+
 def read(file: FileVersion | Staged) -> bytes:
     with open_file(file) as stream:
         return stream.read()

@@ -6,9 +6,11 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from datetime import datetime
 from decimal import Decimal
+from uuid import UUID
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
+from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import JsonValue
 
@@ -19,13 +21,13 @@ from audit.log import Entry
 from graphs.digests import digest_of
 from graphs.leases import Lease
 from graphs.limits.admission import admit_model, admit_tool
-from graphs.limits.budgets import charge, cost_of
+from graphs.limits.budgets import charge, cost_of, price_of
 from graphs.limits.permits import ask_closed
-from graphs.models import Price, Step
+from graphs.models import Step
 from graphs.outside_calls import SideEffect, keep_answer
 from graphs.research import keep_effects
 from knowledge.storable import storable
-from tenants.sql import hand_back_connection, reconnect
+from tenants import sql
 
 RETRY_SECONDS = 0.25
 MOST_REFUSALS = 20  # in one attempt
@@ -42,7 +44,7 @@ class FencedJournal:
         key = digest_of(
             [lease.node.tenant_id, lease.node.pk, lease.profile.name, call.kind, call.name, call.inputs]
         )
-        stored = call.replay and Step.objects.filter(node=lease.node, key=key, reusable=True).first()
+        stored = call.replay and _reusable(lease.node.pk, sql.Text(key)).first()
         if stored:
             self.emit(Entry(type="step_replayed", summary=_describe(call), data={"step": stored.pk}))
             value: JsonValue = json.loads(stored.result)
@@ -100,9 +102,9 @@ class FencedJournal:
         return result
 
     def _ask_model(self, call: Call, run: Callable[[], Result], key: str) -> Result:
-        price = Price.objects.filter(model=call.model).first()
+        price = price_of(sql.Text(call.model)).first()
         with admit_model(self._lease, call, price):
-            hand_back_connection()  # a model may take minutes, and others need the connection
+            sql.hand_back_connection()  # a model may take minutes, and others need the connection
             self.check()
             started = timezone.now()
             result = run()
@@ -124,7 +126,7 @@ class FencedJournal:
                 if time.monotonic() > give_up:
                     raise
                 again = True
-                reconnect()
+                sql.reconnect()
                 time.sleep(RETRY_SECONDS)
 
     def _store(
@@ -157,6 +159,11 @@ class FencedJournal:
                 keep_effects(change, node, step, result.value)
                 keep_answer(change, node, step, result.value)
             charge(change, seconds=seconds, usage=usage if call.kind == "model" else None, cost=cost)
+
+
+@sql.prepared
+def _reusable(node_id: UUID, key: sql.Text) -> QuerySet[Step]:
+    return Step.objects.filter(node_id=node_id, key=key, reusable=True)[:1]
 
 
 def _describe(call: Call) -> str:

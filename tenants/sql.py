@@ -1,7 +1,7 @@
 """The statements that run for every node, made once and sent together. All hand-written SQL is here.
 
 Building a statement and waiting for it cost several times what the database takes to run it. So `prepared`
-compiles a queryset once, `insert` and `update` write rows of any model, and `batch` saves round trips.
+compiles a queryset once, `insert`, `update` and the like write rows, and `batch` saves round trips.
 Every statement keeps to the tenant in scope.
 """
 
@@ -96,6 +96,22 @@ def update(model: type[models.Model], values: dict[str, Any], *, expected: bool 
     queue, where["tenant_id"] = _queue(), current_tenant_id()
     sql, fields = _updating(model, tuple(values), tuple(where))
     queue.add(sql, list(map(queue.adapt, fields, (*values.values(), *where.values()))), expected=expected)
+
+
+def add_up(row: Any, *, by: str, amounts: tuple[str, ...]) -> None:
+    """Store the row, or if its tenant has one with the same `by`, add its amounts to that one's."""
+    queue, row.tenant_id, table = _queue(), current_tenant_id(), row._meta.db_table
+    sql, fields = _insertion(row._meta.model, 1)
+    sums = ", ".join(f'"{name}" = "{table}"."{name}" + excluded."{name}"' for name in amounts)
+    values = [queue.adapt(field, getattr(row, field.attname)) for field in fields]
+    queue.add(f'{sql} ON CONFLICT ("tenant_id", "{by}") DO UPDATE SET {sums}', values)
+
+
+def delete(model: type[models.Model], pk: int) -> None:
+    """Delete a row that no other refers to."""
+    queue = _queue()
+    tenant_id = queue.adapt(_FIELDS[UUID], current_tenant_id())
+    queue.add(f'DELETE FROM "{model._meta.db_table}" WHERE "id" = %s AND "tenant_id" = %s', [pk, tenant_id])
 
 
 @contextmanager

@@ -98,7 +98,7 @@ def _read(arguments: ReadFiles, access: Access) -> Files:
 def _versions(paths: list[str], grant: Grant) -> list[FileVersion]:
     """Approved files are read as they were approved, whatever has been written over them since."""
     if grant.approved is None:
-        return list(_stored(grant).filter(path__in=paths))
+        return spaces.files_at(grant.space_id, paths, revision=grant.revision)
     digests = [grant.approved[path] for path in paths if path in grant.approved]
     found = FileVersion.objects.filter(space_id=grant.space_id, path__in=paths, digest__in=digests)
     return list({file.path: file for file in found if grant.approved.get(file.path) == file.digest}.values())

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from uuid import uuid4
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 
 from agents.protocol import Finding
 from agents.verifier import Checked, Evidence, Ruling
@@ -33,7 +33,11 @@ def refs_by_words(nodes: Iterable[TaskNode], *, task: TaskGraph) -> dict[tuple[s
 
 
 def with_grounds(claims: QuerySet[Claim]) -> QuerySet[Claim]:
-    return claims.select_related("node").prefetch_related("citations__version__document", "premises")
+    return claims.select_related("node").prefetch_related(_citations(), "premises")
+
+
+def _citations() -> "Prefetch[str]":
+    return Prefetch("citations", Citation.objects.select_related("version__document"))
 
 
 def findings_of(nodes: Iterable[TaskNode], *, task: TaskGraph) -> dict[str, Finding]:
@@ -146,7 +150,7 @@ def copy_claim(
 
 
 def claims_by_ref(nodes: Iterable[TaskNode], refs: set[str]) -> dict[str, Claim]:
-    claims = _current(nodes).filter(ref__in=refs).prefetch_related("citations__version__document")
+    claims = _current(nodes).filter(ref__in=refs).prefetch_related(_citations())
     return {claim.ref: claim for claim in claims} if refs else {}
 
 

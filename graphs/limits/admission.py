@@ -56,7 +56,9 @@ def check_budgets(
     unpriced_model: str = "",
 ) -> bool:
     """Raise if the call cannot fit. False if it may yet, once those in flight have shown their true cost."""
-    task, month = TaskGraph.objects.get(pk=task_id), tenant_limits(Budget.Period.MONTH)
+    task, month = _task(task_id).first(), tenant_limits(Budget.Period.MONTH)
+    if not task:
+        raise TaskGraph.DoesNotExist
     accounts = [("The task's budget", PauseReason.BUDGET, limits_of(task), spent_by(task), in_task)]
     if month.model_dump(exclude_none=True):
         accounts.append(
@@ -82,11 +84,13 @@ def admit_tool(lease: Lease) -> None:
 def admit_model(lease: Lease, call: Call, price: Price | None) -> Iterator[None]:
     """Charge the call before leaving the block: until then its reservation stands in for it."""
     most = Amount(call.most.input_tokens + call.most.output_tokens, cost_of(call.most, price))
-    endpoint, _new = Endpoint.objects.get_or_create(url=_address(call))
+    address = sql.Text(_address(call))
     with transaction.atomic():
         # Under this lock tickets commit in the order of their ids, so none can appear in front of another.
-        Endpoint.objects.select_for_update(no_key=True).get(pk=endpoint.pk)
-        Ticket.objects.filter(node=lease.node, fence__lt=lease.attempt.fence).delete()
+        while not (endpoint := _lock_endpoint(address).first()):
+            Endpoint.objects.get_or_create(url=address)
+        for (left_behind,) in _earlier_tickets(lease.node.pk, lease.attempt.fence):
+            sql.delete(Ticket, left_behind)
         ticket = Ticket.objects.create(
             endpoint=endpoint, node=lease.node, fence=lease.attempt.fence, tokens=most.tokens, cost=most.cost
         )
@@ -97,7 +101,7 @@ def admit_model(lease: Lease, call: Call, price: Price | None) -> Iterator[None]
             lease.check()
         yield
     finally:
-        Ticket.objects.filter(pk=ticket.pk).delete()
+        sql.delete(Ticket, ticket.pk)
 
 
 def _is_next(lease: Lease, ticket: Ticket, most: Amount, *, unpriced_model: str) -> bool:
@@ -118,6 +122,21 @@ def _is_next(lease: Lease, ticket: Ticket, most: Amount, *, unpriced_model: str)
 
 def _reserved(places: Iterable[_Place]) -> Amount:
     return sum((Amount(place.tokens, place.cost) for place in places), Amount())
+
+
+@sql.prepared
+def _task(task_id: UUID) -> QuerySet[TaskGraph]:
+    return TaskGraph.objects.filter(pk=task_id)
+
+
+@sql.prepared
+def _lock_endpoint(address: sql.Text) -> QuerySet[Endpoint]:
+    return Endpoint.objects.select_for_update(no_key=True).filter(url=address)
+
+
+@sql.prepared
+def _earlier_tickets(node_id: UUID, fence: int) -> QuerySet[Ticket, tuple[int]]:
+    return Ticket.objects.filter(node_id=node_id, fence__lt=fence).values_list("pk")
 
 
 @sql.prepared

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Sum
+from django.db.models import QuerySet, Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from pydantic import Field
@@ -19,6 +19,7 @@ from graphs.changes import Change
 from graphs.models import Budget, DailySpend, Price, TaskGraph
 from graphs.models.tasks import Caps
 from graphs.states import PauseReason
+from tenants import sql
 from tenants.events import record
 from tenants.models import User
 from tenants.refusal import Refusal
@@ -56,7 +57,17 @@ def limits_of(caps: Caps | None) -> Limits:
 
 
 def tenant_limits(period: str) -> Limits:
-    return limits_of(Budget.objects.filter(period=period).first())
+    return limits_of(_budget(period).first())
+
+
+@sql.prepared
+def _budget(period: str) -> QuerySet[Budget]:
+    return Budget.objects.filter(period=period)
+
+
+@sql.prepared
+def price_of(model: sql.Text) -> QuerySet[Price]:
+    return Price.objects.filter(model=model)
 
 
 @transaction.atomic
@@ -116,10 +127,7 @@ def charge(change: Change, *, seconds: float, usage: Usage | None = None, cost: 
             output_tokens=task.output_tokens + usage.output_tokens,
             cost=task.cost + cost,
         )
-    day = _today()
-    increments = {name: F(name) + value for name, value in added.items()}
-    while not DailySpend.objects.filter(day=day).update(**increments):
-        DailySpend.objects.bulk_create([DailySpend(day=day)], ignore_conflicts=True)
+    sql.add_up(DailySpend(day=_today(), **added), by="day", amounts=tuple(added))
 
 
 def _today() -> date:
