@@ -24,7 +24,8 @@ services:
     ports:
       - 127.0.0.1:8000:8000
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
+      # Never through an outbound proxy that .env names.
+      test: [CMD, env, no_proxy=*, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
       interval: 30s
       start_period: 60s
 

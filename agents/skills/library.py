@@ -58,7 +58,9 @@ def save_skill(
     if not (skill.retired or replace):
         raise Refusal(_("Another skill already has that name. Edit it, or choose another name."))
     if skill.retired and skills_in_use().count() >= MOST_SKILLS:
-        raise Refusal(_("A tenant has at most %(most)s skills. Remove one first.") % {"most": MOST_SKILLS})
+        raise Refusal(
+            _("An organisation has at most %(most)s skills. Remove one first.") % {"most": MOST_SKILLS}
+        )
     if unknown := set(tools or ()).difference(tools_to_choose(), skill.tools or ()):
         raise Refusal(_("There is no tool “%(name)s”.") % {"name": min(unknown)[:100]})
     if collections is not None:

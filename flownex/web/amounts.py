@@ -105,6 +105,8 @@ def money(amount: Decimal) -> str:
 def duration(seconds: float) -> str:
     if seconds < 60:
         return _("%(seconds).1f s") % {"seconds": seconds}
+    if seconds < 3600 and seconds % 60 < 1:
+        return _("%(minutes)d min") % {"minutes": seconds // 60}
     if seconds < 3600:
         return _("%(minutes)d min %(seconds)d s") % {"minutes": seconds // 60, "seconds": seconds % 60}
     return _("%(hours)d h %(minutes)d min") % {"hours": seconds // 3600, "minutes": seconds % 3600 // 60}

@@ -136,7 +136,7 @@ def check_manages_project(member: Member, project: Project) -> None:
 def check_tenant_quota(more: int) -> None:
     used = Project.objects.aggregate(used=Sum("space__used_bytes", default=0))["used"]
     if used + more > (limit := settings.FLOWNEX_MAX_PROJECTS_MB) * spaces.MB:
-        message = _("The tenant’s projects would pass their quota of %(limit)s MB together.")
+        message = _("The organisation’s projects would pass their quota of %(limit)s MB together.")
         raise spaces.OverQuota(message % {"limit": f"{limit:,}"})
 
 

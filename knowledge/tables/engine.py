@@ -128,7 +128,9 @@ def _parse(connection: "DuckDBPyConnection", sql: str) -> Node:
 
 
 def _one_line(message: str) -> str:
-    return " ".join(re.split(r"\n\s*(?:LINE \d+:|Candidate functions:)", message)[0].split())[:600]
+    """It leaves out the advice to install an extension, which no query may do."""
+    tail = r"\n\s*(?:LINE \d+:|Candidate functions:)|Please try installing"
+    return " ".join(re.split(tail, message)[0].split())[:600]
 
 
 def _plain(value: object) -> Value:

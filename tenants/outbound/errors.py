@@ -24,7 +24,10 @@ class NoConnection(Refusal, httpx2.ConnectError):
 
 
 class PrivateAddress(NoConnection):
-    wording = _("%(host)s is on a private network. The operator can allow it in FLOWNEX_PRIVATE_HOSTS.")
+    wording = _(
+        "%(host)s is on a private network. To allow it, the operator adds %(host)s:%(port)s to "
+        "FLOWNEX_PRIVATE_HOSTS and restarts FlowNex."
+    )
 
 
 class UnknownName(NoConnection):

@@ -50,7 +50,7 @@ class Network(BaseModel, frozen=True):
         name, proxy = _name(url), self._proxy_for(url)
         numbers = addresses.resolve(url.raw_host.decode(), _port(url))
         if not all(map(addresses.is_public, numbers)):
-            raise PrivateAddress(host=name)
+            raise PrivateAddress(host=name, port=str(_port(url)))
         if proxy and self._is_left_to_proxy(name):
             return Route(proxy)
         if not numbers:

@@ -23,7 +23,7 @@ CHECKS = {
 SUBJECTS = {
     "role": _("The role"),
     "arguments": _("The arguments"),
-    "tenant": _("This tenant’s grant"),
+    "tenant": _("This organisation’s grant"),
     "task": _("The task"),
     "profile": _("The profile"),
     "skill": _("The skill"),

@@ -1,5 +1,6 @@
 """Recognise the text of a scanned page, with the optional `ocr` extra."""
 
+import os
 from functools import cache
 from importlib.util import find_spec
 from statistics import median
@@ -35,6 +36,7 @@ def recognised_lines(page: pdfium.PdfPage, number: int) -> list[Line]:
 
 @cache
 def _engine() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or ONNX Runtime reports to Microsoft as it loads
     from rapidocr import RapidOCR
 
     return RapidOCR()

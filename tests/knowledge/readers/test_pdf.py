@@ -1,11 +1,15 @@
 import io
+import os
+import sys
 from importlib.util import find_spec
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 
 from knowledge.content import Unreadable
 from knowledge.readers import render_page
+from knowledge.readers.pdf import ocr
 from knowledge.readers.pdf.lines import _is_padding
 from tests.support.files import Picture, Text, lines_of, make_pdf, read
 
@@ -156,6 +160,13 @@ def test_a_scan_is_read_with_the_ocr_extra(tmp_path):
     reading = read(tmp_path, "scan.pdf", scan.getvalue())
     assert lines_of(reading) == ["Income rose in March."]
     assert "OCR" in reading.warnings[0]
+
+
+def test_the_ocr_engine_starts_with_its_telemetry_off(monkeypatch):
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "0")
+    library = SimpleNamespace(RapidOCR=lambda: os.environ["ORT_DISABLE_TELEMETRY"])
+    monkeypatch.setitem(sys.modules, "rapidocr", library)
+    assert ocr._engine.__wrapped__() == "1"
 
 
 def test_too_many_pages_are_refused(tmp_path):

@@ -128,3 +128,8 @@ def test_another_tenants_table_does_not_exist(outsider):
     versions = Asked(SALES).versions
     with tenant_scope(outsider.tenant_id), pytest.raises(QueryError, match="There is no table"):
         run_query("FROM t", versions=versions)
+
+
+def test_no_extension_is_fetched_or_recommended():
+    with pytest.raises(QueryError, match=r"exists in the excel extension\.$"):
+        run_query("SELECT excel_text(amount, '0.0') FROM t", versions=Asked(SALES).versions)

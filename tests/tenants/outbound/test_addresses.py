@@ -136,7 +136,7 @@ def test_numbers_are_sorted_into_public_and_private_with_no_connection():
         ("http://localhost:port/", "full address"),
         ("http://localhost:99999/", "full address"),
         ("http://me:secret@localhost/", "password"),
-        ("http://localhost/v1", "private network"),
+        ("http://localhost/v1", "private network.* adds localhost:80 to"),
     ],
 )
 def test_a_form_is_told_what_is_wrong(typed, cause):

@@ -54,7 +54,7 @@ def test_a_profile_is_added_and_made_a_backup(administrator):
     administrator.post(AGENTS + "profiles/new/", SPARE | {"model": HOSTILE, "timeout_seconds": "1,200"})
     spare, first = Profile.objects.get(name="spare"), Profile.objects.get(name="researcher")
     assert spare.tools is None
-    row = ["spare", "Researcher", escape(HOSTILE), "–", "In service", "-1", "20 min 0 s", "20", "0"]
+    row = ["spare", "Researcher", escape(HOSTILE), "–", "In service", "-1", "20 min", "20", "0"]
     assert cells(administrator, "spare")[:9] == row
 
     rest("researcher")
