@@ -4,12 +4,12 @@ from typing import Literal
 from uuid import UUID
 
 from django.http import HttpResponse
-from django.utils.http import content_disposition_header
 from ninja import Router, Schema
 
 from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
 from flownex.api.tasks import load_task
+from flownex.downloads import attachment
 from graphs.exports.feishu.sending import dropped_from, send_to_feishu
 from graphs.exports.storing import export_report, report_of
 from graphs.reports.formats import FORMATS, format_named
@@ -35,9 +35,10 @@ def export_task(
     format_named(format)
     with refusals_as_conflicts():
         export = export_report(task=task, format=format, version=version, actor=request.auth.user)
-    headers = {"Content-Disposition": content_disposition_header(as_attachment=True, filename=export.name)}
-    headers |= {"X-FlowNex-Path": export.path} if export.path else {}
-    return HttpResponse(export.content, export.content_type, headers=headers)
+    response = attachment(export.name, export.content, export.content_type)
+    if export.path:
+        response["X-FlowNex-Path"] = export.path
+    return response
 
 
 @router.post("/tasks/{uuid:task_id}/feishu", response=FeishuJson)

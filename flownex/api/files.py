@@ -17,7 +17,7 @@ from flownex.api.auth import ApiRequest
 from flownex.api.paging import LARGEST_NUMBER, Page, Paging
 from flownex.api.projects import Path, load_project, router
 from flownex.api.tasks import load_task
-from flownex.web.files.browsing import attachment
+from flownex.web.files.browsing import download_of
 from graphs.files.projects import restore_file, view_for
 from graphs.files.restoring import restore_task_file
 
@@ -112,12 +112,12 @@ def list_project_file_versions(
 
 @router.get("/tasks/{uuid:task_id}/files/content", openapi_extra=_BYTES, tags=["tasks"])
 def download_task_file(request: ApiRequest, task_id: UUID, file: Query[FileAt]) -> HttpResponse:
-    return attachment(_version(_of_task(request, task_id), file))
+    return download_of(_version(_of_task(request, task_id), file))
 
 
 @router.get("/projects/{uuid:project_id}/files/content", openapi_extra=_BYTES)
 def download_project_file(request: ApiRequest, project_id: UUID, file: Query[FileAt]) -> HttpResponse:
-    return attachment(_version(_of_project(request, project_id), file))
+    return download_of(_version(_of_project(request, project_id), file))
 
 
 @router.get("/tasks/{uuid:task_id}/files/diff", response=Diff, tags=["tasks"])

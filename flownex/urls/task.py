@@ -28,7 +28,6 @@ urlpatterns = [
     path("file", files.download, name="download"),
     path("file/restore/", files.restore, name="restore_file"),
     path("keep/", files.keep, name="keep_results"),
-    path("report.md", exports.download, name="download_report"),
     path("export", exports.download, name="export"),
     path("feishu/", exports.feishu, name="send_to_feishu"),
     path("calls/<uuid:call_id>/", calls.decide, name="decide_call"),

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from flownex.web.files.projects import open_project
 from flownex.web.library.collections import open_collection
+from flownex.web.refusals import noting_refusals
 from flownex.web.visits import Visit, member_page
 from graphs.access import manages_task, visible_tasks
 from graphs.models import TaskGraph
@@ -21,7 +22,6 @@ from graphs.sharing import share_collection, share_task
 from knowledge.access import entitled_to, manages_collection, open_collections, who_may_open
 from knowledge.models import Audience, Collection
 from tenants.models import Member
-from tenants.refusal import Refusal
 
 
 class ShareForm(forms.Form):
@@ -89,11 +89,8 @@ def _share(
     ]
     if form.is_valid():
         chosen = [others[pk] for pk in form.cleaned_data["members"]]
-        try:
+        with noting_refusals(form):
             save(audience=form.cleaned_data["audience"], members=chosen, actor=visit.member)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             messages.success(visit.request, _("Sharing is saved."))
             # An admin may have shut themselves out.
             return redirect(str(context["back"]) if row.exists() else visit.url("tasks"))

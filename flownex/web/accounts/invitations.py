@@ -14,9 +14,9 @@ from flownex.web.accounts import single_sign_on
 from flownex.web.accounts.mail import public_url, send_letter
 from flownex.web.accounts.passwords import PasswordForm, sign_in, spent
 from flownex.web.accounts.sessions import identity_of
+from flownex.web.refusals import noting_refusals
 from tenants.invitations import DAYS, accept, invitation_for, is_in_use
 from tenants.models import Invitation, Provider, User
-from tenants.refusal import Refusal
 from tenants.scope import across_tenants
 
 
@@ -42,14 +42,12 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     form = (PasswordForm if new else forms.Form)(request.POST if posted else None)
     if form.is_valid() and (new or own):
         tasks = reverse("tasks", args=[invitation.tenant.code])
-        try:
+        with noting_refusals(form):
             if new:
                 member = accept(invitation=invitation, password=form.cleaned_data["password"])
                 return sign_in(request, member.user, to=tasks)
             accept(invitation=invitation, user=cast(User, user))
             return redirect(tasks)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
     provider = across_tenants(Provider).filter(tenant=invitation.tenant).exists()
     context = {"invitation": invitation, "form": form, "new": new, "own": own, "provider": provider}
     return render(request, "account/join.html", context)

@@ -14,9 +14,9 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
 from flownex.web.accounts import setup
+from flownex.web.refusals import noting_refusals
 from tenants.members import record_for_person
 from tenants.models import Identity, User
-from tenants.refusal import Refusal
 
 
 class PasswordForm(forms.Form):
@@ -54,10 +54,8 @@ def first_admin(request: HttpRequest, token: str) -> HttpResponse:
         return spent(request)
     form = FirstAdminForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        try:
+        with noting_refusals(form):
             return sign_in(request, setup.create_first_admin(**form.cleaned_data))
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
     return render(request, "account/first_admin.html", {"form": form})
 
 

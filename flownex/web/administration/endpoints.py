@@ -14,8 +14,8 @@ from agents import endpoint_changes as changes
 from agents.endpoints import Model, key_name, model_at, servers_model
 from agents.models import ModelEndpoint
 from flownex.web.amounts import WholeField
+from flownex.web.refusals import noting_refusals, refusals_as_invalid, telling_refusals
 from flownex.web.visits import Visit, admin_page
-from tenants.refusal import Refusal
 from tenants.secrets import has_secret
 
 LARGEST_WINDOW = 10_000_000
@@ -85,10 +85,8 @@ class EndpointForm(forms.Form):
         return self._tidied("key", changes.tidy_key)
 
     def _tidied(self, name: str, tidy: Callable[[str], str]) -> str:
-        try:
+        with refusals_as_invalid():
             return tidy(self.cleaned_data[name])
-        except Refusal as refusal:
-            raise forms.ValidationError(str(refusal)) from None
 
 
 @admin_page("GET", "HEAD", "POST")
@@ -103,13 +101,10 @@ def endpoint(visit: Visit, endpoint_id: int | None = None) -> HttpResponse:
         key, forget = typed.pop("key"), typed.pop("forget_key", False)
         for name, value in (typed | {"name": typed["name"] or typed["model"]}).items():
             setattr(edited, name, value)
-        try:
+        with noting_refusals(form):
             changes.save_endpoint(
                 endpoint=edited, key=key or ("" if forget else None), actor=visit.member.user
             )
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             messages.success(visit.request, _("The endpoint %(name)s was saved.") % {"name": edited.name})
             return redirect(visit.url("agents"))
     if form.errors and "key" not in form.errors and visit.request.POST.get("key"):
@@ -133,11 +128,8 @@ def remove_endpoint(visit: Visit, endpoint_id: int) -> HttpResponse:
     removed = get_object_or_404(ModelEndpoint.objects, pk=endpoint_id)
     if visit.posted is None:
         return visit.render("administration/remove_endpoint.html", {"endpoint": removed})
-    try:
+    with telling_refusals(visit):
         changes.remove_endpoint(endpoint=removed, actor=visit.member.user)
-    except Refusal as refusal:
-        messages.error(visit.request, str(refusal))
-    else:
         messages.success(visit.request, _("The endpoint %(name)s was removed.") % {"name": removed.name})
     return redirect(visit.url("agents"))
 

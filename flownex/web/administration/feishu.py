@@ -6,10 +6,10 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
+from flownex.web.refusals import noting_refusals
 from flownex.web.visits import Visit, admin_page
 from graphs.exports.feishu.app import connect_app, disconnect_app
 from graphs.models import FeishuApp
-from tenants.refusal import Refusal
 
 
 class FeishuForm(forms.Form):
@@ -50,11 +50,9 @@ def feishu(visit: Visit) -> HttpResponse:
     app = FeishuApp.objects.values("address", "app_id", "folder").first()
     form = FeishuForm(visit.posted, initial=dict(app or {}))
     if form.is_valid():
-        try:
+        with noting_refusals(form):
             connect_app(**form.cleaned_data, actor=visit.member.user)
             messages.success(visit.request, _("Feishu accepted the app’s id and secret. They were saved."))
             return redirect(visit.url("feishu_settings"))
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
     context = {"form": form, "connected": bool(app)}
     return visit.render("administration/feishu.html", context, status=400 if form.errors else 200)

@@ -13,7 +13,7 @@ from agents.mcp import servers as actions
 from agents.mcp.models import PREFIX, McpServer
 from agents.models import ToolGrant
 from agents.sandbox.grants import OUTSIDE_ROLES
-from flownex.web.files.browsing import telling_refusals
+from flownex.web.refusals import noting_refusals, telling_refusals
 from flownex.web.visits import Visit, admin_page
 from tenants.refusal import Refusal
 from tenants.secrets import has_secret
@@ -68,13 +68,11 @@ def edit(visit: Visit, server_id: int | None = None) -> HttpResponse:
         del form.fields["forget_key"]
     if form.is_valid():
         name, url, key = (form.cleaned_data[field] for field in ("name", "url", "key"))
-        try:
+        with noting_refusals(form):
             if found:
                 key = key or ("" if form.cleaned_data.get("forget_key") else None)
                 actions.change_server(server=found, url=url, key=key, actor=actor)
             return _list(visit, found or actions.register_server(name=name, url=url, key=key, actor=actor))
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
     if form.errors and visit.request.POST.get("key"):
         form.add_error("key", _("A key is never sent back to the browser. Enter it again."))
     back = visit.url("mcp_server", found.pk) if found else visit.url("mcp_servers")

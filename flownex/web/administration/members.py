@@ -14,12 +14,12 @@ from flownex.web.accounts.mail import public_url
 from flownex.web.accounts.own import has_two_factor
 from flownex.web.accounts.setup import issue_password_link, reset_two_factor
 from flownex.web.administration.lists import Listing
+from flownex.web.refusals import noting_refusals, telling_refusals
 from flownex.web.visits import Visit, admin_page
 from graphs.tenancy import dismiss_member, unfinished_tasks
 from tenants import invitations
 from tenants.members import change_role, looks_after, withdraw_invitation
 from tenants.models import ApiKey, Identity, Invitation, Member, Provider, Role
-from tenants.refusal import Refusal
 
 
 class RoleForm(forms.Form):
@@ -57,11 +57,8 @@ def members(visit: Visit) -> HttpResponse:
 def invite(visit: Visit) -> HttpResponse:
     form = InvitationForm(visit.posted, initial=visit.request.GET.dict())
     if form.is_valid():
-        try:
+        with noting_refusals(form, "email"):
             token = invitations.invite(**form.cleaned_data, actor=visit.member.user, invited_by=visit.member)
-        except Refusal as refusal:
-            form.add_error("email", str(refusal))
-        else:
             if link := deliver(visit.request, token):
                 return _show_link(visit, link, form.cleaned_data["email"], invitation=True)
             return redirect(visit.url("members"))
@@ -82,11 +79,8 @@ def member(visit: Visit, member_id: int) -> HttpResponse:
     person = _load(member_id)
     form = RoleForm(visit.posted, initial={"role": person.role})
     if form.is_valid():
-        try:
+        with noting_refusals(form, "role"):
             change_role(member=person, role=form.cleaned_data["role"], actor=visit.member.user)
-        except Refusal as refusal:
-            form.add_error("role", str(refusal))
-        else:
             messages.success(visit.request, _("The role was saved."))
             stepped_down = person == visit.member and person.role != Role.ADMIN
             return redirect(visit.url("tasks" if stepped_down else "members"))
@@ -104,14 +98,12 @@ def member(visit: Visit, member_id: int) -> HttpResponse:
 def reset(visit: Visit, member_id: int) -> HttpResponse:
     """A link that sets the member's password, or the end of their second factor."""
     user = _load(member_id).user
-    try:
+    with telling_refusals(visit):
         if "two_factor" not in visit.request.POST:
             link = issue_password_link(user=user, admin=visit.member, base_url=public_url(visit.request))
             return _show_link(visit, link, user.email, invitation=False)
         reset_two_factor(user=user, admin=visit.member)
         messages.success(visit.request, _("Two-factor sign-in is off for %(email)s.") % {"email": user.email})
-    except Refusal as refusal:
-        messages.error(visit.request, str(refusal))
     return redirect(visit.url("member", member_id))
 
 
@@ -119,11 +111,8 @@ def reset(visit: Visit, member_id: int) -> HttpResponse:
 def remove(visit: Visit, member_id: int) -> HttpResponse:
     person, form = _load(member_id), forms.Form(visit.posted)
     if form.is_valid():
-        try:
+        with noting_refusals(form):
             dismiss_member(member=person, actor=visit.member.user)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             messages.success(visit.request, _("%(email)s was removed.") % {"email": person.user.email})
             return redirect("home" if person == visit.member else visit.url("members"))
     counts = {"keys": person.api_keys.count(), "tasks": unfinished_tasks(person.user).count()}

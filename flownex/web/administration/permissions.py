@@ -31,13 +31,13 @@ from flownex.web.administration.grant_wording import (
     describe,
     purpose_of,
 )
+from flownex.web.refusals import noting_refusals
 from flownex.web.task.selection import Address, read_filter
 from flownex.web.visits import Visit, admin_page
 from graphs.access import among, visible_tasks
 from graphs.limits.explaining import INPUT_FOLDER, OWN_FOLDER, explain_call
 from graphs.models import TaskNode
 from tenants.models import Member
-from tenants.refusal import Refusal
 
 DENIALS_A_PAGE = 15
 
@@ -128,11 +128,8 @@ def grant(visit: Visit, agent_role: str, tool_name: str) -> HttpResponse:
         return redirect(visit.url("permissions"))
     if form.is_valid():
         allowed = form.cleaned_data["allowed"]
-        try:
+        with noting_refusals(form):
             save_grant(role=agent_role, tool=tool_name, allowed=allowed, bounds=form.bounds(), actor=actor)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             if form.cleaned_data["whole_role"] and "collections" in tool.limited_by:
                 limit_collections(role=agent_role, collections=form.bounds().collections, actor=actor)
             done = _("The grant was saved.") if allowed else _("The grant was removed.")

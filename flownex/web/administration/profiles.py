@@ -11,9 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from agents.models import ModelEndpoint, Profile
 from agents.profiles import MAX_STEPS, ensure_profiles, save_profile
 from flownex.web.amounts import WholeField
+from flownex.web.refusals import noting_refusals
 from flownex.web.visits import Visit, admin_page
 from graphs.models import TaskNode
-from tenants.refusal import Refusal
 
 
 class ProfileForm(forms.Form):
@@ -83,11 +83,8 @@ def profile(visit: Visit, profile_id: int | None = None) -> HttpResponse:
     if form.is_valid():
         for name, value in form.cleaned_data.items():
             setattr(edited, name, value)
-        try:
+        with noting_refusals(form):
             save_profile(profile=edited, actor=visit.member.user)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             messages.success(visit.request, _("The profile %(name)s was saved.") % {"name": edited.name})
             return redirect(visit.url("agents"))
     context = {"form": form, "profile": edited}

@@ -8,10 +8,10 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from flownex.web.accounts.provider_calls import check_issuer
+from flownex.web.refusals import noting_refusals, refusals_as_invalid
 from flownex.web.visits import Visit, admin_page
 from tenants.models import Provider
 from tenants.providers import remove_provider, save_provider
-from tenants.refusal import Refusal
 
 
 class ProviderForm(forms.Form):
@@ -30,10 +30,8 @@ class ProviderForm(forms.Form):
     )
 
     def clean_issuer(self) -> str:
-        try:
+        with refusals_as_invalid():
             return check_issuer(self.cleaned_data["issuer"])
-        except Refusal as refusal:
-            raise forms.ValidationError(str(refusal)) from None
 
 
 @admin_page("GET", "HEAD", "POST")
@@ -45,11 +43,8 @@ def provider(visit: Visit) -> HttpResponse:
     present = Provider.objects.first()
     form = ProviderForm(visit.posted, initial=forms.model_to_dict(present) if present else None)
     if form.is_valid():
-        try:
+        with noting_refusals(form, "secret"):
             save_provider(**form.cleaned_data, actor=visit.member.user)
-        except Refusal as refusal:
-            form.add_error("secret", str(refusal))
-        else:
             messages.success(visit.request, _("Single sign-on was saved."))
             return redirect(visit.url("members"))
     path = reverse("openid_connect_callback", args=[visit.member.tenant.code])

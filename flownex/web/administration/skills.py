@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from agents.models import Skill
 from agents.sandbox.bounds import UPLOADS
 from agents.skills import library
+from flownex.web.refusals import noting_refusals
 from flownex.web.visits import Visit, admin_page
 from knowledge.access import open_collections
 from tenants.refusal import Refusal
@@ -65,7 +66,7 @@ def skill(visit: Visit, skill_id: int | None = None) -> HttpResponse:
     form = SkillForm(visit, visit.posted, forms.model_to_dict(found) if found else {})
     form.fields["name"].disabled = found is not None
     if form.is_valid():
-        try:
+        with noting_refusals(form):
             saved = library.save_skill(
                 **{name: form.cleaned_data[name] for name in ("name", "description", "instructions")},
                 tools=form.chosen("tools"),
@@ -73,9 +74,6 @@ def skill(visit: Visit, skill_id: int | None = None) -> HttpResponse:
                 actor=visit.member,
                 replace=found is not None,
             )
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             messages.success(visit.request, _("The skill %(name)s was saved.") % {"name": saved.name})
             return redirect(visit.url("agents") + "#skills")
     return _show(visit, form, found)

@@ -4,15 +4,15 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.http import content_disposition_header
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
+from flownex.downloads import attachment
 from flownex.web.administration.lists import Listing
+from flownex.web.refusals import noting_refusals
 from flownex.web.visits import Visit, admin_page
 from graphs.models import Standard
 from graphs.standards import MOST_MB, remove_standard, save_standard, standards
-from tenants.refusal import Refusal
 
 
 class StandardForm(forms.Form):
@@ -32,11 +32,8 @@ def page(visit: Visit) -> HttpResponse:
     form = StandardForm(visit.posted, visit.request.FILES or None)
     if form.is_valid():
         name, use, file = (form.cleaned_data[field] for field in form.fields)
-        try:
+        with noting_refusals(form, "file"):
             save_standard(name=name, use=use, file_name=file.name, stream=file, actor=visit.member.user)
-        except Refusal as refusal:
-            form.add_error("file", str(refusal))
-        else:
             messages.success(visit.request, _("%(name)s was saved.") % {"name": name})
             return redirect(visit.url("standards"))
     context = {"form": form, "saved": Listing("saved", standards(), visit.request.GET)}
@@ -46,8 +43,7 @@ def page(visit: Visit) -> HttpResponse:
 @admin_page("GET", "HEAD")
 def download(visit: Visit, standard_id: int) -> HttpResponse:
     standard = get_object_or_404(Standard.objects, pk=standard_id)
-    headers = {"Content-Disposition": content_disposition_header(True, standard.file_name)}
-    return HttpResponse(standard.content, content_type="application/octet-stream", headers=headers)
+    return attachment(standard.file_name, standard.content)
 
 
 @admin_page("POST")

@@ -26,6 +26,7 @@ from flownex.operations.tenant_data import delete_tenant, export_tenant
 from flownex.web.accounts.invitations import deliver
 from flownex.web.accounts.sessions import is_operator
 from flownex.web.administration.lists import Listing
+from flownex.web.refusals import noting_refusals, refusals_as_invalid
 from graphs.models import TaskGraph
 from graphs.tenancy import restore_tenant, suspend_tenant
 from tenants.invitations import invite
@@ -74,10 +75,8 @@ class TenantForm(AdminForm):
     field_order = ["name", "code", "email"]
 
     def clean_code(self) -> str:
-        try:
+        with refusals_as_invalid():
             code = clean_code(self.cleaned_data["code"])
-        except Refusal as refusal:
-            raise forms.ValidationError(str(refusal)) from None
         if Tenant.objects.filter(code=code).exists():
             raise forms.ValidationError(_("A tenant already has this code."))
         return code
@@ -129,10 +128,8 @@ def tenant(request: HttpRequest, user: User, tenant_id: UUID) -> HttpResponse:
     form = AdminForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         email = form.cleaned_data["email"]
-        try:
+        with noting_refusals(form, "email"):
             return _pass_on(request, found, email, _appoint(found, email, user))
-        except Refusal as refusal:
-            form.add_error("email", str(refusal))
     admins = across_tenants(Member).filter(tenant=found, role=Role.ADMIN).select_related("user")
     context = {"found": found, "form": form, "admins": admins.order_by("user__email")}
     return render(request, "tenants/tenant.html", context, status=400 if form.errors else 200)
@@ -161,13 +158,10 @@ def export(request: HttpRequest, user: User, tenant_id: UUID) -> HttpResponseBas
 def delete(request: HttpRequest, user: User, tenant_id: UUID) -> HttpResponse:
     found, form = get_object_or_404(Tenant, pk=tenant_id), forms.Form(request.POST or None)
     if form.is_valid():
-        try:
+        with noting_refusals(form):
             if request.POST.get("code", "").strip().lower() != found.code:
                 raise Refusal(_("That is not the tenant’s code."))
             delete_tenant(tenant=found, actor=user)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             messages.success(request, _("%(name)s was deleted.") % {"name": found.name})
             return redirect("tenants")
     context = {"found": found, "form": form}

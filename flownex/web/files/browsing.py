@@ -1,22 +1,17 @@
 """What a space's browser shows, for a task or a project: the tree, one file, its history and its changes."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
-from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 
 from agfs import history, spaces
 from agfs.history import View
 from agfs.models import FileVersion
+from flownex.downloads import attachment
 from flownex.web.task.selection import Selection
-from flownex.web.visits import Visit
-from tenants.refusal import Refusal
 
 ENTRIES_A_PAGE = 200
 MOST_LISTED = 200  # checkpoints, versions of a file, or changes
@@ -53,19 +48,8 @@ def selected_version(view: View, at: Selection) -> FileVersion:
     raise Http404
 
 
-def attachment(file: FileVersion) -> HttpResponse:
-    # Agents and colleagues write these files, so the browser must never open one as a page of ours.
-    disposition = content_disposition_header(as_attachment=True, filename=PurePosixPath(file.path).name)
-    headers = {"Content-Disposition": disposition}
-    return HttpResponse(spaces.read(file), content_type="application/octet-stream", headers=headers)
-
-
-@contextmanager
-def telling_refusals(visit: Visit) -> Iterator[None]:
-    try:
-        yield
-    except Refusal as refusal:
-        messages.error(visit.request, str(refusal))
+def download_of(file: FileVersion) -> HttpResponse:
+    return attachment(file.path, spaces.read(file))
 
 
 def _file(view: View, at: Selection, revision: int | None, last: FileVersion) -> dict[str, object]:

@@ -12,15 +12,15 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 
 from agfs.spaces import MB
-from flownex.web.files.browsing import attachment, browse, selected_version, telling_refusals
+from flownex.web.files.browsing import browse, download_of, selected_version
 from flownex.web.library.collections import upload_limits
+from flownex.web.refusals import noting_refusals, telling_refusals
 from flownex.web.task.selection import Selection, read_filter, read_selection
 from flownex.web.visits import Visit, member_page
 from graphs.access import visible_tasks
 from graphs.files import projects as actions
 from graphs.models import Project
 from knowledge.access import manages_collection
-from tenants.refusal import Refusal
 
 PAGE_SIZE = 50
 TASKS_LISTED = 8
@@ -55,12 +55,10 @@ def project(visit: Visit, project_id: UUID) -> HttpResponse:
         read_selection(visit.request.GET),
     )
     if form.is_valid():
-        try:
+        with noting_refusals(form):
             return redirect(
                 visit.url("project", project_id) + Selection(path=_upload(visit, found, form)).link()
             )
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
     tasks = visible_tasks(visit.member).filter(in_project__project=found).select_related("in_project")
     context = {
         **browse(actions.view_for(found, visit.member), at),
@@ -82,7 +80,7 @@ def project(visit: Visit, project_id: UUID) -> HttpResponse:
 @member_page("GET", "HEAD")
 def download(visit: Visit, project_id: UUID) -> HttpResponse:
     view = actions.view_for(open_project(visit, project_id), visit.member)
-    return attachment(selected_version(view, read_selection(visit.request.GET)))
+    return download_of(selected_version(view, read_selection(visit.request.GET)))
 
 
 @member_page("POST")

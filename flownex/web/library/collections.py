@@ -16,6 +16,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from flownex.web.refusals import telling_refusals
 from flownex.web.task.selection import Address
 from flownex.web.visits import Visit, member_page
 from knowledge.access import manages_collection, open_collections
@@ -117,10 +118,8 @@ def upload(visit: Visit, collection_id: UUID) -> HttpResponse:
     found, began = open_collection(visit, collection_id), timezone.now()
     versions: list[DocumentVersion] = []
     for file in visit.request.FILES.getlist("files"):
-        try:
+        with telling_refusals(visit):
             versions += add_upload(collection=found, name=file.name or "", stream=cast(IO[bytes], file))
-        except Refusal as refusal:
-            messages.error(visit.request, str(refusal))
     if not visit.request.FILES:
         messages.error(visit.request, _("Choose at least one file."))
     if count := sum(version.created_at < began for version in versions):

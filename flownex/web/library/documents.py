@@ -1,6 +1,5 @@
 """A document's pages: its versions, what was extracted from each, its details, and deleting it."""
 
-from pathlib import PurePosixPath
 from uuid import UUID
 
 from django import forms
@@ -8,12 +7,13 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agfs.blobs import blob_path, open_blob
+from flownex.downloads import attachment
 from flownex.web.library.collections import PAGE_SIZE, Shelf, read_shelf
+from flownex.web.refusals import telling_refusals
 from flownex.web.visits import Visit, member_page
 from graphs.access import describes_document, manages_document, visible_documents, visible_versions
 from graphs.removal.purging import archive_document, purge_document, restore_document, usage_of
@@ -98,21 +98,16 @@ def delete(visit: Visit, document_id: UUID) -> HttpResponse:
 
 @member_page("POST")
 def restore(visit: Visit, document_id: UUID) -> HttpResponse:
-    try:
+    with telling_refusals(visit):
         restore_document(document=_load(visit, document_id), actor=visit.member)
-    except Refusal as refusal:
-        messages.error(visit.request, str(refusal))
     return redirect(visit.url("document", document_id))
 
 
 @member_page("GET", "HEAD")
 def original(visit: Visit, version_id: UUID) -> HttpResponse:
     version = _stored(visit, version_id)
-    name = PurePosixPath(version.document.file_name).name
-    headers = {"Content-Disposition": content_disposition_header(as_attachment=True, filename=name)}
     with open_blob(version.digest) as stream:
-        # The browser must never open an upload as a page of ours.
-        return HttpResponse(stream.read(), content_type="application/octet-stream", headers=headers)
+        return attachment(version.document.file_name, stream.read())
 
 
 @member_page("GET", "HEAD")

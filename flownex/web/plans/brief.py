@@ -5,8 +5,8 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from flownex.web.refusals import noting_refusals
 from graphs.briefs import TONES, read_brief, read_language
-from tenants.refusal import Refusal
 
 _PARTS = ("audience", "length", "tone", "as_of")
 
@@ -42,10 +42,8 @@ class BriefFields(forms.Form):
 
     def clean(self) -> dict[str, Any] | None:
         for name in _PARTS:
-            try:
+            with noting_refusals(self, name):
                 read_brief(**{name: self.cleaned_data.get(name, "")})
-            except Refusal as refusal:
-                self.add_error(name, str(refusal))
         return super().clean()
 
     def brief_arguments(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from flownex.web.plans.node_form import OWN_POLICY, POLICIES, NodeForm, policy_name
+from flownex.web.refusals import noting_refusals
 from flownex.web.task.actions import steering
 from flownex.web.visits import Visit, member_page
 from graphs.access import manages_task
@@ -110,12 +111,10 @@ def node(visit: Visit, task_id: UUID) -> HttpResponse:
         messages.error(visit.request, _("That node is no longer in the plan."))
         return redirect(back)
     if form.is_valid():
-        try:
+        with noting_refusals(form):
             seen = form.cleaned_data["revision"]
             actions.edit_plan(task=task, edits=[form.edit()], actor=visit.member.user, revision=seen)
             return redirect(back)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
     context = {"task": task, "form": form, "back": back, "revision": revision}
     return visit.render("plan/node.html", context, status=422 if form.errors else 200)
 

@@ -10,11 +10,11 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from flownex.web.refusals import noting_refusals
 from flownex.web.visits import Visit, admin_page, member_page
 from graphs.access import manages_task
 from graphs.models import SavedPlaybook
 from graphs.plans import saved
-from tenants.refusal import Refusal
 
 
 class PlaybookForm(forms.Form):
@@ -31,11 +31,8 @@ def save(visit: Visit, task_id: UUID) -> HttpResponse:
         messages.error(visit.request, _("Only the task’s creator or an admin can save its plan."))
         return redirect(back)
     if form.is_valid():
-        try:
+        with noting_refusals(form):
             playbook = saved.save_playbook(task=task, actor=visit.member, **form.cleaned_data)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             messages.success(
                 visit.request, _("“%(name)s” is now offered in New task.") % {"name": playbook.name}
             )

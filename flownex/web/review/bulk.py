@@ -13,6 +13,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from flownex.web.refusals import telling_refusals
 from flownex.web.review.arbitration import origin_url
 from flownex.web.review.inbox import read_view
 from flownex.web.visits import Visit, member_page
@@ -35,7 +36,7 @@ def bulk(visit: Visit) -> HttpResponse:
     if not can_decide(visit.member):
         raise PermissionDenied
     action, ticked = visit.request.POST.get("action"), _ticked(visit)
-    try:
+    with telling_refusals(visit):
         if not ticked:
             raise Refusal(_("Tick at least one item first."))
         if len(ticked) > MOST_CHOICES:
@@ -44,8 +45,6 @@ def bulk(visit: Visit) -> HttpResponse:
             _assign(visit, ticked)
         elif action in ("approve", "reject") and (page := _decide(visit, cast(Verb, action), ticked)):
             return page
-    except Refusal as refusal:
-        messages.error(visit.request, str(refusal))
     return redirect(_back(visit))
 
 

@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 
-from flownex.web.files.browsing import telling_refusals
+from flownex.web.refusals import telling_refusals
 from flownex.web.visits import Visit, member_page
 from graphs.models import OutsideCall
 from graphs.review.call_decisions import decide_call

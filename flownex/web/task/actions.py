@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 
 from agents.models import Profile
 from flownex.web.amounts import CapsForm, task_meters
+from flownex.web.refusals import noting_refusals
 from flownex.web.task.selection import Selection
 from flownex.web.visits import Visit, member_page
 from graphs import control
@@ -77,11 +78,8 @@ def budget(visit: Visit, task_id: UUID) -> HttpResponse:
     task = visit.task(task_id)
     form = CapsForm(visit.posted, caps=limits_of(task))
     if form.is_valid():
-        try:
+        with noting_refusals(form):
             control.raise_budget(task=task, limits=form.limits, actor=visit.member.user)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             return _done(visit, task, _("The budget was raised, and the task was resumed."))
     context = {"task": task, "form": form, "meters": task_meters(task), "back": _back(visit, task)}
     return visit.render("task/budget.html", context, status=400 if form.errors else 200)

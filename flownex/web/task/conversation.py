@@ -11,6 +11,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
 from flownex.web.plans.editor import tell
+from flownex.web.refusals import noting_refusals
 from flownex.web.task.actions import steering
 from flownex.web.visits import Visit, member_page
 from graphs import conversations
@@ -78,12 +79,10 @@ def feedback(visit: Visit, task_id: UUID) -> HttpResponse:
     if not (report := report or reports.first()):
         return redirect(visit.url("task", task_id))
     if visit.posted is not None and asked.is_valid():
-        try:
+        with noting_refusals(asked):
             words = {name: chosen[name] for name in ("rating", "comment")}
             opinions.give_feedback(report=report, sentence=sentence, author=visit.member.user, **words)
             return redirect(visit.url("feedback", task_id))
-        except Refusal as refusal:
-            asked.add_error(None, str(refusal))
     context = {
         "task": task,
         "report": report,

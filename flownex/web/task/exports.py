@@ -6,8 +6,8 @@ from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
-from django.utils.http import content_disposition_header
 
+from flownex.downloads import attachment
 from flownex.web.visits import Visit, member_page
 from graphs.exports.feishu.sending import document_of, dropped_from, send_to_feishu
 from graphs.exports.storing import export_report, report_of
@@ -27,8 +27,7 @@ def download(visit: Visit, task_id: UUID) -> HttpResponse:
     except Refusal as refusal:
         messages.error(visit.request, str(refusal))
         return redirect(visit.url("task", task_id) + "?tab=report")
-    disposition = content_disposition_header(as_attachment=True, filename=export.name)
-    return HttpResponse(export.content, export.content_type, headers={"Content-Disposition": disposition})
+    return attachment(export.name, export.content, export.content_type)
 
 
 @member_page("GET", "HEAD", "POST")

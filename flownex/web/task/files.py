@@ -5,11 +5,11 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from agfs.history import View
-from flownex.web.files.browsing import attachment, browse, selected_version, telling_refusals
+from flownex.web.files.browsing import browse, download_of, selected_version
+from flownex.web.refusals import telling_refusals
 from flownex.web.task.selection import Selection, read_selection
 from flownex.web.visits import Visit, member_page
 from graphs.files.keeping import keep_again
@@ -27,7 +27,9 @@ def files_tab(task: TaskGraph, at: Selection) -> dict[str, object]:
 
 @member_page("GET", "HEAD")
 def download(visit: Visit, task_id: UUID) -> HttpResponse:
-    return attachment(selected_version(View(visit.task(task_id).space_id), read_selection(visit.request.GET)))
+    return download_of(
+        selected_version(View(visit.task(task_id).space_id), read_selection(visit.request.GET))
+    )
 
 
 @member_page("POST")
@@ -52,9 +54,3 @@ def keep(visit: Visit, task_id: UUID) -> HttpResponse:
         keep_again(task=task, actor=visit.member)
     entry = ProjectTask.objects.filter(task=task).first()
     return redirect(visit.url("project", entry.project_id) if entry else visit.url("task", task_id))
-
-
-def _attachment(name: str, content: bytes) -> HttpResponse:
-    # Agents write these files, so the browser must never open one as a page of ours.
-    headers = {"Content-Disposition": content_disposition_header(as_attachment=True, filename=name)}
-    return HttpResponse(content, content_type="application/octet-stream", headers=headers)
