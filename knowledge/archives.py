@@ -43,7 +43,7 @@ class OverLimit(Unreadable):
 
 
 @dataclass(frozen=True)
-class Member:
+class Contained:
     name: str  # the path inside the folder or zip, with forward slashes
     open: Callable[[], AbstractContextManager[IO[bytes]]]
     size: int
@@ -54,7 +54,7 @@ def is_archive(name: str) -> bool:
 
 
 @contextmanager
-def expand(source: Path | IO[bytes], *, max_files: int, max_bytes: int) -> Iterator[list[Member]]:
+def expand(source: Path | IO[bytes], *, max_files: int, max_bytes: int) -> Iterator[list[Contained]]:
     """The members of a folder, or of a zip given by path or stream, sorted by name.
 
     They can be opened until the block ends. Limits are checked before anything is unpacked. Hidden files,
@@ -83,7 +83,7 @@ def check_office_file(path: Path, *, max_bytes: int) -> None:
     _check_size(sum(entry.file_size for entry in entries), max_bytes)
 
 
-def _without_clutter(members: list[Member]) -> list[Member]:
+def _without_clutter(members: list[Contained]) -> list[Contained]:
     """A code base's empty files and assets are not worth a warning. A scan among documents is."""
     code = {member.name for member in members if _suffix(member) in PROGRAM_SUFFIXES}
     documents = [member for member in members if _suffix(member) not in _ASSETS]
@@ -93,12 +93,12 @@ def _without_clutter(members: list[Member]) -> list[Member]:
     return [member for member in kept if member.size or not (is_code_base or member.name in code)]
 
 
-def _suffix(member: Member) -> str:
+def _suffix(member: Contained) -> str:
     return PurePosixPath(member.name).suffix.lower()
 
 
-def _within_limits(found: Iterator[Member], max_files: int, max_bytes: int) -> list[Member]:
-    members: list[Member] = []
+def _within_limits(found: Iterator[Contained], max_files: int, max_bytes: int) -> list[Contained]:
+    members: list[Contained] = []
     size = 0
     for member in found:
         members.append(member)
@@ -129,7 +129,7 @@ def _is_junk(name: str) -> bool:
     return name.startswith((".", "~$")) or name.lower() in _JUNK or name.endswith((".pyc", ".egg-info"))
 
 
-def _folder_members(root: Path) -> Iterator[Member]:
+def _folder_members(root: Path) -> Iterator[Contained]:
     for parent, folders, files in os.walk(root):
         folders[:] = [
             name for name in folders if not _is_junk(name) and not Path(parent, name, "pyvenv.cfg").exists()
@@ -138,10 +138,10 @@ def _folder_members(root: Path) -> Iterator[Member]:
             status = path.lstat()
             if stat.S_ISREG(status.st_mode):
                 name = os.fsencode(path.relative_to(root).as_posix()).decode(errors="replace")
-                yield Member(name, partial(_open_file, path), status.st_size)
+                yield Contained(name, partial(_open_file, path), status.st_size)
 
 
-def _zip_members(archive: zipfile.ZipFile) -> Iterator[Member]:
+def _zip_members(archive: zipfile.ZipFile) -> Iterator[Contained]:
     entries = [
         (_entry_path(entry), entry) for entry in archive.infolist() if entry.filename and not entry.is_dir()
     ]
@@ -150,7 +150,7 @@ def _zip_members(archive: zipfile.ZipFile) -> Iterator[Member]:
         skipped = any(map(_is_junk, path.parts)) or environments.intersection(path.parents[:-1])
         if path.parts and not skipped and not stat.S_ISLNK(entry.external_attr >> 16):
             _check_entry(entry)
-            yield Member(str(path), partial(_open_entry, archive, entry), entry.file_size)
+            yield Contained(str(path), partial(_open_entry, archive, entry), entry.file_size)
 
 
 def _entry_path(entry: zipfile.ZipInfo) -> PurePosixPath:

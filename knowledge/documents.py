@@ -16,11 +16,11 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
 from agfs.blobs import store_blob
-from knowledge.archives import Member, OverLimit, expand, is_archive
+from knowledge.archives import Contained, OverLimit, expand, is_archive
 from knowledge.content import Unreadable
 from knowledge.models import Collection, Document, DocumentVersion
 from knowledge.storable import storable
-from tenants.models import Member as TenantMember
+from tenants.models import Member
 from tenants.refusal import Refusal
 
 _MB = 1_000_000
@@ -39,7 +39,7 @@ class _File:
     problem: str = ""
 
 
-def create_collection(*, name: str, owner: TenantMember | None = None) -> Collection:
+def create_collection(*, name: str, owner: Member | None = None) -> Collection:
     """With an owner it stands in the Library, private at first. With none it holds one task's uploads."""
     name = _one_line(name)[:200]
     if not name:
@@ -78,7 +78,7 @@ def add_path(*, collection: Collection, path: Path) -> list[DocumentVersion]:
         if path.is_dir() or (path.is_file() and is_archive(path.name)):
             files = _store_archive(name, path)
         elif path.is_file():
-            files = [_store_member(Member(path.name, lambda: path.open("rb"), path.stat().st_size))]
+            files = [_store_member(Contained(path.name, lambda: path.open("rb"), path.stat().st_size))]
         else:
             raise Refusal(_("%(name)s: There is no such file or folder.") % {"name": name})
     except OSError as error:
@@ -116,7 +116,7 @@ def _store_archive(name: str, source: Path | IO[bytes]) -> list[_File]:
         return [_File(PurePosixPath(name).name or name, 0, problem=str(problem))]
 
 
-def _store_member(member: Member) -> _File:
+def _store_member(member: Contained) -> _File:
     name = _clean_name(member.name)
     if problem := _size_problem(member.size):
         return _File(name, member.size, problem=problem)

@@ -2,16 +2,16 @@
 
 import re
 import textwrap
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import IO
-from zipfile import BadZipFile, ZipFile
 
 import yaml
+from django.conf import settings
 from django.utils.translation import gettext as _
 
+from knowledge.archives import OverLimit, expand
 from knowledge.content import Unreadable
 from knowledge.storable import storable
 from tenants.refusal import Refusal
@@ -75,22 +75,22 @@ def read_skill(stream: IO[bytes], *, tools: Sequence[str]) -> Draft:
 
 
 def _unpack(stream: IO[bytes]) -> tuple[bytes, int]:
+    most = {
+        "max_files": settings.FLOWNEX_MAX_ARCHIVE_FILES,
+        "max_bytes": settings.FLOWNEX_MAX_FILE_MB * 10**6,
+    }
     try:
-        with ZipFile(stream) as archive:
-            paths = (PurePosixPath(name.replace("\\", "/")) for name in archive.namelist())
-            files = {
-                member: path
-                for member, path in zip(archive.namelist(), paths, strict=True)
-                if not (member.endswith("/") or path.name.startswith(".") or "__MACOSX" in path.parts)
-            }
-            skills = [member for member, path in files.items() if path.name.lower() == "skill.md"]
+        with expand(stream, **most) as files:
+            skills = [file for file in files if PurePosixPath(file.name).name.lower() == "skill.md"]
             if len(skills) != 1:
                 raise Refusal(
                     _("The zip must hold one SKILL.md, and holds %(count)s.") % {"count": len(skills)}
                 )
-            with archive.open(skills[0]) as member:
-                return member.read(MOST_BYTES + 1), len(files) - 1
-    except (BadZipFile, RuntimeError, NotImplementedError, EOFError, zlib.error):
+            with skills[0].open() as skill:
+                return skill.read(MOST_BYTES + 1), len(files) - 1
+    except OverLimit:
+        raise
+    except Unreadable:
         raise Refusal(_("The zip is damaged, or locked with a password.")) from None
 
 

@@ -13,6 +13,7 @@ from python_calamine import (
 )
 
 from knowledge.content import Limits, Reading, TableContent, Unreadable
+from knowledge.readers.grids import combine
 from knowledge.tables.cells import kind
 from knowledge.tables.grid import SPARE_ROWS, read_grid, too_many_rows
 
@@ -39,12 +40,9 @@ def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
         raise Unreadable("The file is password-protected. Save a copy without the password.") from error
     except CalamineError as error:
         raise Unreadable("The file is corrupt or is not a workbook. Open it and save it again.") from error
-    tables = [table for reading in readings for table in reading.tables]
-    return Reading(
-        blocks=tuple(block for reading in readings for block in reading.blocks),
-        tables=tuple([table for table in tables if not _is_read_me(table)] or tables),
-        warnings=tuple(warning for reading in readings for warning in reading.warnings),
-    )
+    whole = combine(readings)
+    tables = tuple(table for table in whole.tables if not _is_read_me(table))
+    return whole.model_copy(update={"tables": tables or whole.tables})
 
 
 def _rows(sheet: CalamineSheet, limits: Limits) -> list[list[object]]:
