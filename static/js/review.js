@@ -17,31 +17,48 @@ function step(among, by) {
   next?.scrollIntoView({ block: "center" });
 }
 
-function press(key) {
+function press(key, shift) {
   const items = all(".item");
+  const statements = all("[data-statement]");
   const item = document.activeElement.closest(".item");
-  const targets = all(`[data-key="${CSS.escape(key)}"]:not([hidden])`);
+  const tick = (item ?? document.activeElement.closest(".facts"))?.querySelector(TICKS);
+  const named = `[data-key="${CSS.escape(key)}"]:not([hidden])`;
+  // With nothing ticked, a decision in the Inbox is on the item in hand.
+  if (item && document.querySelector(`#bulk ${named}`) && !all(`${TICKS}:checked`).length) tick?.click();
+  const together = all(`${TICKS}:checked`).length && document.querySelector(`#bulk ${named}`);
+  const target = together || document.querySelector(`${named}:not(#bulk *)`);
+
   if (items.length && (key === "j" || key === "k")) step(items, key === "j" ? 1 : -1);
-  else if (item && key === "x") item.querySelector(TICKS)?.click();
+  else if (statements.length && (key === "n" || key === "p")) step(statements, key === "n" ? 1 : -1);
+  else if (items.length && key === "x" && shift) (item ?? items[0]).closest(".group").querySelector("[data-all]")?.click();
+  else if (tick && key === "x") tick.click();
   else if (item === document.activeElement && key === "enter") item.querySelector("[data-open], summary")?.click();
-  else if (targets.length > 1) step(targets, 1);
-  else if (targets.length) targets[0].click();
+  else if (key === "e" && statements.includes(document.activeElement)) location = `${document.activeElement.href}#edit`;
+  else if (target) target.click();
+  else if (key === "e" && statements.length) step(statements, 1);
   else return false;
   return true;
+}
+
+function openChoice(choice) {
+  choice.open = true;
+  const field = choice.querySelector("textarea");
+  field?.focus();
+  field?.setSelectionRange(field.value.length, field.value.length);
 }
 
 document.addEventListener("keydown", (event) => {
   const open = document.querySelector(".choices > details[open]");
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-    const form = event.target.closest("form");
+    const form = event.target.closest("form") ?? open?.querySelector("form") ?? document.querySelector("[data-confirms]");
     if (!event.repeat) form?.requestSubmit(form.querySelector(".primary"));
   } else if (event.key === "Escape" && open) {
     open.open = false;
     open.querySelector("summary").focus();
   } else if (!(event.ctrlKey || event.metaKey || event.altKey || event.target.matches('textarea, select, input:not([type="checkbox"])'))) {
     // A key that is held down must not decide the next item too.
-    if (event.repeat && !"jk".includes(event.key)) return;
-    if (press(event.key.toLowerCase())) event.preventDefault();
+    if (event.repeat && !"jknp".includes(event.key)) return;
+    if (press(event.key.toLowerCase(), event.shiftKey)) event.preventDefault();
   }
 });
 
@@ -49,9 +66,13 @@ document.addEventListener("click", (event) => {
   const choice = event.target.closest(".choices > details > summary")?.parentElement;
   if (!choice) return;
   event.preventDefault();
-  choice.open = !choice.open;
-  if (choice.open) choice.querySelector("textarea")?.focus();
+  if (choice.open) choice.open = false;
+  else openChoice(choice);
 });
+
+// After a refusal, the form that was sent is open again.
+const wanted = document.querySelector(".choices > details[open]") ?? (location.hash === "#edit" && document.querySelector("[data-edit]"));
+if (wanted) openChoice(wanted);
 
 document.addEventListener("change", (event) => {
   if (event.target.matches("[data-all]")) {
