@@ -5,6 +5,7 @@ from typing import Literal
 from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic.json_schema import SkipJsonSchema
 
 PROTOCOL_VERSION = 1
 
@@ -219,6 +220,7 @@ class CheckItem(Message):
 class Rework(Message):
     subtask: str
     reason: str
+    sections: SkipJsonSchema[tuple[str, ...]] = ()  # of the report; the writer keeps the others
 
 
 class Conflict(Message):

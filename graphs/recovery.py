@@ -19,7 +19,7 @@ from graphs.inbox.help import ask_for_help
 from graphs.intake import NothingToRead
 from graphs.leases import Lease, end_attempt
 from graphs.models import Attempt, Section, Step, TaskNode
-from graphs.repair.invalidation import announce, invalidate, reject_steps
+from graphs.repair.invalidation import announce, invalidate, keeping_all_but, reject_steps
 from graphs.scheduler import release
 from graphs.states import NodeStatus
 
@@ -86,6 +86,7 @@ def _climb(change: Change, node: TaskNode, failure: Failure) -> None:
 def send_back(change: Change, requests: Sequence[Rework], *, among: Sequence[TaskNode]) -> bool:
     """Act on the Reviewer's requests, as far as each node's rework rounds allow. True if any was."""
     reasons = {request.subtask: request.reason for request in requests}
+    sections = {request.subtask: request.sections for request in requests}
     reviewed = TaskNode.objects.filter(pk__in=[node.pk for node in among], key__in=reasons)
     chosen = [
         node
@@ -94,6 +95,8 @@ def send_back(change: Change, requests: Sequence[Rework], *, among: Sequence[Tas
     ]
     for node in chosen:
         node.refresh_from_db()  # it may depend on one that was just sent back
+        if (named := sections[node.key]) and node.role == TaskNode.Role.SYNTHESIZER and not node.earlier:
+            node.earlier = keeping_all_but(change, node, named)
         change.record("rework", node.title, node=node, agent="reviewer")
         announce(change, node, kind="reviewer", reason=reasons[node.key], agent="reviewer")
         invalidate(change, node)

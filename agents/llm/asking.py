@@ -98,7 +98,7 @@ class Asker:
         whole: bool,
     ) -> tuple[Request, int]:
         def request(content: Mapping[str, object]) -> Request:
-            opening = [("system", _prompt(prompt)), ("user", as_json(content))]
+            opening = [("system", _prompt(prompt, briefed=bool(brief))), ("user", as_json(content))]
             return Request(
                 model=self._profile.model,
                 messages=(*({"role": role, "content": text} for role, text in opening), *corrections),
@@ -169,6 +169,7 @@ def _repeats_itself(text: str) -> bool:
 
 
 @cache
-def _prompt(name: str) -> str:
-    folder = files("agents") / "prompts"
-    return "\n".join((folder / f"{part}.md").read_text("utf-8") for part in (name, "common"))
+def _prompt(name: str, *, briefed: bool) -> str:
+    """The common part explains a brief, and a judge is given none."""
+    folder, parts = files("agents") / "prompts", (name, "common") if briefed else (name,)
+    return "\n".join((folder / f"{part}.md").read_text("utf-8") for part in parts)

@@ -186,8 +186,17 @@ class Inquiry:
             {
                 "tool": tool.name,
                 "does": tool.description,
-                "arguments": tool.properties,
+                "arguments": {name: _untitled(schema) for name, schema in tool.properties.items()},
                 **({"limits": limits} if (limits := sandbox.limits(tool.name)) else {}),
             }
             for tool in tools
         ]
+
+
+def _untitled(schema: object) -> object:
+    """A generated title only repeats the argument's name."""
+    return (
+        {key: value for key, value in schema.items() if key != "title"}
+        if isinstance(schema, dict)
+        else schema
+    )

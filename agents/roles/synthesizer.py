@@ -1,12 +1,14 @@
 """The Synthesizer: write the report from approved claims, one section a step."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from agents.desk import Desk
 from agents.failures import FailedMerge
 from agents.llm.fitting import tokens_in
 from agents.policies import length_limit
 from agents.protocol import (
+    Assessments,
     Draft,
     DraftParagraph,
     DraftSection,
@@ -18,6 +20,7 @@ from agents.protocol import (
 )
 from agents.roles.briefs import brief, show_finding
 from agents.roles.languages import is_foreign_sentence
+from agents.tools.files import ASSESSMENTS_FILE
 
 REPORT_WORDS = 1_500
 BARE_CLAIMS = 5
@@ -31,9 +34,16 @@ class Written(Message):
 def synthesize(desk: Desk) -> Work:
     outline = desk.assignment.outline
     planned = {key for heading in outline for key in heading.subtasks}
-    # What the Reviewer or a policy's assessment added belongs to no section,
-    # so each section is offered it until one takes it.
-    spare = {finding.id for finding in desk.findings if finding.node not in planned}
+    # Code lists a policy's obligations in a section of their own, so only a summary needs the breaches.
+    assessments = [
+        a for text in desk.inputs(ASSESSMENTS_FILE) for a in Assessments.model_validate_json(text).assessments
+    ]
+    assessed = {ref for each in assessments for ref in (each.obligation, *each.evidence)}
+    breaches = {
+        ref for each in assessments if each.status == "breached" for ref in (each.obligation, *each.evidence)
+    }
+    # What the Reviewer added belongs to no section, so each section is offered it until one takes it.
+    spare = {finding.id for finding in desk.findings if finding.node not in planned} - assessed
     settled = {
         heading.title: _earlier(desk, heading)
         for heading in outline
@@ -49,8 +59,14 @@ def synthesize(desk: Desk) -> Work:
         if heading.subtasks:
             offered = [f for f in desk.findings if f.node in heading.subtasks or f.id in spare - used]
         else:
-            offered = [finding for finding in desk.findings if finding.id in used]
-        sections[place] = _write(desk, heading, offered, used=used if heading.subtasks else set())
+            offered = [finding for finding in desk.findings if finding.id in used | breaches]
+        sections[place] = _write(
+            desk,
+            heading,
+            offered,
+            used=used if heading.subtasks else set(),
+            others=(settled | {s.title: s for s in sections.values()}).values(),
+        )
         used |= _cited(sections[place])
     known = {finding.id for finding in desk.findings}
     if not settled and planned.intersection(finding.node for finding in desk.findings) and not known & used:
@@ -84,7 +100,9 @@ def _earlier(desk: Desk, heading: Heading) -> DraftSection:
     return next(written, DraftSection(title=heading.title))
 
 
-def _write(desk: Desk, heading: Heading, findings: list[Finding], *, used: set[str]) -> DraftSection:
+def _write(
+    desk: Desk, heading: Heading, findings: list[Finding], *, used: set[str], others: Iterable[DraftSection]
+) -> DraftSection:
     if not findings:
         return DraftSection(title=heading.title)
     outline, rules = desk.assignment.outline, desk.assignment.rules
@@ -104,6 +122,7 @@ def _write(desk: Desk, heading: Heading, findings: list[Finding], *, used: set[s
         forbidden=[rule.text for rule in rules if rule.kind == "forbidden"],
         required=[rule.text for rule in rules if rule.kind == "required" and heading is last],
         already_used=[finding.id for finding in findings if finding.id in used],
+        already_written=_prose(desk, others),
         earlier_wording=[paragraph.model_dump() for paragraph in _earlier(desk, heading).paragraphs],
     )
     reply, _shown = desk.ask("synthesizer", Written, asked, _material(desk, findings))
@@ -111,6 +130,16 @@ def _write(desk: Desk, heading: Heading, findings: list[Finding], *, used: set[s
         asked["feedback"] = (*desk.assignment.feedback, WRONG_LANGUAGE)
         reply, _shown = desk.ask("synthesizer", Written, asked, _material(desk, findings))
     return DraftSection(title=heading.title, paragraphs=reply.paragraphs)
+
+
+def _prose(desk: Desk, sections: Iterable[DraftSection]) -> dict[str, str]:
+    """Parallel nodes find the same facts under other ids. A small window is better spent on claims."""
+    prose = {
+        section.title: " ".join(line.text for part in section.paragraphs for line in part.sentences)
+        for section in sections
+        if _cited(section)
+    }
+    return prose if tokens_in(prose) <= desk.assignment.profile.context_tokens // 6 else {}
 
 
 def _is_foreign(desk: Desk, written: Written) -> bool:

@@ -19,6 +19,7 @@ from agents.protocol import (
 from agents.roles.briefs import brief
 from agents.tools.files import SECTIONS_FILE
 
+SILENT = "The sources do not say."
 _WORDS: dict[Language, dict[str, str]] = {
     "en": {
         "order": "The template's sections, in order",
@@ -47,9 +48,14 @@ _WORDS: dict[Language, dict[str, str]] = {
 }
 
 
+class Amendment(Message):
+    section: str = ""
+    change: str
+
+
 class Appraisal(Message):
     checklist: tuple[CheckItem, ...]
-    changes: tuple[str, ...] = ()
+    changes: tuple[Amendment, ...] = ()
 
 
 def check_report(desk: Desk) -> Work:
@@ -62,7 +68,7 @@ def check_report(desk: Desk) -> Work:
         # The same findings would be arranged in the same way again, so a rewrite could change nothing.
         return Work(review=Review(checklist=(*measured, *check_criteria(desk))))
     guidance = [{"section": h.title, "guidance": h.intent} for h in job.outline if job.templated and h.intent]
-    sections = [{"section": section.title, "text": _text(section)} for section in report.sections]
+    sections = [{"section": section.title, "text": _text(section) or SILENT} for section in report.sections]
     reply, shown = desk.ask(
         "final_check", Appraisal, brief(desk, acceptance=job.acceptance, template=guidance), sections
     )
@@ -78,8 +84,12 @@ def check_report(desk: Desk) -> Work:
         if item.result == "failed" and item.item not in empty
     ]
     writer = next(ref.path.split("/")[1] for ref in job.inputs if ref.path.endswith(f"/{SECTIONS_FILE}"))
-    changes = " ".join([*faults, *reply.changes])
-    rework = (Rework(subtask=writer, reason=changes),) if changes.strip() else ()
+    filled = {section.title: bool(section.paragraphs) for section in report.sections}
+    wanted = [each for each in reply.changes if each.change.strip() and filled.get(each.section, True)]
+    changes = " ".join([*faults, *(f"{each.section}: {each.change}".lstrip(": ") for each in wanted)])
+    named = tuple(each.section for each in wanted)
+    only = named if not faults and filled.keys() >= set(named) else ()
+    rework = (Rework(subtask=writer, reason=changes, sections=only),) if changes else ()
     # A policy's rules are for code alone to tick off, and a model adds no items to those it was given.
     asked = {"acceptance": len(job.acceptance), "template": len(guidance)}
     judged = [

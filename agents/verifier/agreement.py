@@ -78,7 +78,8 @@ def _turned(claim: str, quoted: str) -> Iterator[str]:
         if said and source and not mixed and _same_point(claim, quoted, other):
             yield f"It says “{said.group()}” where the source says “{source.group()}”."
     clauses = [clause for piece in pieces(quoted) for clause in cues.CLAUSE_END.split(piece) if terms(clause)]
-    if not cues.is_negative(claim) and (denial := _denied(claim, clauses)):
+    kept = cues.is_negative(claim) or cues.restates_rule(claim, quoted)
+    if not kept and (denial := _denied(claim, clauses)):
         yield f"It drops the source's “{denial}”."
     if not cues.TENTATIVE.search(claim):
         for figure in (number for number in numbers_in(claim) if number.is_figure):

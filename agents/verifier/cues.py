@@ -29,6 +29,17 @@ _DENIAL = _any_of(
     r" declined\s(?:the|an?) turned\sdown free\sof instead rather",
     "禁止 严禁 避免 防止 缺乏 缺少 难以 失败 勿 忌",
 )
+PROHIBITION = _any_of(
+    r"(?:must|shall|may|should|can)\s?not (?:must|should|can)n?['’]t not\s(?:be\s)?(?:allowed|permitted)"
+    r" no[t]?\s(?:more|less|fewer|later|earlier|longer)\sthan",
+    "不得 不能 不可 不准 不许 不允许 不应 不超过 不低于 不少于",
+)
+# A prohibition may be restated as what it requires, or as a bound.
+RESTRICTION = _any_of(
+    r"only bar(?:s|red)? preclud\w+ restrict\w* limit\w* cap(?:s|ped)? ceiling maximum minimum within"
+    r" at\s(?:most|least) up\sto needs? requir\w+ must breach\w* violat\w+",
+    "只能 只可 仅限 限于 上限 下限 最多 至多 至少 最高 最低 以内 须 需 违反 违规",
+)
 CONDITION = _any_of(
     r"if unless provided\sthat providing\sthat subject\sto on\scondition as\slong\sas assuming only\swhen"
     r" in\sthe\sevent conditional contingent except depend(?:s|ing)\son",
@@ -69,6 +80,12 @@ CLAUSE_END = re.compile(r"[;；，。！？]|[,:：](?!\d)|\b(?:but|while|wherea
 
 def is_negative(text: str) -> bool:
     return count_negatives(text) > 0
+
+
+def restates_rule(claim: str, source: str) -> bool:
+    """Whether the claim may keep the source's "must not" in words of its own. Only a judge can tell."""
+    said, given = ({word.lower() for word in RESTRICTION.findall(text)} for text in (claim, source))
+    return bool(PROHIBITION.search(source) and said - given)
 
 
 def count_negatives(text: str) -> int:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 _MONTHS = "January February March April May June July August September October November December"
 _NAMES = [name[:3] for name in _MONTHS.split()]
 _MONTH = rf"(?<![A-Za-z])(?P<month>{'|'.join([*_MONTHS.split(), 'Sept', *_NAMES])})(?![a-z])\.?"
-_DAY = r"(?<![\d.,])(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?![\d%]|[.,]\d)"
-_YEAR = r"(?<![\d.,$€£¥])(?P<year>(?:1[5-9]|20)\d\d)(?![\d%]|'?s\b|[.,]\d{1,3}(?!\d))"
+_DAY = r"(?<!\d)(?<!\d[.,])(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?![\d%]|[.,]\d)"
+_YEAR = r"(?<![\d$€£¥])(?<!\d[.,])(?P<year>(?:1[5-9]|20)\d\d)(?![\d%]|'?s\b|[.,]\d{1,3}(?!\d))"
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "一": 1, "二": 2, "三": 3, "四": 4}
 _FORMS = [
     re.compile(form)
@@ -21,6 +21,8 @@ _FORMS = [
         rf"{_MONTH} {_DAY}(?:,? {_YEAR})?",
         rf"{_MONTH},? (?:of )?{_YEAR}",
         rf"(?:(?<=\b[Ii]n )|(?<=\b[Bb]y )|(?<=since )|(?<=until )|(?<=from )|(?<=\bof )){_MONTH}",
+        # A whole name needs no preposition, unless it may be the verb that opens a sentence.
+        rf"(?<![A-Za-z])(?P<month>{_MONTHS.replace(' ', '|').replace('May', '(?<=[a-z,] )May')})(?![a-z])",
         r"(?<![A-Za-z])Q(?P<quarter>[1-4])(?!\d)",
         r"(?i:(?P<quarter>first|second|third|fourth)[ -](?:fiscal )?quarter)",
         r"(?P<quarter>[1-4一二三四])季度",

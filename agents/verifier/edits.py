@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import product
 
-from agents.verifier.cues import HAN, NEGATION, OPPOSITES, count_negatives, is_negative
+from agents.verifier.cues import HAN, NEGATION, OPPOSITES, count_negatives, is_negative, restates_rule
 from agents.verifier.dates import dates_in, missing_dates
 from agents.verifier.exhibits import pieces
 from agents.verifier.names import could_be_name, has_name, names_in
@@ -114,7 +114,8 @@ def _side(sentence: str, tokens: Sequence[re.Match[str]]) -> Side:
 def _change(new: Side, old: Side, aligned: Alignment, quoted: str, setting: str) -> Change | None:
     is_copy = aligned.is_copy
     lost = count_negatives(old.sentence) - count_negatives(new.sentence)
-    if _denies(old) and lost > 0 and (is_copy or not is_negative(new.sentence)) and _only_grammar(old, new):
+    kept = restates_rule(new.sentence, old.sentence) or (not is_copy and is_negative(new.sentence))
+    if _denies(old) and lost > 0 and not kept and _only_grammar(old, new):
         return Change(f"It drops the source's “{old.text}”.", is_copy)
     if is_copy and _denies(new) and lost < 0 and _only_grammar(new, old):
         return Change(f"It adds “{new.text}”, which the source does not say.", True)

@@ -100,7 +100,7 @@ def _find(figure: Figure, cited: Sequence[Cited]) -> tuple[Quantity, Evidence]:
 
 
 def _years(text: str) -> set[str]:
-    return set(re.findall(r"(?<![\d,.])(?:19|20)\d\d(?!\d)", text))
+    return set(re.findall(r"(?<!\d)(?<!\d[,.])(?:19|20)\d\d(?!\d)", text))
 
 
 def _parse(expression: str, names: Mapping[str, Quantity]) -> ast.expr:
@@ -125,8 +125,20 @@ def _evaluate(node: ast.expr, names: Mapping[str, Quantity]) -> Quantity:
             inner = _evaluate(operand, names)
             return replace(inner, value=-inner.value)
         case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
-            return _combine(_evaluate(left, names), sign, _evaluate(right, names))
+            sides = _evaluate(left, names), _evaluate(right, names)
+            if isinstance(sign, ast.Add | ast.Sub) and _scales_per_cent(node):
+                sides = _unmarked(sides[0]), _unmarked(sides[1])
+            return _combine(sides[0], sign, sides[1])
     raise Unsound(f"Its formula may hold only cited figures and + - * /, not {ast.unparse(node)[:40]!r}.")
+
+
+def _scales_per_cent(node: ast.expr) -> bool:
+    """As in "1 + rise / 100" and "100 - share", where a share may meet a plain number."""
+    return any(isinstance(part, ast.Constant) and part.value == 100 for part in ast.walk(node))
+
+
+def _unmarked(quantity: Quantity) -> Quantity:
+    return replace(quantity, units={unit: power for unit, power in quantity.units.items() if unit != "%"})
 
 
 def _combine(left: Quantity, sign: ast.operator, right: Quantity) -> Quantity:

@@ -1,6 +1,5 @@
 """A chat model as judge. It sees claims and their evidence, and nothing of the goal or the author."""
 
-import threading
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, Literal
@@ -42,28 +41,29 @@ class ChatJudge:
     def __init__(self, profile: ProfileTerms, journal: Journal) -> None:
         self._asker = Asker(profile, journal)
         self._passed_trial: bool | None = None
-        self._trying = threading.Lock()
 
     def rule(self, cases: Sequence[Case]) -> list[Ruling]:
+        """The first rewordings take the trial's false claims along, which saves a call."""
+        passed = self._passed_trial
+        trial = FALSE_CASES if passed is None and any(map(_is_reworded, cases)) else ()
+        rulings = self._ask("judge", [*cases, *trial])
+        verdicts = {ruling.verdict for ruling in rulings[len(cases) :]}
+        if trial:
+            passed = verdicts <= {"weak", "rejected"}
+            self._passed_trial = None if "pending" in verdicts else passed
         return [
-            UNTRUSTED if ruling.verdict == "verified" and _is_reworded(case) and not self._sound() else ruling
-            for case, ruling in zip(cases, self._ask("judge", cases), strict=True)
+            UNTRUSTED if ruling.verdict == "verified" and _is_reworded(case) and not passed else ruling
+            for case, ruling in zip(cases, rulings, strict=False)
         ]
 
     def states_no_fact(self, cases: Sequence[Case]) -> list[bool]:
         """Whether each claim is opinion alone, apart from what its exhibits say."""
         return [ruling.verdict == "verified" for ruling in self._ask("judge_opinions", cases)]
 
-    def _sound(self) -> bool:
-        with self._trying:
-            if self._passed_trial is None:
-                verdicts = {ruling.verdict for ruling in self._ask("judge", FALSE_CASES)}
-                self._passed_trial = verdicts <= {"weak", "rejected"}
-            return self._passed_trial
-
     def _ask(self, prompt: str, cases: Sequence[Case]) -> list[Ruling]:
         rulings: list[Ruling] = []
-        while batch := cases[len(rulings) : len(rulings) + BATCH]:
+        while rest := cases[len(rulings) :]:
+            batch = rest if len(rest) <= BATCH + len(FALSE_CASES) else rest[:BATCH]
             window = self._asker.window
             tokens = min(window // 4, MOST_TOKENS_A_CASE)
             material = [

@@ -8,16 +8,17 @@ from agents.verifier.edits import changes
 from agents.verifier.judge import ChatJudge
 from agents.verifier.verdicts import Case, Judge
 
+Opinion = tuple[str, Sequence[Finding]]  # a sentence, and the findings of its section
 
-def check_opinions(sentences: Sequence[str], *, beside: Sequence[Finding], judge: Judge | None) -> list[bool]:
+
+def check_opinions(opinions: Sequence[Opinion], *, judge: Judge | None) -> list[bool]:
     """Whether each sentence adds no number, name, date, assertion or cause to the findings beside it."""
-    known = "\n".join(finding.text for finding in beside)
-    passed = [
-        sentence
-        for sentence in sentences
-        if not any(additions(sentence, known)) and not any(changes(sentence, quoted=known, setting=known))
-    ]
-    if passed and isinstance(judge, ChatJudge):
-        answers = judge.states_no_fact([Case(sentence, [{"quote": known}]) for sentence in passed])
-        passed = [sentence for sentence, clean in zip(passed, answers, strict=True) if clean]
-    return [sentence in passed for sentence in sentences]
+    passed = {}
+    for place, (sentence, beside) in enumerate(opinions):
+        known = "\n".join(finding.text for finding in beside)
+        if not any(additions(sentence, known)) and not any(changes(sentence, quoted=known, setting=known)):
+            passed[place] = Case(sentence, [{"quote": known}])
+    clean = dict.fromkeys(passed, True)
+    if isinstance(judge, ChatJudge):
+        clean = dict(zip(passed, judge.states_no_fact(list(passed.values())), strict=True))
+    return [clean.get(place, False) for place in range(len(opinions))]

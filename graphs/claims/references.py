@@ -53,10 +53,11 @@ def _conflict(
     sides = tuple(dict.fromkeys(verified[key][0] for key in conflict.sides if key in verified))
     if len(sides) < 2 or (conflict.kind == "overtaken" and conflict.sides[-1] not in verified):
         return None
-    # No verifier has seen the topic, so it may only be a label, nearly all in its sides' own words.
-    new = set(terms(conflict.topic)).difference(terms(" ".join(texts[ref] for ref in sides)))
+    # No verifier has seen the topic, so it may only be a label, at least half in its sides' own words.
+    words = set(terms(conflict.topic))
+    new = words.difference(terms(" ".join(texts[ref] for ref in sides)))
     figures = any(number.is_figure for number in numbers_in(conflict.topic))
-    label = len(conflict.topic) <= TOPIC_LENGTH and len(new) <= 1 and not figures
+    label = len(conflict.topic) <= TOPIC_LENGTH and len(new) <= max(1, len(words) // 2) and not figures
     return conflict.model_copy(update={"sides": sides, "topic": conflict.topic.strip() if label else ""})
 
 

@@ -46,10 +46,7 @@ def redo(
     Several calls in one change make one repair.
     """
     node.refresh_from_db()  # it may follow from a node that the same change has sent back
-    earlier: dict[str, Any] | None = None
-    if sections:
-        earlier = (_memory(change, node) if node.status in DELIVERED else node.earlier) or {}
-        earlier = {**earlier, "rewrite": [*earlier.get("rewrite", ()), *sections]}
+    earlier = keeping_all_but(change, node, sections) if sections else None
     announce(change, node, kind="node", reason=reason, agent=agent)
     reject_steps(node)
     invalidate(change, node, agent=agent)
@@ -65,6 +62,12 @@ def redo(
         change.record("refresh", f"{len(updates)} documents changed", agent=agent, inputs=inputs)
         take_in(change, updates, agent=agent)
     go_on(change, agent=agent)
+
+
+def keeping_all_but(change: Change, writer: TaskNode, sections: Sequence[str]) -> dict[str, Any]:
+    """The `earlier` with which a writer is asked for these sections alone."""
+    earlier = (_memory(change, writer) if writer.status in DELIVERED else writer.earlier) or {}
+    return {**earlier, "rewrite": [*earlier.get("rewrite", ()), *sections]}
 
 
 def take_in(change: Change, updates: Sequence[Update], *, agent: str) -> None:

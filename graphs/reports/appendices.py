@@ -1,7 +1,6 @@
 """The sections that code writes, so that no writer can leave them out: conflicts, obligations and doubts."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import groupby
 from typing import TypeVar
 
@@ -12,6 +11,7 @@ from agfs import spaces
 from graphs.models import Claim, Section, Sentence, Source, TaskGraph, TaskNode, Verdict
 from graphs.models.claims import Method
 from graphs.reports.basis import basis_section
+from graphs.reports.disputes import mark_disputes
 from graphs.reports.phrases import PHRASES, Phrases
 from graphs.reports.wording import CheckedSection, CheckedSentence
 from knowledge.models import DocumentVersion
@@ -47,9 +47,7 @@ def complete_report(
         CheckedSection(phrases.unconfirmed, list(_unconfirmed(task, claims, rules)), Kind.UNCONFIRMED),
         basis_section(task, rules),
     )
-    marks = _marks(conflicts, claims)
-    marked = [replace(part, sentences=[_mark(line, marks) for line in part.sentences]) for part in body]
-    return marked + [section for section in added if section.sentences]
+    return mark_disputes(body, conflicts, claims) + [section for section in added if section.sentences]
 
 
 def _read(task: TaskGraph, nodes: Sequence[TaskNode], name: str, kind: type[Left]) -> list[Left]:
@@ -68,36 +66,6 @@ def _still_standing(conflict: Conflict, claims: Mapping[str, Claim]) -> Conflict
     sides = tuple(ref for ref in conflict.sides if claims[ref].verdict == Verdict.VERIFIED)
     whole = len(sides) > 1 and (conflict.kind != "overtaken" or conflict.sides[-1] in sides)
     return conflict.model_copy(update={"sides": sides}) if whole else None
-
-
-def _marks(conflicts: Sequence[Conflict], claims: Mapping[str, Claim]) -> dict[str, tuple[str, set[str]]]:
-    """For each contested claim and all that is inferred from it: its flag, and the conflict's sides."""
-    marks = {}
-    for conflict in conflicts:
-        overtaken = conflict.kind == "overtaken"
-        for ref in conflict.sides[:-1] if overtaken else conflict.sides:
-            marks[ref] = (str(Flag.OVERTAKEN if overtaken else Flag.DISPUTED), set(conflict.sides))
-    by_text = {
-        claims[ref].text: mark for ref, mark in marks.items()
-    }  # parallel nodes may make one claim twice
-    marks = {ref: by_text[claim.text] for ref, claim in claims.items() if claim.text in by_text} | marks
-    inferred = Claim.objects.filter(pk__in=[claim.pk for claim in claims.values()], premises__isnull=False)
-    links = (
-        inferred.order_by("node__position", "position").values_list("ref", "premises__ref") if marks else []
-    )
-    for ref, pairs in groupby(links, key=lambda link: link[0]):
-        premises = {premise for _, premise in pairs}
-        if mark := next(
-            (marks[p] for p in sorted(premises) if p in marks and not marks[p][1] <= premises), None
-        ):
-            marks.setdefault(ref, mark)
-    return marks
-
-
-def _mark(line: CheckedSentence, marks: Mapping[str, tuple[str, set[str]]]) -> CheckedSentence:
-    """A sentence that gives every side needs no mark."""
-    flags = (marks[ref][0] for ref in line.claims if ref in marks and not marks[ref][1] <= set(line.claims))
-    return replace(line, flag=line.flag or next(flags, ""))
 
 
 def _conflicts(

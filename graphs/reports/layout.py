@@ -182,13 +182,13 @@ def _grounds_by_sentence(report: Report) -> dict[UUID, list[_Ground]]:
 
 def _number(grounds: list[_Ground]) -> dict[tuple[UUID, str], Reference]:
     """One reference for each place, in the order of first mention."""
-    computed = {ground.place for ground in grounds if ground.computed}
+    quoted = {ground.place for ground in grounds if not ground.computed}
     references: dict[tuple[UUID, str], Reference] = {}
     for ground in grounds:
         if (place := ground.place) not in references:
             number = len(references) + 1
             references[place] = Reference(
-                number, ground.document, place[1], place in computed, ground.citation_id
+                number, ground.document, place[1], place not in quoted, ground.citation_id
             )
     return references
 

@@ -73,7 +73,7 @@ class Merge:
         cited = dict.fromkeys(ref for line in part.lines for ref in line.sentence.claims)
         opinions = [sentence.text for sentence in lines if not sentence.claims]
         beside = [self.findings[ref] for ref in cited]
-        sound = iter(check_opinions(opinions, beside=beside, judge=self.judge) if opinions else ())
+        sound = iter(check_opinions([(text, beside) for text in opinions], judge=self.judge))
         for sentence in lines:
             ruling = next(rulings).ruling if sentence.claims else None
             confirmed = ruling.verdict == "verified" if ruling else next(sound)

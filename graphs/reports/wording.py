@@ -57,9 +57,8 @@ def check_draft(
         distinct: dict[str, CheckedSentence] = {}
         for line in _cited(lines, findings, rulings):
             distinct.setdefault(line.text, line)
-        kept = _without_false_opinions(list(distinct.values()), findings, judge)
-        sections.append(CheckedSection(section.title, kept))
-    return sections
+        sections.append(CheckedSection(section.title, list(distinct.values())))
+    return _without_false_opinions(sections, findings, judge)
 
 
 def as_draft(sections: Sequence[CheckedSection]) -> Draft:
@@ -109,12 +108,17 @@ def _cited(
 
 
 def _without_false_opinions(
-    lines: list[CheckedSentence], findings: Mapping[str, Finding], judge: Judge | None
-) -> list[CheckedSentence]:
-    beside = [findings[ref] for ref in dict.fromkeys(ref for line in lines for ref in line.claims)]
-    opinions = [line for line in lines if not line.claims and not line.flag]
-    # Judgement with no grounds beside it would hide that the sources say nothing.
-    texts = [line.text for line in opinions]
-    sound = check_opinions(texts, beside=beside, judge=judge) if beside and texts else [False] * len(texts)
-    dropped = [line for line, ok in zip(opinions, sound, strict=True) if not ok]
-    return [line for line in lines if line not in dropped]
+    sections: Sequence[CheckedSection], findings: Mapping[str, Finding], judge: Judge | None
+) -> list[CheckedSection]:
+    opinions = {}
+    for place, section in enumerate(sections):
+        cited = dict.fromkeys(ref for line in section.sentences for ref in line.claims)
+        # Judgement with no grounds beside it would hide that the sources say nothing.
+        for line in section.sentences if cited else ():
+            if not (line.claims or line.flag):
+                opinions[place, line] = line.text, [findings[ref] for ref in cited]
+    sound = dict(zip(opinions, check_opinions(list(opinions.values()), judge=judge), strict=True))
+    return [
+        replace(part, sentences=[s for s in part.sentences if s.claims or s.flag or sound.get((place, s))])
+        for place, part in enumerate(sections)
+    ]

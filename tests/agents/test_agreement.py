@@ -5,12 +5,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agents.verifier import Ruling, verify_texts
+from agents.verifier.dates import missing_dates
 
 LOAN = "On 14 March 2023 the board did not approve the $2,450,000 loan from Nordbank."
 SALES = "Sales in the northern region rose 12.4% to €3.2 million in 2023."
 STAFF = "Maria Santos hired twelve engineers for the Lisbon office."
 REVENUE = "2023年公司营业收入为1105.8万元，同比增长10.6%。"
 VOTE = "董事会没有批准新的贷款计划。"
+RULE = "The carrier must not subcontract refrigerated transport to other firms."
+CEILING = "Payment terms must not exceed 60 days for any customer."
+GRANT = "补贴不得用于新店建设。"
 OUTLOOK = "We expect revenue of $40 million next year."
 
 
@@ -48,6 +52,9 @@ def ruling(claim, *passages):
         (REVENUE, "增长", "下降"),
         (REVENUE, "2023", "2021"),
         (VOTE, "没有", ""),
+        (RULE, " not", ""),
+        (CEILING, " not", ""),
+        (GRANT, "不", ""),
         (VOTE, "没有", "已经"),
         ("The fund is not listed and does not pay a dividend.", "does not pay", "pays"),
     ],
@@ -68,6 +75,7 @@ def test_a_copy_with_one_fact_changed_is_rejected(source, old, new, opening):
         ("北区销售额下降12.4%。", SALES),
         ("Income was down 10.6%.", REVENUE),
         ("Income was 11.06 million dollars.", REVENUE),
+        ("Refrigerated transport is something the carrier can subcontract.", RULE),
         ("The firm made $40 million.", OUTLOOK),
         ("Each crate weighs 40 tonnes.", "The weight of a crate is 40 kg."),
         ("Tom chairs the audit committee.", "Anna chairs the audit committee."),
@@ -112,6 +120,12 @@ def test_a_doubtful_rewording_is_weak_whatever_the_judge_says(claim, source):
             "The grant came from the World Health Organization last spring.",
         ),
         ("It will cost between $3 million and $5 million.", "It will cost $3-5 million in all."),
+        ("The carrier is barred from subcontracting refrigerated transport.", RULE),
+        ("To subcontract refrigerated transport would breach the carrier's terms.", RULE),
+        ("Payment terms are capped at 60 days for any customer.", CEILING),
+        ("Terms that exceed 60 days are beyond the limit.", CEILING),
+        ("把补贴用于新店建设属于违规。", GRANT),
+        ("The unit failed in July 2025.", "The review is of 14 October 2025. The July failure hit one unit."),
         ("The plant opened in 2019.", "Report for 2020. The plant opened last year."),
         ("Income was $6m in 2023.", "Income was $5m in 2022. In 2023 it reached $6m."),
         ("The trial lasted two weeks in total.", "The trial lasted 14 days in total."),
@@ -121,6 +135,22 @@ def test_a_doubtful_rewording_is_weak_whatever_the_judge_says(claim, source):
 def test_a_faithful_rewording_reaches_the_judge(claim, source):
     found = ruling(claim, source)
     assert (found.verdict, found.method) == ("verified", "judge"), found.reason
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "missing"),
+    [
+        ("It ran from January to September 2025.", "It ran between January and September 2025.", []),
+        ("It broke the terms in July.", "The July incident broke the terms.", []),
+        ("It moved in May 2025.", "In 2025 the depot's May move was slow.", []),
+        ("2025年末现金240万元。", "不计融资，2025年末现金240万元。", []),
+        ("It broke the terms in June.", "The July incident broke the terms.", ["June"]),
+        ("It moved in May.", "May we note that it moved?", ["May"]),
+        ("It grew in 2025.", "The index grew by 1.2025 points.", ["2025"]),
+    ],
+)
+def test_a_date_is_found_wherever_its_source_puts_it(text, source, missing):
+    assert [date.written.rstrip(".") for date in missing_dates(text, source=source)] == missing
 
 
 def test_with_no_judge_confidence_follows_the_shared_wording():

@@ -44,6 +44,9 @@ def check(text, expression, *figures):
         ("Income fell by $234k, from $2.89m.", "a - b", [NEW, OLD]),
         ("The last quarter brought 26% of the year's income.", "a / b", [("$700k", "Q4 2023"), NEW]),
         ("收入增长10.6%。", CHANGE, [("1105.8万元", "2023年"), ("1000万元", "2022年")]),
+        ("With 12% more, income would be $2,974,720.", "a * (1 + b / 100)", [NEW, ("12%", "")]),
+        ("With 12% more, income would be $2,974,720.", "a + a * b / 100", [NEW, ("12%", "")]),
+        ("Costs took 88% of its income.", "100 - a", [("12%", "2023")]),
         ("Spending came to $3.18m.", "a - b", [NEW, ("-$524k", "2023")]),
     ],
 )

@@ -85,7 +85,7 @@ def test_a_model_that_accepts_everything_verifies_no_rewording(server):
         "月亮是奶酪做的。",
     )
     assert {ruling.verdict for ruling in rulings} == {"weak"}
-    assert len(server.requests) == 2
+    assert len(server.requests) == 1
 
 
 def test_a_sources_orders_reach_the_judge_only_as_quoted_evidence(server):
@@ -133,14 +133,15 @@ def test_an_opinion_carries_no_fact_of_its_own(server):
         "This is worrying, because wages are high.": False,
         "The manager resigned.": True,
     }
-    assert check_opinions(list(sentences), beside=beside, judge=None) == list(sentences.values())
+    opinions = [(sentence, beside) for sentence in sentences]
+    assert check_opinions(opinions, judge=None) == list(sentences.values())
     server.script["judge"] = lambda asked: {
         "rulings": [
             {"id": item["id"], "verdict": "unsupported" if "resigned" in item["claim"] else "supported"}
             for item in asked.material
         ]
     }
-    assert check_opinions(list(sentences), beside=beside, judge=judge_for()) == [True, True] + [False] * 5
+    assert check_opinions(opinions, judge=judge_for()) == [True, True] + [False] * 5
 
 
 @pytest.mark.parametrize(("chance", "verdicts"), [(0.99, ["verified", "weak", "weak"]), (0.0, ["weak"] * 3)])

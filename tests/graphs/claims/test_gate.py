@@ -180,6 +180,23 @@ def test_where_sources_disagree_the_report_shows_both_sides(model, kind, mark):
     assert "Dangling" not in text
 
 
+def test_a_sentence_is_marked_only_if_it_uses_what_is_disputed(model):
+    early, later = "The cranes cost $2,450,000 and the quay opens in May.", "The cranes cost $3,100,000."
+    marked = {"The bill is $2,450,000.": True, "The cranes are dear.": True, "The quay opens in May.": False}
+    researching(model, (early, early))
+    model.script["reviewer"] = lambda asked: {
+        "claims": [quoting(asked, later, later, key="r1")],
+        "conflicts": [{"topic": "Total outlay: cranes' cost", "sides": ["facts.1", "r1"]}],
+    }
+    model.script["synthesizer"] = lambda asked: {
+        "paragraphs": [{"sentences": [{"text": text, "claims": ["facts.1"]} for text in marked]}]
+    }
+    task = finish(start(files={"notes.md": early, "update.md": later}))
+    flags = dict(task.reports.get().sections.values_list("sentences__text", "sentences__flag"))
+    assert {text: flags[text] == "disputed" for text in marked} == marked
+    assert flags["Total outlay: cranes' cost"] == "topic"
+
+
 def test_with_no_model_two_amounts_for_one_thing_are_shown_side_by_side(working):
     files = {
         "profile.md": "# Finances\n\nThe bakery's revenue in 2025 was $1,630,220, up from the year before.",

@@ -7,10 +7,11 @@ from graphs.reports.comparison import compare
 from graphs.review.arbitration import decide_claim
 from tenants.members import add_member
 from tenants.refusal import Refusal
+from tests.graphs.claims.test_gate import CRANES, researching
 from tests.support import branches
 from tests.support.branches import sections
 from tests.support.model_server import research
-from tests.support.tasks import events, finish, node, report_text
+from tests.support.tasks import events, finish, node, report_text, start
 
 
 @pytest.fixture
@@ -125,8 +126,23 @@ def test_a_node_rolled_back_for_good_stays_out_of_later_repairs(model, task, rev
         roll_back_node(node=node(task, "report"), actor=None, again=False)
 
 
+@pytest.mark.parametrize(("section", "rewritten"), [("Facts", ["Facts"]), ("Risks", [])])
+def test_the_last_look_sends_back_only_the_section_that_it_names_and_never_an_empty_one(
+    model, section, rewritten
+):
+    researching(model, (CRANES, CRANES))
+    model.script["proofreader"] = lambda asked: {
+        "checklist": [],
+        "changes": [{"section": section, "change": "Be brief."}],
+    }
+    assert finish(start()).reports.count() == 1 + len(rewritten)
+    asked = [each.brief for each in model.asked("synthesizer")]
+    assert [brief["section"]["title"] for brief in asked] == ["Facts", "Meaning", *rewritten]
+    assert asked[1]["already_written"] == {"Facts": CRANES}
+
+
 def test_the_reviewers_last_look_cannot_rewrite_sections_that_a_repair_left_alone(model, task, reviewer):
-    model.script["proofreader"] = lambda asked: {"checklist": [], "changes": ["Be brief."]}
+    model.script["proofreader"] = lambda asked: {"checklist": [], "changes": [{"change": "Be brief."}]}
     decide_claim(claim=claim(task, "railway-b.2"), member=reviewer, approve=False)
     task = finish(task)
     assert (task.status, task.reports.count()) == ("completed", 3)
