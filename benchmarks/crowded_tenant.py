@@ -8,8 +8,8 @@ from django.test import Client
 from django.utils import timezone
 
 from agents.models import Profile
+from graphs.files.projects import create_project
 from graphs.models import Citation, Claim, TaskGraph
-from graphs.projects import create_project
 from graphs.samples import SAMPLES, create_sample_task
 from knowledge.documents import add_path, create_collection
 from knowledge.ingest import read_version
@@ -34,7 +34,7 @@ def fill() -> tuple[str, dict[str, str]]:
     """Returns an admin's session, and each page's address by a short name."""
     add_member(tenant=ensure_tenant(code="empty", name="Northbank"), email=EMAIL, role="admin")
     tenant = ensure_tenant(code="crowded", name="Northbank Corporate and Institutional Credit")
-    admin = add_member(tenant=tenant, email=EMAIL, role="admin")
+    admin = add_member(tenant=tenant, email=EMAIL, role="admin", password="correct horse battery")
     User.objects.filter(pk=admin.user_id).update(is_instance_admin=True)
     for number in range(30):
         add_member(tenant=tenant, email=f"colleague{number}@northbank.example", role="reviewer")
@@ -98,7 +98,7 @@ def _crowd(admin: Member) -> dict[str, str]:
 
 def _wide_graph() -> TaskGraph:
     """Sixty nodes, caught halfway. The leases are long, so no worker takes them up."""
-    task = store_task(goal=LONG, language="zh", status="running")
+    task = store_task(goal=LONG, language="zh", status="dispatched")
     plan = store_node(task, "plan", role="planner")
     running = {"status": "running", "lease_until": timezone.now() + timedelta(days=30)}
     found = [

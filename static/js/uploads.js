@@ -67,7 +67,10 @@ for (const type of ["dragover", "drop"]) {
   });
 }
 
-const start = form.querySelector("[data-busy]");
-const label = start.textContent;
-form.addEventListener("submit", () => (start.textContent = start.dataset.busy));
-addEventListener("pageshow", () => (start.textContent = label));
+form.addEventListener("submit", ({ submitter }) => {
+  const hasFiles = [...form.querySelectorAll("[type=file]")].some((input) => input.files.length);
+  if (!hasFiles || !submitter?.dataset.busy) return;
+  const label = submitter.textContent;
+  submitter.textContent = submitter.dataset.busy;
+  addEventListener("pageshow", () => (submitter.textContent = label), { once: true });
+});

@@ -1,6 +1,5 @@
-// Moves within a page without reloading it, keeps the selection in sight, and tells of a lost connection.
+// Moves within a page without reloading it, and keeps the selection in sight.
 
-const offline = document.getElementById("offline");
 const inspector = () => document.querySelector(".inspector");
 let opener = null; // the link that opened the inspector, which gets the focus back
 
@@ -35,6 +34,8 @@ async function go(link, address = link.href, entry = "push") {
 }
 
 function reveal() {
+  const tab = document.querySelector(".tabs [aria-current]");
+  tab?.parentElement.scrollTo(tab.offsetLeft - innerWidth / 2, 0);
   const quote = document.querySelector(".passage mark");
   quote?.parentElement.scrollTo(0, quote.offsetTop - 80);
   document.querySelector(".node[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -85,8 +86,8 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") {
     const menu = document.querySelector(".menu[open]");
     if (menu) menu.open = false;
-    else [...document.querySelectorAll("[data-escape]")].at(-1)?.click();
-  } else if (event.key === "/" && !event.target.matches("input, textarea")) {
+    else if (!document.querySelector(":popover-open")) [...document.querySelectorAll("[data-escape]")].at(-1)?.click();
+  } else if (event.key === "/" && !event.target.matches("input, textarea, select")) {
     event.preventDefault();
     document.getElementById("search")?.focus();
   }
@@ -100,16 +101,7 @@ document.addEventListener("htmx:before:response", (event) => {
     location.assign(request.action);
   }
 });
-document.addEventListener("htmx:error", () => {
-  document.getElementById("workspace").removeAttribute("aria-busy");
-  offline.hidden = false;
-});
-
-document.addEventListener("htmx:ws:close", (event) => {
-  // A hidden tab lets go of its socket on purpose.
-  if (event.detail.reason === "closed" && !document.hidden) offline.hidden = false;
-});
-document.addEventListener("htmx:ws:after:message:incoming", () => (offline.hidden = true));
+document.addEventListener("htmx:error", () => document.getElementById("workspace").removeAttribute("aria-busy"));
 document.addEventListener("htmx:after:swap", markSelection);
 
 markSelection();
