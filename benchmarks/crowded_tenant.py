@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from django.test import Client
 from django.utils import timezone
 
-from agents.models import Profile
+from agents.models import ModelEndpoint, Profile
 from graphs.files.projects import create_project
 from graphs.models import Citation, Claim, TaskGraph
 from graphs.samples import SAMPLES, create_sample_task
@@ -24,7 +24,10 @@ from tests.support.library import upload
 from tests.support.projects import put
 
 EMAIL = "margaret.okonkwo-lindqvist@northbank.example"
-LONG = "对华东地区冷链物流与生鲜配送行业主要客户近三年的经营状况、现金流、对外担保及关联交易风险进行全面分析并提出授信建议"
+LONG = (
+    "对华东地区冷链物流与生鲜配送行业主要客户近三年的经营状况、现金流、"
+    "对外担保及关联交易风险进行全面分析并提出授信建议"
+)
 FILE = "Quillmere_Foods_consolidated_financial_statements_and_notes_FY2025_audited_final_v12_signed"
 TABS = ("report", "graph", "timeline", "claims", "files", "events", "replay")
 PART = re.compile(r"<(?:\w+:)?(\w+)>")
@@ -126,11 +129,14 @@ def _library(admin: Member) -> object:
     collection = create_collection(name="Quillmere Foods", owner=admin)
     versions = add_path(collection=collection, path=SAMPLES["en"].sources)
     versions += [upload(f"{FILE}.md", tasks.NOTES, collection), upload(f"{LONG}.pdf", "Torn", collection)]
-    return [read_version(version.pk) for version in versions][0]
+    for version in versions:
+        read_version(version.pk)
+    return versions[0]
 
 
 def _every_route(case: SimpleNamespace) -> dict[str, str]:
     values = {name: make(case) for name, make in route_table.VALUES.items() if name != "call_id"}
+    ModelEndpoint.objects.update(name="Our own server")
     values |= {"tenant": "crowded", "call_id": 0}
     return {
         _short(route): "/" + PART.sub(lambda part: str(values[part[1]]), route) for route in route_table.PAGES

@@ -42,8 +42,9 @@ function reveal() {
 }
 
 function markSelection() {
+  const chosen = ({ search }) => ["citation", "sentence"].map((name) => new URLSearchParams(search).get(name)).join();
   for (const link of document.querySelectorAll('.task-body a[href*="citation="]')) {
-    link.ariaCurrent = link.search === location.search ? "true" : null;
+    link.ariaCurrent = chosen(link) === chosen(location) ? "true" : null;
   }
 }
 
