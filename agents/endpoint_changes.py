@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from django.db import transaction
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from agents.endpoints import NO_MODEL, SERVER, Model, connection_to, key_name
@@ -88,7 +88,8 @@ def remove_endpoint(*, endpoint: ModelEndpoint, actor: User) -> None:
 def try_model(*, model: Model, actor: User) -> str:
     """Ask for one small JSON object, as a task would. Returns what went wrong, or nothing."""
     try:
-        problem = _ask(model)
+        with translation.override(None):  # the problem is stored
+            problem = _ask(model)
     except (Failure, Suspended) as error:
         problem = str(error)
     with transaction.atomic():

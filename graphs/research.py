@@ -58,7 +58,7 @@ def check_web_is_set_up() -> None:
 
 def open_the_web(goal: str) -> Collection:
     """The collection for a new task's snapshots. The goal's own addresses may be fetched."""
-    pages = create_collection(name=_("Web pages"))
+    pages = create_collection(name="Web pages")
     give_addresses(pages.pk, urls_in(goal))
     return pages
 

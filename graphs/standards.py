@@ -56,7 +56,7 @@ def copy_standard(standard: Standard, collection: Collection) -> DocumentVersion
 
 def _read(file_name: str, content: bytes) -> str:
     """Read a copy as a task would, and leave nothing of it. Returns the file's name, cleaned."""
-    collection = create_collection(name=_("Uploads"))
+    collection = create_collection(name="Uploads")
     [version] = add_upload(collection=collection, name=file_name, stream=BytesIO(content))
     try:
         if problem := read_version(version.pk).problem:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from django.db import IntegrityError, transaction
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from agents.endpoint_changes import tidy_key
@@ -92,7 +92,8 @@ def refresh_tools(*, server: McpServer, actor: User) -> Listing:
     from agents.mcp.client import list_tools
 
     try:
-        listed = list_tools(server.url, read_secret(server.key_name))
+        with translation.override(None):  # a problem is stored
+            listed = list_tools(server.url, read_secret(server.key_name))
     except NotSent as problem:
         with transaction.atomic():
             _record("mcp_listing_failed", server, actor)

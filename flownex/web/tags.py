@@ -7,6 +7,7 @@ from django import template
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.translation import get_language
 
 from agents.breakers import is_open
 from agents.models import Profile
@@ -16,6 +17,7 @@ from flownex.web.event_names import NAMES, TROUBLE
 from flownex.web.task import graph_markup
 from flownex.web.task.drawing import Drawing
 from flownex.web.task.selection import Address, Selection
+from graphs.localising import place_in, text_in
 from graphs.models import TaskNode
 from graphs.states import NodeStatus, TaskStatus
 
@@ -64,17 +66,17 @@ def event_summary(event: Event, node: TaskNode | None) -> str:
     summary, moved_to = event.content["summary"], event.content["data"].get("status")
     statuses = dict(NodeStatus.choices if node else TaskStatus.choices)
     repeats = summary == (node.title if node else moved_to)
-    return str(statuses.get(moved_to, summary) if repeats else summary)
+    return str(statuses.get(moved_to, summary)) if repeats else localised(summary)
 
 
 @register.simple_tag
 def when(moment: datetime, show: str) -> str:
-    """The browser rewrites this in the reader's time zone: as "ago", "clock" or "elapsed"."""
+    """The browser rewrites this in the reader's time zone: as "ago", "clock", "day", "full" or "elapsed"."""
     return format_html(
         '<time datetime="{}" data-show="{}" hx-morph-skip-children>{}</time>',
         moment.isoformat(timespec="seconds"),
         show,
-        f"{moment:%Y-%m-%d %H:%M} UTC",
+        f"{moment:%Y-%m-%d}" if show == "day" else f"{moment:%Y-%m-%d %H:%M} UTC",
     )
 
 
@@ -91,6 +93,17 @@ def link(at: Address, **changes: object) -> str:
 @register.simple_tag
 def inspect(at: Selection, **subject: object) -> str:
     return at.inspect(**subject)
+
+
+@register.filter
+def localised(stored: object) -> str:
+    """For text that code stored in English: a cause, a reason, a summary."""
+    return text_in(get_language(), str(stored))
+
+
+@register.filter
+def place(locator: str) -> str:
+    return place_in(get_language(), locator)
 
 
 @register.filter

@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from agfs.blobs import open_blob
 from graphs.exports.printable import printable
-from graphs.exports.words import WORDS, place_in, reason_in
+from graphs.exports.words import WORDS
+from graphs.localising import place_in, text_in
 from graphs.models import Citation, Report, Sentence, Source
 from graphs.reports.blocks import Chapter, Table
 from graphs.reports.charts import Chart
@@ -120,13 +121,16 @@ def _evidence(report: Report, layout: Layout) -> dict[UUID, Evidence]:
             number=numbers[places[row["pk"]]],
             claim=row["claim__text"],
             verdict=layout.phrases.labels[row["claim__verdict"]],
-            reason=reason_in(layout.language, row["claim__reason"]),
+            reason=text_in(layout.language, row["claim__reason"]),
             document=row["version__document__name"],
             locator=place_in(layout.language, row["locator"]),
             quote=row["quote"],
             passage=row["passage__text"] or "",
             query=row["query"],
-            result=Table(tuple(result["columns"]), tuple(map(tuple, result["rows"])))
+            result=Table(
+                tuple(text_in(layout.language, column) for column in result["columns"]),
+                tuple(map(tuple, result["rows"])),
+            )
             if (result := row["result"])
             else None,
         )

@@ -1,7 +1,5 @@
 """The words that an export adds to a report. They follow the task's language, whoever asks for the file."""
 
-import re
-
 WORDS = {
     "en": {
         "draft": "Draft: this version has not been approved.",
@@ -54,22 +52,3 @@ WORDS = {
         "rows": "共 {total} 行，此处列出前 {shown} 行。",
     },
 }
-_PLACE = re.compile(r"(?:^|(?<=, ))(page|line|row|slide|paragraph)s? (\d+(?:-\d+)?)(?=$|, )")
-_CHINESE_REASONS = {
-    "The source says this in the same words.": "与资料原文一致。",
-    "It repeats its premises word for word.": "与其前提逐字一致。",
-    "The query gives these figures.": "查询结果与这些数字一致。",
-}
-_CHINESE_UNITS = {"page": "页", "line": "行", "row": "行", "slide": "张幻灯片", "paragraph": "段"}
-
-
-def place_in(language: str, locator: str) -> str:
-    """Locators are stored in English."""
-    if language != "zh":
-        return locator
-    return _PLACE.sub(lambda found: f"第 {found[2]} {_CHINESE_UNITS[found[1]]}", locator)
-
-
-def reason_in(language: str, reason: str) -> str:
-    """Reasons are stored in English. Those of the exact checks are fixed, so they can be translated."""
-    return _CHINESE_REASONS.get(reason, reason) if language == "zh" else reason

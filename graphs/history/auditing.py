@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any, Literal
 from uuid import UUID
 
@@ -30,8 +30,9 @@ class Search:
     person: str = ""
     task: UUID | None = None
     chain: Literal["", "tenant"] = ""  # the tenant's own alone
-    since: date | None = None  # days in UTC, both included
+    since: date | None = None  # both days are included
     until: date | None = None
+    zone: tzinfo = UTC  # of those days
 
 
 class Row(BaseModel, frozen=True):
@@ -84,9 +85,9 @@ def matching(member: Member, search: Search) -> QuerySet[Event]:
     if search.person:
         events = events.filter(person=search.person.strip().lower())
     if search.since:
-        events = events.filter(time__gte=datetime.combine(search.since, datetime.min.time(), UTC))
+        events = events.filter(time__gte=datetime.combine(search.since, datetime.min.time(), search.zone))
     if search.until:
-        events = events.filter(time__lte=datetime.combine(search.until, datetime.max.time(), UTC))
+        events = events.filter(time__lte=datetime.combine(search.until, datetime.max.time(), search.zone))
     if search.task or search.chain:
         return events.filter(task_id=search.task).order_by("-seq")
     return events.order_by("-time", "-pk")

@@ -97,7 +97,7 @@ def _delete_unused(collections: Several[UUID]) -> set[str]:
     mine = Collection.objects.filter(pk__in=collections)
     fetching = TaskGraph.objects.filter(pages__in=collections).values("pages")
     mine.filter(documents=None).exclude(pk__in=fetching).delete()
-    mine.update(name=_("Uploads"))  # one may be named after the goal
+    mine.update(name="Uploads")  # one may be named after the goal
     return digests
 
 

@@ -15,6 +15,8 @@ const formats = {
     return day.format(moment);
   },
   clock: (moment) => (day.format(moment) === day.format() ? clock : full).format(moment),
+  day: (moment) => day.format(moment),
+  full: (moment) => full.format(moment),
   elapsed(_moment, seconds) {
     const hours = seconds >= 3600 ? `${Math.floor(seconds / 3600)}:` : "";
     return `${hours}${twoDigits((seconds / 60) % 60)}:${twoDigits(seconds % 60)}`;
@@ -29,6 +31,9 @@ function writeTimes() {
     element.title = full.format(moment);
   }
 }
+
+// A form that takes days tells the server where they begin and end.
+for (const field of document.querySelectorAll("input[name=zone]")) field.value = full.resolvedOptions().timeZone;
 
 writeTimes();
 setInterval(writeTimes, 1000);

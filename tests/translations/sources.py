@@ -8,12 +8,17 @@ from typing import NamedTuple
 
 from django.utils.translation.template import templatize
 
+from graphs.localising import SENTENCE_END
+
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGES = ("flownex", "graphs", "agents", "knowledge", "agfs", "tenants", "audit")
 
 _MARKER = re.compile(r"_|(n?)(p?)gettext(?:_lazy|_noop)?")
 _STRING = r"""u?(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 _TEMPLATE_CALL = re.compile(rf"\b(?:_|n?p?gettext)\({_STRING}(?:, {_STRING})*")
+_SENTENCE = re.compile(r"(?=.*[a-z]{2})(?=.* )[A-Z{“`][^\\|]*(?:[a-z)}”\"A-Z0-9]\.|: \{\})")
+# The ways in translate as they go, and the offline check of a bundle is a command.
+_NEVER_STORED = ("flownex/", "audit/bundle.py")
 
 
 class Marked(NamedTuple):
@@ -56,9 +61,19 @@ def _calls(tree, file):
             yield Marked(context, tuple(texts) if plural else texts[0], file)
 
 
-def unmarked(node):
-    """Each string that is neither marked nor a docstring, with `{}` wherever a value goes."""
-    if _marker(node) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
+def stored_sentences():
+    """Each unmarked English sentence below the ways in, with `{}` wherever a value goes, and its file."""
+    found = {}
+    for file, tree in modules().items():
+        if not file.startswith(_NEVER_STORED):
+            for text in _unmarked(tree):
+                for sentence in filter(_SENTENCE.fullmatch, SENTENCE_END.split(text.strip())):
+                    found.setdefault(sentence, file)
+    return found
+
+
+def _unmarked(node):
+    if _marker(node) or _is_not_stored(node):
         return
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         yield re.sub(r"\{[^{}]*\}", "{}", node.value)
@@ -68,4 +83,16 @@ def unmarked(node):
         yield "".join(part.value if isinstance(part, ast.Constant) else "{}" for part in children)
         children = [part.value for part in children if isinstance(part, ast.FormattedValue)]
     for child in children:
-        yield from unmarked(child)
+        yield from _unmarked(child)
+
+
+def _is_not_stored(node):
+    """A docstring, a line of the log, a description for a model, or text that has its Chinese beside it."""
+    match node:
+        case ast.Expr(value=ast.Constant()) | ast.keyword(arg="description"):
+            return True
+        case ast.Call(func=ast.Attribute(value=ast.Name(id="logger"))):
+            return True
+        case ast.Dict(keys=keys):
+            return any(isinstance(key, ast.Constant) and key.value == "zh" for key in keys)
+    return False

@@ -38,7 +38,4 @@ def test_chinese_is_followed_by_full_width_punctuation(translated):
 
 def test_the_compiled_catalogue_is_current(translated):
     with catalogue.MO.open("rb") as file:
-        compiled = pairs(read_mo(file))
-    assert {
-        (context and context.decode(), text): to for (context, text), to in compiled.items()
-    } == translated
+        assert pairs(read_mo(file)) == translated

@@ -1,8 +1,9 @@
 """The Audit page: the tenant's whole log, its export, the check of its chains, and deleting a task."""
 
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from typing import Any
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 from django import forms
 from django.contrib import messages
@@ -12,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from flownex.audit_export import download
 from flownex.web.event_names import NAMES
+from flownex.web.tags import localised
 from flownex.web.visits import Visit, admin_page
 from graphs.access import visible_tasks
 from graphs.history.auditing import CURSOR, Found, Row, Search, find, last_check, verify_chains
@@ -49,10 +51,18 @@ class SearchForm(forms.Form):
         required=False,
         error_messages={"invalid": _("That is not a task’s id or address.")},
     )
-    since = forms.DateField(label=_("From (UTC)"), widget=forms.DateInput({"type": "date"}), required=False)
-    until = forms.DateField(label=_("To (UTC)"), widget=forms.DateInput({"type": "date"}), required=False)
+    since = forms.DateField(label=_("First day"), widget=forms.DateInput({"type": "date"}), required=False)
+    until = forms.DateField(label=_("Last day"), widget=forms.DateInput({"type": "date"}), required=False)
     before = forms.RegexField(CURSOR, widget=forms.HiddenInput, required=False)
     format = forms.ChoiceField(choices=[("jsonl", ""), ("csv", "")], widget=forms.HiddenInput, required=False)
+    zone = forms.CharField(max_length=64, widget=forms.HiddenInput, required=False)
+
+    def clean_zone(self) -> tzinfo:
+        """The browser fills it in."""
+        try:
+            return ZoneInfo(self.cleaned_data["zone"])
+        except (KeyError, ValueError, OSError):
+            return UTC
 
     def clean(self) -> None:
         since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
@@ -130,5 +140,9 @@ def _detail(row: Row) -> str:
     """The summary, with the status that the event led to in words."""
     statuses, status = dict(NodeStatus.choices if row.node else TaskStatus.choices), row.data.get("status")
     if row.type not in ("node_status", "task_status") or status not in statuses:
-        return row.summary
-    return str(statuses[status]) if row.summary == status else f"{row.summary} ({statuses[status]})"
+        return localised(row.summary)
+    return (
+        str(statuses[status])
+        if row.summary == status
+        else _("%(summary)s (%(status)s)") % {"summary": localised(row.summary), "status": statuses[status]}
+    )

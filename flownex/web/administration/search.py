@@ -15,6 +15,7 @@ from agents.web.engines.engine import Engine
 from agents.web.models import WebOptions
 from agents.web.options import save_web_options, secret_name, web_options
 from agents.web.searching import try_engines
+from flownex.web.tags import localised
 from flownex.web.visits import Visit, admin_page
 from tenants.refusal import Refusal
 from tenants.secrets import has_secret
@@ -137,7 +138,10 @@ def _save(visit: Visit, form: SearchForm, options: WebOptions) -> None:
     messages.success(visit.request, _("The settings were saved."))
     for asked in try_engines() if "test" in visit.request.POST else ():
         if asked.problem:
-            messages.error(visit.request, f"{asked.engine}: {asked.problem}.")
+            messages.error(
+                visit.request,
+                _("%(engine)s: %(problem)s.") % {"engine": asked.engine, "problem": localised(asked.problem)},
+            )
         else:
             messages.success(
                 visit.request, _("%(engine)s answered. Results: %(found)s.") % asked.model_dump()

@@ -180,7 +180,7 @@ def _receive(visit: Visit, form: TaskForm, kept: list[Upload]) -> list[Upload]:
     """The kept files and the new ones. A new file takes the place of a kept one of its name."""
     if not visit.request.FILES:
         return kept
-    collection = create_collection(name=_("Uploads"))
+    collection = create_collection(name="Uploads")
     new: dict[UUID, Upload] = {}
     for use in Use.values:
         for file in visit.request.FILES.getlist(use):
@@ -198,7 +198,7 @@ def _receive(visit: Visit, form: TaskForm, kept: list[Upload]) -> list[Upload]:
 
 def _start(visit: Visit, form: TaskForm, uploads: list[Upload]) -> TaskGraph:
     if picked := [form.saved[pk] for pk in form.cleaned_data["standards"]]:
-        copies = create_collection(name=_("Uploads"))
+        copies = create_collection(name="Uploads")
         uploads = [*uploads, *(Upload(one.use, copy_standard(one, copies)) for one in picked)]
     templates, drafts = _used_as(Use.TEMPLATE, uploads), _used_as(Use.DRAFT, uploads)
     if len(templates) > 1 or len(drafts) > 1:

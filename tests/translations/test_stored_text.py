@@ -1,0 +1,67 @@
+"""Text that is stored in English reads as Chinese, and nobody's own words are touched."""
+
+from string import Formatter
+
+import pytest
+
+from graphs.localising import HOLE, catalogue, place_in, text_in
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [
+        ("A person rolled it back.", "已被人工回滚。"),
+        ("A person rolled it back: Use the audited figures.", "已被人工回滚：Use the audited figures."),
+        (
+            "No document could be read. a.pdf: The PDF is password-protected.",
+            "所有文档均无法读取。a.pdf：PDF 设有密码。",
+        ),
+        (
+            "The quote “It fell. The file is empty. Or not” is not in a.pdf, page 3.",
+            "a.pdf, 第 3 页 中没有引文“It fell. The file is empty. Or not”。",
+        ),
+        (
+            "The task's budget of 1,000 tokens has no room for the next call.",
+            "任务预算（1,000 Token）余量不足，无法进行下一次调用。",
+        ),
+        (
+            'Column "Paid" is kept as text: row 3 has "n/a", which is not a date.',
+            "“Paid”列按文本保留：第 3 行是“n/a”，不是日期。",
+        ),
+        ("The judge saw a gap. The evidence is only indirect.", "The judge saw a gap. 只有间接证据。"),
+        ("无法核验这处修改。The token has expired.", "无法核验这处修改。令牌已过期。"),
+        ("3 verified, 1 weak", "3 条已核实，1 条依据不足"),
+        ("retry after timeout", "因超时而重试"),
+        ("It did not return one vector for each text.", "返回的向量与文本数量不符。"),
+    ],
+)
+def test_stored_text_reads_as_chinese(stored, shown):
+    assert text_in("zh-hans", stored) == text_in("zh", stored) == shown
+    assert text_in("en", stored) == stored
+
+
+@pytest.mark.parametrize(
+    "words", ["", "Project files", "Risks", "a: b, c.  d\n\n{0} {x", "收入下降。原因：不明。"]
+)
+def test_other_words_stay_as_they_are(words):
+    assert text_in("zh", words) == words
+
+
+@pytest.mark.parametrize(
+    ("locator", "shown"),
+    [
+        ("pages 3-4", "第 3-4 页"),
+        ("terms.docx, table 2, rows 3-5", "terms.docx, 第 2 个表格, 第 3-5 行"),
+        ("The page 3 story", "The page 3 story"),
+        ("Sales!A1:C4", "Sales!A1:C4"),
+    ],
+)
+def test_only_numbered_places_are_translated(locator, shown):
+    assert place_in("zh", locator) == shown
+    assert place_in("en", locator) == locator
+
+
+def test_each_translation_names_only_values_that_its_pattern_has():
+    for english, chinese in (entry for table in catalogue().values() for entry in table.items()):
+        for _text, place, how, _conversion in Formatter().parse(chinese):
+            assert place is None or (int(place) < len(HOLE.findall(english)) and how in ("", "text", "place"))
