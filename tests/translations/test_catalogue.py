@@ -22,6 +22,10 @@ def translated():
     return pairs(catalogue.stored())
 
 
+def test_each_marked_string_has_its_chinese():
+    assert catalogue.untranslated(catalogue.updated()) == []
+
+
 def test_each_translation_keeps_the_placeholders_and_the_markup(translated):
     differing = [
         english

@@ -5,6 +5,7 @@ from string import Formatter
 import pytest
 
 from graphs.localising import HOLE, catalogue, place_in, text_in
+from tests.translations.sources import stored_sentences
 
 
 @pytest.mark.parametrize(
@@ -65,3 +66,9 @@ def test_each_translation_names_only_values_that_its_pattern_has():
     for english, chinese in (entry for table in catalogue().values() for entry in table.items()):
         for _text, place, how, _conversion in Formatter().parse(chinese):
             assert place is None or (int(place) < len(HOLE.findall(english)) and how in ("", "text", "place"))
+
+
+def test_each_sentence_that_code_stores_has_a_pattern():
+    """Add what is missing to graphs/localising/zh.toml. One that no user reads gets an empty translation."""
+    known = {HOLE.sub("{}", english) for table in catalogue().values() for english in table}
+    assert {sentence: file for sentence, file in stored_sentences().items() if sentence not in known} == {}
