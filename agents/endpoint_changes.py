@@ -16,10 +16,9 @@ from agents.llm.replies import Unusable, read_reply
 from agents.models import ModelEndpoint, Profile
 from agents.protocol import Message
 from audit.log import Entry
-from tenants.events import record
-from tenants.models import Tenant, User
+from tenants.events import lock_tenant, record
+from tenants.models import User
 from tenants.refusal import Refusal
-from tenants.scope import current_tenant_id
 from tenants.secrets import delete_secret, has_secret, store_secret
 
 SMALLEST_WINDOW, SMALLEST_CHUNK = 4_000, 500
@@ -56,7 +55,7 @@ def save_endpoint(*, endpoint: ModelEndpoint, key: str | None, actor: User) -> N
     if (endpoint.chunk_tokens or 0) > endpoint.context_tokens:
         raise Refusal(_("A chunk cannot be larger than the context window."))
     with transaction.atomic():
-        Tenant.objects.select_for_update(no_key=True).get(pk=current_tenant_id())
+        lock_tenant()
         others = ModelEndpoint.objects.exclude(pk=endpoint.pk)
         if others.filter(name=endpoint.name).exists():
             raise Refusal(_("Another endpoint already has that name."))

@@ -16,8 +16,8 @@ from agents.tools import all_tools
 from audit.log import Entry
 from knowledge.access import open_collections
 from knowledge.storable import storable
-from tenants.events import record
-from tenants.models import Member, Tenant
+from tenants.events import lock_tenant, record
+from tenants.models import Member
 from tenants.refusal import Refusal
 
 NAME_LENGTH, DESCRIPTION_LENGTH, INSTRUCTIONS_LENGTH = 64, 1_024, 30_000
@@ -53,7 +53,7 @@ def save_skill(
     )
     instructions = storable(instructions).replace("\r\n", "\n").strip()
     _check_words(name, description, instructions)
-    Tenant.objects.select_for_update(no_key=True).get(pk=actor.tenant_id)  # two admins take turns
+    lock_tenant()  # two admins take turns
     skill = Skill.objects.filter(name__iexact=name).first() or Skill(name=name, retired=True)
     if not (skill.retired or replace):
         raise Refusal(_("Another skill already has that name. Edit it, or choose another name."))
