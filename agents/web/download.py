@@ -3,13 +3,13 @@
 Redirects are followed here, one at a time, so that each passes the same checks as the first address.
 """
 
-import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from urllib.parse import urljoin
 
 import httpx2
+import webencodings
 from lxml import etree, html
 from protego import Protego
 from pydantic import Base64Bytes, BaseModel
@@ -34,8 +34,6 @@ _KINDS = {
     "text/markdown": "md",
     "application/pdf": "pdf",
 }
-# As browsers read these names.
-_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso-8859-1": "cp1252", "latin1": "cp1252"}
 _CAUSES: dict[type[Exception], str] = {
     errors.Untrusted: "The site's certificate is not trusted.",
     errors.BadAuthorities: "SSL_CERT_FILE cannot be read.",
@@ -115,8 +113,7 @@ def _robots(url: str, order: Order) -> Protego:
 
 
 def _body(response: httpx2.Response, order: Order) -> tuple[str, bytes]:
-    media, _, options = response.headers.get("Content-Type", "").lower().partition(";")
-    media = media.strip()
+    media = response.headers.get("Content-Type", "").lower().partition(";")[0].strip()
     unsupported = Refusal("It is neither a web page, a PDF nor plain text.")
     if media not in (*_KINDS, *_UNNAMED):
         raise unsupported
@@ -128,20 +125,9 @@ def _body(response: httpx2.Response, order: Order) -> tuple[str, bytes]:
         return "pdf", content
     if media in _UNNAMED and not content.lstrip().startswith(b"<"):
         raise unsupported
-    if charset := re.search(r"charset=\"?([\w-]+)", options):
-        content = _in_utf8(content, charset[1])
+    if encoding := webencodings.lookup(response.charset_encoding or ""):
+        content = webencodings.decode(content, encoding)[0].encode()  # the snapshot keeps no header
     return _KINDS.get(media, "html"), content
-
-
-def _in_utf8(content: bytes, charset: str) -> bytes:
-    """The header is not kept, so the snapshot has to say its own encoding."""
-    text = content.decode("utf-8-sig", errors="replace")
-    # Servers name a default whatever they send, and a summary that was cut leaves half a character.
-    if 10 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore")):
-        return text.encode("utf-8-sig") if "\ufffd" in text else content
-    with suppress(LookupError, ValueError):
-        return content.decode(_SUPERSETS.get(charset, charset)).encode("utf-8-sig")
-    return content
 
 
 def _read(response: httpx2.Response, most: int) -> bytes:

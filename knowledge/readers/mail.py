@@ -48,12 +48,7 @@ def _length(paragraphs: list[Paragraph]) -> int:
 
 
 def _content(part: MIMEPart) -> str:
-    charset = part.get_content_charset("")
-    try:
-        # Mail programs write GBK and call it GB2312. GB18030 covers both.
-        return text.normalise(_payload(part).decode("gb18030" if charset == "gb2312" else charset))
-    except (LookupError, ValueError):  # the label is missing or wrong
-        return text.decode(_payload(part))
+    return text.decode(_payload(part), charset=part.get_content_charset(""))
 
 
 def _payload(part: MIMEPart) -> bytes:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import chardet
+import webencodings
 
 from knowledge.content import Limits, Reading, Unreadable
 from knowledge.readers.paragraphs import (
@@ -31,8 +32,10 @@ def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
     return Reading(blocks=pack(paragraphs(decode(path.read_bytes())), "line"))
 
 
-def decode(data: bytes) -> str:
-    """The text of a file in any encoding, with "\\n" ending its lines."""
+def decode(data: bytes, *, charset: str = "") -> str:
+    """The text of a file, with "\\n" ending its lines. `charset` is the encoding that its sender named."""
+    if encoding := webencodings.lookup(charset):
+        return normalise(webencodings.decode(data, encoding)[0])
     # A file's only letters or signs outside ASCII may be anywhere in it, so all of it is looked at.
     guess = chardet.detect(
         data, max_bytes=len(data) or 1, prefer_superset=True, encoding_era=chardet.EncodingEra.MODERN_WEB

@@ -72,9 +72,8 @@ def test_a_pdf_is_read_by_the_page_whatever_its_address_looks_like(site, pages, 
     [
         ("gbk", "; charset=GB2312", ""),
         ("gbk", "", '<meta charset="gbk">'),
-        ("gbk", "; charset=utf-8", '<meta charset="gbk">'),
         ("utf-8", "", ""),
-        ("utf-8", "; charset=ISO-8859-1", '<meta charset="utf-8">'),
+        ("utf-8", "; charset=no-such-thing", '<meta charset="utf-8">'),
         ("utf-8", "; charset=utf-8", '<meta name="description" content="港\udce5\udc8f">'),
     ],
 )

@@ -50,6 +50,11 @@ def test_gbk_that_calls_itself_gb2312_is_read(tmp_path):
     assert lines_of(read(tmp_path, "a.eml", content)) == ["王喆同意了。"]
 
 
+def test_a_mail_too_short_to_tell_is_read_in_the_encoding_that_it_names(tmp_path):
+    content = "Content-Type: text/plain; charset=iso-8859-1\n\nWe pay £5.".encode("latin-1")
+    assert lines_of(read(tmp_path, "a.eml", content)) == ["We pay £5."]
+
+
 def test_an_unknown_character_set_does_not_lose_the_mail(tmp_path):
     content = "Content-Type: text/plain; charset=unknown-8bit\n\nWe accept."
     assert lines_of(read(tmp_path, "a.eml", content)) == ["We accept."]
