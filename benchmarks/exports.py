@@ -57,8 +57,8 @@ def main() -> int:
     from django.core.management import call_command
     from django.db import transaction
 
+    from graphs.exports.formats import FORMATS
     from graphs.exports.storing import export_report
-    from graphs.reports.formats import FORMATS
     from tenants.members import ensure_tenant
     from tenants.scope import tenant_scope
 

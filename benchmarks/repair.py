@@ -38,7 +38,8 @@ def run() -> bool:
     from django.core.management import call_command
 
     from graphs.repair.refresh import add_version, own_documents, refresh_task
-    from graphs.review.arbitration import decide_claim
+    from graphs.review.arbitration import decide
+    from graphs.review.choices import Choice
     from knowledge.ingest import read_version
     from tenants.members import add_member, ensure_tenant
     from tenants.scope import tenant_scope
@@ -50,7 +51,7 @@ def run() -> bool:
 
     def reject(task: Any) -> None:
         claim = task.claims.get(ref=f"{BRANCH}-a.1")  # both of the branch's Reasoners rest on it
-        decide_claim(claim=claim, member=admin, approve=False, reason="It is out of date.")
+        decide(member=admin, choice=Choice(subject=claim, decision="reject", reason="It is out of date."))
 
     def change_document(task: Any) -> None:
         document = next(each for each in own_documents(task) if each.name == f"{BRANCH}.md")

@@ -97,14 +97,14 @@ def time_small_task() -> float:
 def measure() -> dict[str, float]:
     from django.conf import settings
 
-    from graphs.workers import threads
+    from graphs.workers import worker
     from tests.support.model_server import ModelServer
 
-    settings.FLOWNEX_DISPATCH = "graphs.workers.threads.dispatch"
+    settings.FLOWNEX_DISPATCH = "graphs.workers.worker.dispatch"
     with ModelServer(delay=600) as model:
         model.script["*"] = lambda asked: {}  # for the calls that are still open at the end
         settings.OPENAI_BASE_URL = model.url
-        threads.start()
+        worker.start()
         figures = {
             "cancel_model_call": time_cancel(lambda desk: desk.ask("executor", Heading, {})),
             "cancel_sql_query": time_cancel(lambda desk: desk.call("sql", {"queries": [ENDLESS_QUERY]})),
@@ -116,7 +116,7 @@ def measure() -> dict[str, float]:
         assert crowded.acquire(timeout=120)
         figures["small_task_beside_500_nodes"] = time_small_task()
         cancel(large)
-        threads.stop()
+        worker.stop()
     return figures
 
 

@@ -119,3 +119,8 @@ def _open_to_reviewers() -> Q:
         | (Q(pk__in=held) & ~Q(status=TaskStatus.CANCELLED))
         | (~Q(review=TaskGraph.Review.NONE) & Q(Exists(unjudged)))
     )
+
+
+def check_admin(member: Member) -> None:
+    if member.role != Role.ADMIN:
+        raise NotAllowed(_("Only an admin can read or verify the whole log, or delete a task."))

@@ -7,11 +7,12 @@ from django.utils.translation import gettext as _
 from agents.breakers import is_open
 from agents.models import Profile
 from graphs.changes import Change, changing
+from graphs.inbox.help import close_requests
 from graphs.leases import end_attempt
 from graphs.limits.budgets import Limits, cap_passed, limits_of, set_tenant_limits, spent_by, spent_this_month
 from graphs.models import Attempt, Budget, TaskGraph, TaskNode
 from graphs.repair.impact import DELIVERED
-from graphs.repair.invalidation import close_requests, leave_out, redo
+from graphs.repair.invalidation import leave_out, redo
 from graphs.review.choices import check_reason
 from graphs.scheduler import release
 from graphs.states import NODE_STUCK, NodeStatus, PauseReason, TaskStatus

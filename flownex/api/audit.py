@@ -12,7 +12,9 @@ from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
 from flownex.api.paging import Page
 from flownex.audit_export import Format, download
-from graphs.history.auditing import CURSOR, Check, Row, Search, check_admin, find, matching, verify_chains
+from graphs.access import check_admin
+from graphs.history.auditing import CURSOR, Row, Search, find, matching
+from graphs.history.chains import Check, verify_chains
 from graphs.models import TaskGraph
 from graphs.removal.deleting import delete_task
 

@@ -15,7 +15,8 @@ from flownex.api.tasks import load_task, load_task_to_steer
 from graphs.conversations import follow_up, thread_of
 from graphs.exports.storing import report_of
 from graphs.models import Feedback, Sentence
-from graphs.review.feedback import feedback_on, give_feedback, start_revision
+from graphs.review.feedback import feedback_on, give_feedback
+from graphs.review.revision import start_revision
 from graphs.states import TaskStatus
 from graphs.task_json import TaskJson, TaskSummaryJson, summary_json, task_json
 

@@ -11,8 +11,8 @@ from flownex.api.errors import refusals_as_conflicts
 from flownex.api.tasks import load_task
 from flownex.downloads import attachment
 from graphs.exports.feishu.sending import dropped_from, send_to_feishu
+from graphs.exports.formats import FORMATS, format_named
 from graphs.exports.storing import export_report, report_of
-from graphs.reports.formats import FORMATS, format_named
 
 router = Router(tags=["tasks"])
 

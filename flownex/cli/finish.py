@@ -8,9 +8,9 @@ from pathlib import Path
 from flownex.cli.files import LOCAL_TENANT, warn_about
 from flownex.cli.progress import show_progress
 from flownex.cli.terminal import tell
+from graphs.exports.formats import FORMATS
 from graphs.exports.storing import export_report
 from graphs.models import TaskGraph
-from graphs.reports.formats import FORMATS
 from graphs.states import TaskStatus
 from graphs.workers.foreground import run_in_foreground
 from tenants.refusal import Refusal

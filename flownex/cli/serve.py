@@ -7,7 +7,7 @@ from django.db import connection
 
 from flownex.cli.terminal import announce
 from flownex.web.accounts.setup import first_admin_link
-from graphs.workers import threads
+from graphs.workers import worker
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     link = first_admin_link(url)
     connection.close()
     if not settings.FLOWNEX_CLUSTER:
-        threads.start()
+        worker.start()
     try:
         print(f"FlowNex is serving at {url}", flush=True)
         if link:
@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
         announce("Stopping.")
     finally:
         if not settings.FLOWNEX_CLUSTER:
-            threads.stop()
+            worker.stop()
 
 
 def _port(text: str) -> int:

@@ -42,7 +42,7 @@ if FLOWNEX_CLUSTER:
         }
     }
 else:
-    FLOWNEX_DISPATCH = "graphs.workers.threads.dispatch"
+    FLOWNEX_DISPATCH = "graphs.workers.worker.dispatch"
     DATABASES = {
         "default": {
             "ENGINE": "django.db.backends.sqlite3",

@@ -10,8 +10,8 @@ from agfs import spaces
 from agfs.disk import DiskFull
 from graphs.changes import changing
 from graphs.exports.edition import edition_of
+from graphs.exports.formats import format_named
 from graphs.models import Report, TaskGraph
-from graphs.reports.formats import format_named
 from graphs.task_json import task_json
 from graphs.tasks import actor_name
 from tenants.models import User

@@ -1,6 +1,7 @@
 """The files that a node leaves in its folder: its own, its verified claims, its handoff and a manifest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from pydantic import BaseModel
 from pydantic_core import to_json
@@ -16,9 +17,11 @@ from agents.tools.files import (
     PLAN_FILE,
     REVIEW_FILE,
 )
+from agfs import spaces
+from agfs.models import FileVersion
 from agfs.spaces import Staged, stage
 from graphs.leases import Lease
-from graphs.models import TaskNode
+from graphs.models import TaskGraph, TaskNode
 
 
 def stage_outputs(
@@ -56,3 +59,18 @@ def manifest_of(files: Sequence[Staged]) -> list[dict[str, str]]:
 
 def _stage_message(node: TaskNode, name: str, message: BaseModel) -> Staged:
     return stage(f"{node.folder}/{name}", message.model_dump_json(indent=1, by_alias=True).encode())
+
+
+def stored_files(task: TaskGraph, manifest: Sequence[Mapping[str, Any]]) -> dict[str, FileVersion]:
+    """A manifest's files by path, in its order, however long ago they were rolled back."""
+    wanted = [(entry["path"], entry["digest"]) for entry in manifest]
+    rows = FileVersion.objects.filter(
+        space_id=task.space_id, path__in=[path for path, _ in wanted], digest__in=[d for _, d in wanted]
+    )
+    found = {(row.path, row.digest): row for row in rows}
+    return {place[0]: found[place] for place in wanted if place in found}
+
+
+def findings_in(task: TaskGraph, manifest: Sequence[Mapping[str, Any]]) -> list[Finding]:
+    files = stored_files(task, [entry for entry in manifest if entry["path"].endswith(f"/{CLAIMS_FILE}")])
+    return [finding for file in files.values() for finding in FINDINGS.validate_json(spaces.read(file))]

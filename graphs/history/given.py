@@ -6,8 +6,8 @@ from typing import Any
 from uuid import UUID
 
 from agents.protocol import Message
+from graphs.files.outputs import findings_in
 from graphs.models import Attempt, Step
-from graphs.repair.carry_over import findings_in
 
 
 class GivenFile(Message):

@@ -9,9 +9,9 @@ from agents.protocol import CheckItem, Handoff, Message, Notes, Review
 from agents.tools.files import HANDOFF_FILE, REVIEW_FILE
 from agfs import spaces
 from graphs.dag import reachable_from
+from graphs.files.outputs import findings_in, stored_files
 from graphs.history.given import GivenFile
 from graphs.models import Appraisal, Attempt, Citation, Claim, Decision, Report, Source, TaskNode
-from graphs.repair.carry_over import findings_in, stored_files
 from graphs.reports.comparison import VersionCause
 from graphs.review.approvals import output_digest, report_digest
 

@@ -10,7 +10,7 @@ from graphs.models import HelpRequest, TaskNode
 from graphs.states import PauseReason
 from knowledge.access import who_may_open
 from knowledge.models import Collection
-from tenants.models import Member, Role
+from tenants.models import Member, Role, User
 from tenants.scope import across_tenants, tenant_scope
 
 ONLY_ADMINS_CAN_HELP = (PauseReason.MODEL, PauseReason.MONTH_BUDGET)
@@ -54,3 +54,7 @@ def _alert(change: Change, request: HelpRequest) -> None:
         summary = "The task waits, and only an admin can help."
         change.record("admin_alerted", summary, node=request.node, data={"request": request.pk})
         logger.info("The task %s waits, and only an admin can help: %s", request.task_id, request.problem)
+
+
+def close_requests(change: Change, node: TaskNode, *, by: User | None = None) -> None:
+    HelpRequest.objects.filter(node=node, closed_at=None).update(closed_at=change.now, closed_by=by)

@@ -13,9 +13,9 @@ from django.utils.translation import gettext as _
 from agents.web.models import GivenAddress
 from agfs.models import FileVersion, Space
 from audit import log
+from graphs.access import check_admin
 from graphs.conversations import GOAL_LENGTH
 from graphs.files.keeping import erase_results
-from graphs.history.auditing import check_admin
 from graphs.models import Citation, Conversation, Source, TaskGraph
 from graphs.states import TASK_ACTIVE
 from knowledge.erasing import drop_blobs

@@ -6,20 +6,18 @@ told which claims it has already, and adds to them. A kept claim keeps its id in
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-from agents.desk import FINDINGS
 from agents.protocol import Assignment, Conflict, Finding, Handoff, Notes, Outcome, Refused, Review, Work
 from agents.skills import SKILLS
 from agents.skills.recall import RECALL
-from agents.tools.files import CLAIMS_FILE, HANDOFF_FILE, RESERVED, REVIEW_FILE
+from agents.tools.files import HANDOFF_FILE, RESERVED, REVIEW_FILE
 from agents.tools.folders import SHARED
 from agents.verifier import Evidence
 from agfs import spaces
-from agfs.models import FileVersion
 from graphs.assignments import readable_sources
 from graphs.changes import Change
 from graphs.claims import ledger
+from graphs.files.outputs import findings_in, stored_files
 from graphs.leases import Lease
 from graphs.models import Claim, Source, Step, TaskGraph, TaskNode, Verdict
 from graphs.models.claims import Method
@@ -144,21 +142,6 @@ def carry_over(lease: Lease) -> Carried:
         notes=Notes(**handoff.model_dump(include=set(Notes.model_fields))),
         files=[spaces.Staged(f.path, f.digest, f.size, f.inline and bytes(f.inline)) for f in own],
     )
-
-
-def stored_files(task: TaskGraph, manifest: Sequence[Mapping[str, Any]]) -> dict[str, FileVersion]:
-    """A manifest's files by path, in its order, however long ago they were rolled back."""
-    wanted = [(entry["path"], entry["digest"]) for entry in manifest]
-    rows = FileVersion.objects.filter(
-        space_id=task.space_id, path__in=[path for path, _ in wanted], digest__in=[d for _, d in wanted]
-    )
-    found = {(row.path, row.digest): row for row in rows}
-    return {place[0]: found[place] for place in wanted if place in found}
-
-
-def findings_in(task: TaskGraph, manifest: Sequence[Mapping[str, Any]]) -> list[Finding]:
-    files = stored_files(task, [entry for entry in manifest if entry["path"].endswith(f"/{CLAIMS_FILE}")])
-    return [finding for file in files.values() for finding in FINDINGS.validate_json(spaces.read(file))]
 
 
 def _standing(

@@ -15,14 +15,14 @@ from graphs.changes import Change
 from graphs.claims.ledger import findings_of, withdraw_claims
 from graphs.dag import reachable
 from graphs.files.outputs import manifest_of
+from graphs.inbox.help import close_requests
 from graphs.leases import end_attempt
-from graphs.models import Attempt, Claim, HelpRequest, Step, TaskEdge, TaskNode
+from graphs.models import Attempt, Claim, Step, TaskEdge, TaskNode
 from graphs.repair.impact import DELIVERED, impact_of, resting_on, to_redo
 from graphs.repair.updates import Update, change_over, needed_to_redo
 from graphs.scheduler import release
 from graphs.states import NODE_WAITING, NodeStatus
 from graphs.streams.edges import forget_batches
-from tenants.models import User
 
 LEFT_OUT = {"left_out": True}  # in `earlier`, of a node that a person rolled back for good
 
@@ -162,10 +162,6 @@ def reject_steps(node: TaskNode) -> None:
     """Keep the next attempt from replaying the model's answers."""
     Step.objects.filter(node=node, kind="model").update(reusable=False)
     forget_batches(node)
-
-
-def close_requests(change: Change, node: TaskNode, *, by: User | None = None) -> None:
-    HelpRequest.objects.filter(node=node, closed_at=None).update(closed_at=change.now, closed_by=by)
 
 
 def _reset(change: Change, node: TaskNode, *, agent: str, earlier: object) -> None:

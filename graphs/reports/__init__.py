@@ -1,1 +1,1 @@
-"""Reports: their assembly, and each format that they are rendered in."""
+"""A report as data: checking its wording, storing its versions, and laying it out."""

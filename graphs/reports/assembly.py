@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from graphs.changes import Change
 from graphs.claims.ledger import claims_by_ref
 from graphs.models import Manuscript, Report, Section, Sentence, TaskNode
+from graphs.reports.gaps import gaps_in_research
 from graphs.reports.wording import CheckedSection
-from graphs.research import gaps_in_research
 from graphs.states import NodeStatus
 
 

@@ -11,11 +11,11 @@ from django.db.models import Q
 from agents.protocol import Assignment, DraftParagraph, DraftSection, DraftSentence, Heading
 from agents.verifier import Ruling
 from graphs.claims import ledger
+from graphs.files.outputs import findings_in
 from graphs.leases import Lease
 from graphs.models import Claim, Manuscript, Report, Section, Sentence, Source, TaskNode, Verdict
 from graphs.models.claims import Method
-from graphs.removal.purging import MARKS
-from graphs.repair.carry_over import findings_in
+from graphs.removal.traces import MARKS
 from graphs.reports.wanted import Wanted, WantedSection, body_of, key_of
 from graphs.reports.wording import CheckedSentence, Wording
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from uuid import UUID
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from agents.verifier import Ruling
@@ -24,16 +24,6 @@ from graphs.states import NodeStatus
 from knowledge.storable import storable
 from tenants.models import Member, User
 from tenants.refusal import Refusal
-
-
-@dataclass(frozen=True)
-class Record:
-    """How one kind of check has fared with people."""
-
-    method: Method
-    verdicts: int
-    reviewed: int
-    overturned: int
 
 
 @dataclass(eq=False)
@@ -62,14 +52,6 @@ def waiting_nodes(member: Member) -> QuerySet[TaskNode]:
     return TaskNode.objects.filter(among(tasks_to_review(member)), status=NodeStatus.AWAITING_REVIEW)
 
 
-def decide_claim(*, claim: Claim, member: Member, approve: bool, reason: str = "") -> Claim:
-    decide(
-        member=member,
-        choice=Choice(subject=claim, decision="approve" if approve else "reject", reason=reason),
-    )
-    return Claim.objects.get(pk=claim.pk)
-
-
 def decide(*, member: Member, choice: Choice) -> None:
     if refusal := decide_all(member=member, choices=[choice])[0]:
         raise refusal
@@ -96,23 +78,6 @@ def decide_all(*, member: Member, choices: Sequence[Choice]) -> list[Refusal | N
         with changing(task_id) as change:
             _carry_out(change, member, own)
     return [case.refusal for case in cases]
-
-
-def track_records() -> list[Record]:
-    given = dict(Claim.objects.values_list("method").annotate(Count("pk")))
-    by_people = Decision.objects.filter(model="", replaces=None).values_list("method_before")
-    reviews = by_people.annotate(
-        seen=Count("claim", distinct=True),
-        changed=Count("claim", distinct=True, filter=~Q(verdict=F("verdict_before"))),
-        taken=Count("claim", distinct=True, filter=Q(claim__method=Method.PERSON)),  # these no longer name it
-    )
-    counts = {method: rest for method, *rest in reviews}
-    records = []
-    for method in Method:
-        seen, changed, taken = counts.get(method, (0, 0, 0))
-        if method != Method.PERSON and (verdicts := given.get(method, 0) + taken):
-            records.append(Record(method, verdicts, seen, changed))
-    return records
 
 
 def _cleaned(choice: Choice) -> Choice:

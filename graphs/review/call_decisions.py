@@ -4,9 +4,10 @@ from django.utils.translation import gettext as _
 
 from graphs.access import check_steers_task
 from graphs.changes import changing
+from graphs.inbox.help import close_requests
 from graphs.models import CallState, OutsideCall
 from graphs.outside_calls import move_call
-from graphs.repair.invalidation import close_requests, go_on
+from graphs.repair.invalidation import go_on
 from graphs.review.choices import can_decide, check_reason, is_barred
 from graphs.states import NodeStatus
 from knowledge.access import NotAllowed

@@ -181,8 +181,8 @@ def work() -> None:
         process.work()
 
 
-def wake(count: int) -> None:
-    """In a process that runs no workers this does nothing, and the server's sweeper finds the work."""
+def dispatch(count: int) -> None:
+    """Embedded mode's. In a process with no workers it does nothing, and the server's sweeper steps in."""
     if process := _process:
         process.pool.wake(count)
 

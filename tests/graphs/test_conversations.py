@@ -7,8 +7,8 @@ from graphs.conversations import follow_up, thread_of, undermined
 from graphs.models import Feedback, Sentence
 from graphs.plans.saved import save_playbook
 from graphs.removal.purging import purge_document
-from graphs.review.arbitration import decide_claim
-from graphs.review.feedback import feedback_on, give_feedback, start_revision
+from graphs.review.feedback import feedback_on, give_feedback
+from graphs.review.revision import start_revision
 from graphs.sharing import share_task
 from graphs.tasks import create_task
 from knowledge.access import NotAllowed
@@ -18,6 +18,7 @@ from tenants.members import add_member
 from tenants.refusal import Refusal
 from tests.graphs.test_briefs import GOAL, HARBOUR
 from tests.support.library import upload as shelve
+from tests.support.reviewing import reject
 from tests.support.tasks import events, finish, report_text, upload
 
 QUESTION = "How much did the new cranes cost?"
@@ -30,21 +31,12 @@ def ann(working):
     return add_member(tenant=working, email="ann@example.com", role="analyst")
 
 
-@pytest.fixture
-def rex(working):
-    return add_member(tenant=working, email="rex@example.com", role="reviewer")
-
-
 def first_task(ann, text=HARBOUR + FERRY, goal=GOAL, sources=None):
     return finish(create_task(creator=ann.user, goal=goal, sources=sources or upload({"harbour.md": text})))
 
 
 def ask(task, member, goal=QUESTION):
     return finish(follow_up(task=task, goal=goal, member=member))
-
-
-def reject(claim, rex):
-    decide_claim(claim=claim, member=rex, approve=False, reason="The invoice says otherwise.")
 
 
 def sentences(task):
@@ -107,11 +99,15 @@ def test_a_model_may_answer_from_earlier_claims_with_no_research(model, ann):
     assert reply.claims.get().origin.text == known.text
 
 
-def test_a_claim_that_a_person_rejected_does_not_come_back(ann, rex):
+def test_a_claim_that_a_person_rejected_does_not_come_back(ann, rita):
     task = first_task(ann)
     earlier_reply = ask(task, ann)
     share_task(task=task, audience="tenant", members=[], actor=ann)
-    reject(earlier_reply.claims.get(text=COST, origin__isnull=False).origin, rex)
+    reject(
+        rita,
+        earlier_reply.claims.get(text=COST, origin__isnull=False).origin,
+        reason="The invoice says otherwise.",
+    )
 
     assert [claim.text for claim in undermined(earlier_reply)] == [COST]
     for before in (finish(task), earlier_reply):
@@ -129,14 +125,14 @@ def test_a_claim_from_a_replaced_version_is_not_reused(ann):
     assert ("2,990,000" in text, "2,450,000" in text) == (True, False)
 
 
-def test_a_follow_up_gives_nobody_new_access(ann, rex):
+def test_a_follow_up_gives_nobody_new_access(ann, rita):
     task = first_task(ann)
     share_task(task=task, audience="tenant", members=[], actor=ann)
     reply = ask(task, ann)
 
     with pytest.raises(NotAllowed, match="uploads"):
-        follow_up(task=task, goal=QUESTION, member=rex)
-    assert list(thread_of(task, rex)) == [task]
+        follow_up(task=task, goal=QUESTION, member=rita)
+    assert list(thread_of(task, rita)) == [task]
     with pytest.raises(Refusal, match="finished"):
         follow_up(task=follow_up(task=reply, goal=QUESTION, member=ann), goal=QUESTION, member=ann)
 

@@ -15,7 +15,7 @@ from graphs.journal import FencedJournal
 from graphs.models import Attempt, Claim, Step, TaskGraph, TaskNode
 from graphs.scheduler import claim_next
 from graphs.states import IllegalMove
-from graphs.workers import threads, worker
+from graphs.workers import worker
 from graphs.workers.foreground import run_in_foreground
 from graphs.workers.sweeper import sweep
 from tenants.members import ensure_tenant
@@ -29,10 +29,10 @@ CALL = Call(kind="model", name="planner", summary="", inputs=0)
 
 @pytest.fixture
 def workers(model):
-    threads.start()
+    worker.start()
     yield
     model.closing.set()
-    threads.stop()
+    worker.stop()
 
 
 def expire_leases():
@@ -126,7 +126,7 @@ def test_shutdown_hands_nodes_back_at_once(model, workers):
     hold(model, "Risks")
     task = start()
     eventually(lambda: statuses(task).get("facts") == "completed" and len(model.asked("researcher")) == 2)
-    threads.stop()
+    worker.stop()
     assert statuses(task)["risks"] == "ready"
 
 

@@ -16,7 +16,8 @@ from flownex.web.event_names import NAMES
 from flownex.web.tags import localised
 from flownex.web.visits import Visit, admin_page
 from graphs.access import visible_tasks
-from graphs.history.auditing import CURSOR, Found, Row, Search, find, last_check, verify_chains
+from graphs.history.auditing import CURSOR, Found, Row, Search, find
+from graphs.history.chains import last_check, verify_chains
 from graphs.models import ProjectTask, SavedPlaybook, TaskGraph
 from graphs.removal.deleting import delete_task
 from graphs.states import TASK_ACTIVE, NodeStatus, TaskStatus

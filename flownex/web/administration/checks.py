@@ -10,7 +10,7 @@ from flownex.web.administration.review import rules_form
 from flownex.web.visits import Visit, admin_page
 from graphs.models import TaskGraph
 from graphs.preferences import set_weak_claims, weak_claims_setting
-from graphs.review.arbitration import track_records
+from graphs.review.track_records import track_records
 
 
 class WeakClaimsForm(forms.Form):

@@ -17,6 +17,7 @@ from flownex.web.visits import Visit, member_page
 from graphs import conversations
 from graphs.models import Feedback, Sentence, TaskGraph
 from graphs.review import feedback as opinions
+from graphs.review.revision import start_revision
 from graphs.states import TaskStatus
 from tenants.refusal import Refusal
 
@@ -101,7 +102,7 @@ def feedback(visit: Visit, task_id: UUID) -> HttpResponse:
 @steering
 def revise(visit: Visit, task_id: UUID) -> HttpResponse:
     try:
-        tell(visit, opinions.start_revision(task=visit.task(task_id), actor=visit.member.user))
+        tell(visit, start_revision(task=visit.task(task_id), actor=visit.member.user))
     except Refusal as refusal:
         messages.error(visit.request, str(refusal))
         return redirect(visit.url("feedback", task_id))

@@ -6,10 +6,10 @@ from django.utils.safestring import mark_safe
 
 from flownex.web.task.drawing import draw
 from flownex.web.task.selection import Selection
+from graphs.exports.formats import FORMATS
 from graphs.models import Citation, Claim, FeishuApp, Section, Source, TaskEdge, TaskGraph, TaskNode, Verdict
 from graphs.repair.staleness import stale_claims
 from graphs.repair.updates import newer_versions
-from graphs.reports.formats import FORMATS
 from graphs.reports.html import to_html
 from graphs.reports.layout import lay_out
 from graphs.review.approvals import approval_of, standing_of

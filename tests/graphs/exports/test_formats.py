@@ -16,8 +16,8 @@ from lxml import etree, html
 from markdown_it import MarkdownIt
 
 from agfs.blobs import store_blob
+from graphs.exports.formats import FORMATS
 from graphs.models import Report, Section, Sentence
-from graphs.reports.formats import FORMATS
 from knowledge.models import Document
 from tenants.refusal import Refusal
 from tests.graphs.exports.conftest import WORDS

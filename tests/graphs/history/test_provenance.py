@@ -1,25 +1,17 @@
-import pytest
-
 from graphs.history.provenance import provenance_of
 from graphs.history.trail import trail_of
 from graphs.models import Claim, Feedback, Sentence
-from graphs.review.arbitration import decide_claim
-from tenants.members import add_member
 from tests.flownex.web.visiting import signed_in
+from tests.support.reviewing import approve, reject
 from tests.support.tasks import COSTS, NOTES, finish, start
 
 
-@pytest.fixture
-def reviewer(working):
-    return add_member(tenant=working, email="reviewer@example.com", role="reviewer")
-
-
-def test_each_version_lists_what_it_was_made_from_and_who_had_a_word_on_it(model, reviewer):
+def test_each_version_lists_what_it_was_made_from_and_who_had_a_word_on_it(model, rita):
     model.script["reviewer"] = lambda asked: {"conflicts": [], "conclusions": ["Nothing contradicts it."]}
     task = finish(start(files={"notes.md": NOTES, "unused.md": "Zebras graze."}))
-    Feedback.objects.create(report=task.reports.get(), author=reviewer.user, comment="Too long.")
-    decide_claim(claim=Claim.objects.get(ref="risks.1"), member=reviewer, approve=True, reason="Checked.")
-    decide_claim(claim=Claim.objects.get(ref="meaning.1"), member=reviewer, approve=False)
+    Feedback.objects.create(report=task.reports.get(), author=rita.user, comment="Too long.")
+    approve(rita, Claim.objects.get(ref="risks.1"), reason="Checked.")
+    reject(rita, Claim.objects.get(ref="meaning.1"))
     first, second = map(provenance_of, finish(task).reports.order_by("version"))
 
     assert [node.key for node in first.nodes] == ["plan", "facts", "risks", "meaning", "review", "report"]
@@ -34,16 +26,16 @@ def test_each_version_lists_what_it_was_made_from_and_who_had_a_word_on_it(model
         "Cited",
     )
     assert [(word.person, word.subject, word.reason) for word in second.approvals] == [
-        ("reviewer@example.com", "risks.1", "Checked.")
+        ("rita@example.com", "risks.1", "Checked.")
     ]
     assert ([each.comment for each in first.feedback], second.feedback) == (["Too long."], ())
-    page = signed_in(reviewer).get(f"/t/acme/tasks/{task.pk}/provenance/?version=1").text
+    page = signed_in(rita).get(f"/t/acme/tasks/{task.pk}/provenance/?version=1").text
     assert all(
         words in page for words in ("Too long.", "Nothing contradicts it.", "notes.md", "--key sha256:")
     )
 
 
-def test_a_sentence_leads_back_through_its_premise_and_the_search_to_the_passage(model, reviewer):
+def test_a_sentence_leads_back_through_its_premise_and_the_search_to_the_passage(model, rita):
     task = finish(start(files={"notes.md": NOTES, "costs.csv": COSTS}))
     sentence = Sentence.objects.get(claims__ref="meaning.1")
     inference, premise = trail_of(sentence).links
@@ -53,4 +45,4 @@ def test_a_sentence_leads_back_through_its_premise_and_the_search_to_the_passage
     assert (ground.call.tool, ground.quote in ground.passage) == ("search", True)
     [figure] = trail_of(Sentence.objects.get(claims__ref="figures.1")).links
     assert (figure.grounds[0].call.tool, "count(*)" in figure.grounds[0].query) == ("sql", True)
-    assert "<mark>" in signed_in(reviewer).get(f"/t/acme/tasks/{task.pk}/sentences/{sentence.pk}/why/").text
+    assert "<mark>" in signed_in(rita).get(f"/t/acme/tasks/{task.pk}/sentences/{sentence.pk}/why/").text

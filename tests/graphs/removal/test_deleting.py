@@ -9,7 +9,7 @@ from audit import log
 from graphs.control import cancel_task
 from graphs.conversations import follow_up, is_reply
 from graphs.files.projects import create_project
-from graphs.history.auditing import verify_chains
+from graphs.history.chains import verify_chains
 from graphs.models import SavedPlaybook, TaskGraph
 from graphs.plans.saved import save_playbook
 from graphs.removal.deleting import delete_task

@@ -9,7 +9,8 @@ from audit import log
 from graphs.control import retry_node
 from graphs.models import Citation, TaskGraph
 from graphs.removal import purging
-from graphs.removal.purging import MARKS, archive_document, purge_document, usage_of
+from graphs.removal.purging import archive_document, purge_document, usage_of
+from graphs.removal.traces import MARKS
 from graphs.task_json import task_json
 from graphs.tasks import create_task
 from graphs.workers.worker import Worker

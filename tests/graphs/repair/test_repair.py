@@ -4,19 +4,13 @@ from graphs.control import retry_node, roll_back_node
 from graphs.models import Claim
 from graphs.repair.impact import impact_of
 from graphs.reports.comparison import compare
-from graphs.review.arbitration import decide_claim
-from tenants.members import add_member
 from tenants.refusal import Refusal
 from tests.graphs.claims.test_gate import CRANES, researching
 from tests.support import branches
 from tests.support.branches import sections
 from tests.support.model_server import research
+from tests.support.reviewing import reject
 from tests.support.tasks import events, finish, node, report_text, start
-
-
-@pytest.fixture
-def reviewer(working):
-    return add_member(tenant=working, email="reviewer@example.com", role="reviewer")
 
 
 @pytest.fixture
@@ -33,7 +27,7 @@ def changed(task):
     return {title for title, lines in sections(last).items() if lines != sections(first).get(title)}
 
 
-def test_rejecting_a_claim_redoes_only_what_rests_on_it_as_the_preview_said(model, reviewer):
+def test_rejecting_a_claim_redoes_only_what_rests_on_it_as_the_preview_said(model, rita):
     task = branches.run(model)
     assert task.nodes.count() == 20
     wrong, sibling, calls = claim(task, "railway-a.1"), claim(task, "railway-a.2"), len(model.requests)
@@ -41,7 +35,7 @@ def test_rejecting_a_claim_redoes_only_what_rests_on_it_as_the_preview_said(mode
     assert [each.ref for each in impact.claims] == ["railway-a.1", "railway-why.1"]
     assert [each.key for each in impact.nodes] == ["railway-why", "review", "report", "final-check"]
 
-    decide_claim(claim=wrong, member=reviewer, approve=False, reason="That was last year.")
+    reject(rita, wrong, reason="That was last year.")
     task = finish(task)
 
     assert {each.key for each in task.nodes.filter(fence__gt=1)} == {each.key for each in impact.nodes}
@@ -53,20 +47,20 @@ def test_rejecting_a_claim_redoes_only_what_rests_on_it_as_the_preview_said(mode
     first, second = task.reports.order_by("version")
     assert wrong.text in str(sections(first))
     comparison = compare(first, second)
-    assert [(cause.kind, cause.by) for cause in comparison.causes] == [("claim", "reviewer@example.com")]
+    assert [(cause.kind, cause.by) for cause in comparison.causes] == [("claim", "rita@example.com")]
     gone = [line for part in comparison.sections for line in part.lines if wrong.text in line.before]
     assert ("rejected", "That was last year.") in {(line.why, line.detail) for line in gone}
 
 
-def test_a_node_that_rested_nothing_on_the_rejected_claim_is_left_alone(model, task, reviewer):
+def test_a_node_that_rested_nothing_on_the_rejected_claim_is_left_alone(model, task, rita):
     calls = len(model.requests)
-    decide_claim(claim=claim(task, "railway-b.2"), member=reviewer, approve=False)
+    reject(rita, claim(task, "railway-b.2"))
     task = finish(task)
     assert {each.key for each in task.nodes.filter(fence__gt=1)} == {"report", "final-check"}
     assert {asked.role for asked in model.requests[calls:]} == {"synthesizer", "judge", "proofreader"}
 
 
-def test_a_reasoner_keeps_the_claims_that_did_not_rest_on_the_rejected_one(model, reviewer):
+def test_a_reasoner_keeps_the_claims_that_did_not_rest_on_the_rejected_one(model, rita):
     model.script["reasoner"] = lambda asked: {
         "claims": [
             {"text": f"So: {item['text']}", "premises": [item["claim"]]} for item in asked.material[:2]
@@ -74,7 +68,7 @@ def test_a_reasoner_keeps_the_claims_that_did_not_rest_on_the_rejected_one(model
     }
     task = branches.run(model, "railway")
     lost, kept = claim(task, "railway-why.1"), claim(task, "railway-why.2")
-    decide_claim(claim=claim(task, "railway-a.1"), member=reviewer, approve=False)
+    reject(rita, claim(task, "railway-a.1"))
     finish(task)
     own = Claim.objects.filter(node__key="railway-why", current=True).order_by("position")
     assert [each.ref for each in own] == ["railway-why.2", "railway-why.3"]
@@ -93,10 +87,10 @@ def test_followers_of_a_node_that_is_redone_to_the_same_effect_ask_no_model(mode
     assert claim(task, "cranes-next.1").premises.get() == claim(task, "cranes-why.1")
 
 
-def test_a_rejected_claim_does_not_come_back_in_other_words(model, task, reviewer):
+def test_a_rejected_claim_does_not_come_back_in_other_words(model, task, rita):
     wrong = claim(task, "railway-a.1")
     quote = wrong.citations.get()
-    decide_claim(claim=wrong, member=reviewer, approve=False, reason="Out of date.")
+    reject(rita, wrong, reason="Out of date.")
     finish(task)
     quotes = [{"passage": f"p{quote.passage_id}", "text": quote.quote}]
     again = [wrong.text.upper(), f"It is noted that {quote.quote}"]
@@ -112,9 +106,9 @@ def test_a_rejected_claim_does_not_come_back_in_other_words(model, task, reviewe
     assert quote.quote.lower() not in report_text(task).lower()
 
 
-def test_a_node_rolled_back_for_good_stays_out_of_later_repairs(model, task, reviewer):
+def test_a_node_rolled_back_for_good_stays_out_of_later_repairs(model, task, rita):
     inferred = claim(task, "cranes-next.1").text
-    roll_back_node(node=node(task, "cranes-next"), actor=reviewer.user, reason="Not needed.", again=False)
+    roll_back_node(node=node(task, "cranes-next"), actor=rita.user, reason="Not needed.", again=False)
     task = finish(task)
     assert (task.status, inferred in report_text(task)) == ("completed", False)
     assert task.reports.latest("version").missing[0]["title"] == "cranes-next"
@@ -141,9 +135,9 @@ def test_the_last_look_sends_back_only_the_section_that_it_names_and_never_an_em
     assert asked[1]["already_written"] == {"Facts": CRANES}
 
 
-def test_the_reviewers_last_look_cannot_rewrite_sections_that_a_repair_left_alone(model, task, reviewer):
+def test_the_reviewers_last_look_cannot_rewrite_sections_that_a_repair_left_alone(model, task, rita):
     model.script["proofreader"] = lambda asked: {"checklist": [], "changes": [{"change": "Be brief."}]}
-    decide_claim(claim=claim(task, "railway-b.2"), member=reviewer, approve=False)
+    reject(rita, claim(task, "railway-b.2"))
     task = finish(task)
     assert (task.status, task.reports.count()) == ("completed", 3)
     assert changed(task) <= {"Railway", "Summary"}

@@ -10,9 +10,10 @@ from graphs.repair.impact import impact_of
 from graphs.repair.refresh import own_documents
 from graphs.repair.staleness import compare_new_versions, stale_claims
 from graphs.reports.comparison import compare
-from graphs.review.arbitration import decide, decide_all, decide_claim
+from graphs.review.arbitration import decide, decide_all
 from graphs.review.choices import Choice
-from graphs.review.feedback import give_feedback, start_revision
+from graphs.review.feedback import give_feedback
+from graphs.review.revision import start_revision
 from tenants.members import add_member
 from tenants.refusal import Refusal
 from tests.graphs.claims.test_gate import markdown
@@ -20,6 +21,7 @@ from tests.graphs.repair.test_refresh import admin, refreshed, replace
 from tests.graphs.repair.test_repair import claim
 from tests.graphs.reports.test_editing import OPINION, REWORDED, edit, line
 from tests.support import branches
+from tests.support.reviewing import reject
 from tests.support.tasks import COSTS, NOTES, finish, node, report_text, start
 
 BRIEFING = "Summarise the harbour project."
@@ -93,7 +95,7 @@ def test_a_report_on_an_outdated_source_can_still_be_edited_and_repaired(task):
     replace(task, "railway.md", branches.document("railway", first_cost=175))
     compare_new_versions()
     task = edit(task, admin(task), lambda s: line(s["Railway"], "wagon").update(text=REWORDED))
-    decide_claim(claim=claim(task, "railway-b.1"), member=admin(task), approve=False)
+    reject(admin(task), claim(task, "railway-b.1"))
     task = finish(task)
     assert (REWORDED in report_text(task), task.reports.latest("version").conflicts) == (True, [])
     assert (sentence(task, "ballast").flag, "railway signal" in report_text(task)) == ("", False)
@@ -103,7 +105,7 @@ def test_a_report_on_an_outdated_source_can_still_be_edited_and_repaired(task):
 def test_a_rejected_claim_does_not_come_back_after_another_source_is_purged(working):
     task = finish(start(BRIEFING, {"notes.md": NOTES, "other.md": "The harbour project employs 40 divers."}))
     wrong = Claim.objects.filter(text=RISK).first()
-    decide_claim(claim=wrong, member=admin(task), approve=False, reason="It is settled.")
+    reject(admin(task), wrong, reason="It is settled.")
     purge(task := finish(task), "other.md")
     retry_node(node=wrong.node, actor=None)
     assert RISK not in report_text(finish(task))
@@ -151,7 +153,7 @@ def test_with_no_model_a_rejection_takes_no_other_sentence_out_of_its_section(wo
     files["经营.md"] = "# 经营情况\n\n华星公司2024年营业收入为1200万元，同比增长8%。"
     task = finish(start("撰写华星公司的尽职调查报告：收入、成本、风险、计划", files))
     for words in ("2024年成本为220", "下图"):
-        decide_claim(claim=sentence(task, words).claims.first(), member=admin(task), approve=False)
+        reject(admin(task), sentence(task, words).claims.first())
         task = finish(task)
         assert [why for _before, why in reasons(task)] == ["rejected"]
 

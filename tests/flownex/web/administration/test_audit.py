@@ -17,7 +17,7 @@ from audit.log import Entry
 from audit.models import Event
 from flownex import audit_export
 from flownex.web.event_names import NAMES
-from graphs.history import auditing
+from graphs.history import chains
 from graphs.models import TaskGraph
 from tenants.events import record
 from tenants.keys import create_api_key
@@ -138,7 +138,7 @@ def test_the_instance_s_chain_is_verified_on_the_tenants_page(administrator):
 
 
 def test_a_long_log_is_verified_in_turns(case, api, monkeypatch):
-    monkeypatch.setattr(auditing, "EVENTS_A_CHECK", 0)
+    monkeypatch.setattr(chains, "EVENTS_A_CHECK", 0)
     with tenant_scope(case.task.tenant_id):
         store_task()
     turns = [api.post("/api/v1/audit/verify").json() for _ in range(3)]
@@ -166,7 +166,7 @@ def test_the_api_deletes_a_task_that_is_not_under_way(case, api):
 
 
 def test_every_event_that_the_code_names_has_words():
-    root = Path(auditing.__file__).parents[2]
+    root = Path(chains.__file__).parents[2]
     packages = ("flownex", "graphs", "agents", "knowledge", "tenants")
     code = "\n".join(path.read_text("utf-8") for name in packages for path in (root / name).rglob("*.py"))
     named = re.findall(r'(?:record\(|_entry\(|Entry\(\s*type=|\bevent=|_advance\(document, )\s*"(\w+)"', code)
