@@ -8,7 +8,6 @@ from agfs.blobs import open_blob
 from audit import log
 from graphs.control import retry_node
 from graphs.models import Citation, TaskGraph
-from graphs.removal import traces
 from graphs.removal.purging import archive_document, purge_document, usage_of
 from graphs.removal.traces import MARKS
 from graphs.task_json import task_json
@@ -145,7 +144,7 @@ def test_a_running_task_goes_on_without_it_and_stores_nothing_that_it_had_read(m
 def test_a_purge_that_was_cut_short_is_finished_by_purging_again(ana, settings, monkeypatch):
     task = finish(start(ana, shelve(ana, {"notes.md": NOTES, "secret.md": SECRET})))
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(traces, "_erase_files", lambda *_: 1 / 0)
+        patch.setattr("graphs.removal.traces._erase_files", lambda *_: 1 / 0)
         purge_document(document=named("secret.md"), actor=ana)
     assert named("secret.md").state == "purging"
     assert not search(RARE, versions=list(task.sources.values_list("version", flat=True)))

@@ -3,14 +3,14 @@ from graphs.preferences import weak_claims_setting
 from tenants.keys import create_api_key
 from tenants.members import add_member
 from tests.flownex.web.visiting import signed_in
-from tests.graphs.review.test_arbitration import CONTESTED, claim, reviewer, task  # noqa: F401
+from tests.graphs.review.test_arbitration import CONTESTED, claim, task  # noqa: F401
 from tests.support.tasks import finish, report_text
 
 
-def test_a_reviewer_goes_from_the_inbox_through_the_waiting_claims(task, reviewer):  # noqa: F811
-    client, first, second = signed_in(reviewer), claim(CONTESTED), claim("It sank.")
+def test_a_reviewer_goes_from_the_inbox_through_the_waiting_claims(task, rita):  # noqa: F811
+    client, first, second = signed_in(rita), claim(CONTESTED), claim("It sank.")
     pages = [f"/t/acme/tasks/{task.pk}/claims/{each.pk}/" for each in (first, second)]
-    assert pages[0] in client.get("/t/acme/inbox/claims/", follow=True).text
+    assert pages[0] in client.get("/t/acme/inbox/?kind=claim").text
     assert "<mark>The main risk is the late delivery of steel.</mark>" in client.get(pages[0]).text
 
     assert client.post(pages[0], {"decision": "approve", "reason": "<b>It says so</b>"}).url == pages[1]
@@ -22,7 +22,7 @@ def test_a_reviewer_goes_from_the_inbox_through_the_waiting_claims(task, reviewe
     assert "Quality score" in client.get(f"/t/acme/tasks/{task.pk}/").text
 
 
-def test_only_a_reviewers_key_decides_a_claim(task, reviewer, working, client):  # noqa: F811
+def test_only_a_reviewers_key_decides_a_claim(task, rita, working, client):  # noqa: F811
     TaskGraph.objects.update(audience="tenant")
     analyst = add_member(tenant=working, email="analyst@example.com", role="analyst")
 
@@ -31,7 +31,7 @@ def test_only_a_reviewers_key_decides_a_claim(task, reviewer, working, client): 
         url = f"/api/v1/claims/{claim(CONTESTED).pk}/decision"
         return client.post(url, {"decision": "approve"}, content_type="application/json", headers=headers)
 
-    assert [decide(member).status_code for member in (analyst, reviewer, reviewer)] == [403, 200, 409]
+    assert [decide(member).status_code for member in (analyst, rita, rita)] == [403, 200, 409]
     assert Claim.objects.get(pk=claim(CONTESTED).pk).verdict == "verified"
 
 
