@@ -132,7 +132,7 @@ def _size_problem(size: int) -> str:
     limit = settings.FLOWNEX_MAX_FILE_MB
     if size <= limit * _MB:
         return ""
-    return _("The file is larger than the limit of %(limit)s MB.") % {"limit": limit}
+    return f"The file is larger than the limit of {limit} MB."
 
 
 @transaction.atomic

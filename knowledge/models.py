@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import ClassVar, Self
 from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.db import models
 from django.utils import dateformat, timezone, translation
 from django.utils.translation import gettext_lazy as _
@@ -92,7 +93,8 @@ class Document(TenantModel):
         pattern, comma, standings, retrieved = _DATELINES[language]
         with translation.override(None):
             day = dateformat.format(self.date, pattern) if self.date else ""
-            fetched = self.fetched_as and retrieved.format(dateformat.format(self.created_at, pattern))
+            taken = self.fetched_as and self.created_at.astimezone(settings.FLOWNEX_TIME_ZONE)
+            fetched = retrieved.format(dateformat.format(taken, pattern)) if taken else ""
         return comma.join(filter(None, (day, standings.get(self.standing), fetched)))
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from io import BytesIO
 from typing import Any
 
+from django.conf import settings
 from django.utils import timezone
 
 from agents.failures import Denied
@@ -110,7 +111,9 @@ def _keep(tool: str, given: Mapping[str, object], text: str, check: Callable[[],
     asked = ", ".join(short).replace("/", " ").replace("\\", " ")
     name = f"{tool}({asked if len(asked) <= 100 else asked[:99] + '…'}).{'json' if _is_json(text) else 'md'}"
     [version] = add_upload(collection=create_collection(name=tool), name=name, stream=BytesIO(text.encode()))
-    Document.objects.filter(pk=version.document_id).update(date=timezone.localdate())
+    Document.objects.filter(pk=version.document_id).update(
+        date=timezone.localdate(timezone=settings.FLOWNEX_TIME_ZONE)
+    )
     return read_version(version.pk, check=check)
 
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from flownex.home import data_folder, old_secret_keys, secret_key
-from flownex.settings.environment import text
+from flownex.settings.environment import text, zone
 
 FLOWNEX_HOME = data_folder()
 SECRET_KEY = os.environ.get("FLOWNEX_SECRET_KEY") or secret_key(FLOWNEX_HOME)
@@ -36,6 +36,7 @@ AUTH_USER_MODEL = "tenants.User"
 
 USE_TZ = True
 TIME_ZONE = "UTC"
+FLOWNEX_TIME_ZONE = zone("FLOWNEX_TIME_ZONE")  # of dates that are written for every reader at once
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [Path(__file__).resolve().parents[1] / "locale"]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from zoneinfo import ZoneInfo
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -31,6 +32,14 @@ def choice(name: str, default: str, *, among: Collection[str]) -> str:
     if value not in among:
         raise ImproperlyConfigured(f"{name} must be {' or '.join(among)}, not {value!r}.")
     return value
+
+
+def zone(name: str) -> ZoneInfo:
+    value = text(name, "UTC")
+    try:
+        return ZoneInfo(value)
+    except (KeyError, ValueError, OSError):
+        raise ImproperlyConfigured(f"{name} must be a zone such as Asia/Shanghai, not {value!r}.") from None
 
 
 def listed(name: str) -> list[str]:

@@ -17,7 +17,8 @@ from flownex.web.event_names import NAMES, TROUBLE
 from flownex.web.task import graph_markup
 from flownex.web.task.drawing import Drawing
 from flownex.web.task.selection import Address, Selection
-from graphs.localising import place_in, text_in
+from graphs.localising.places import place_in
+from graphs.localising.sentences import column_in, text_in
 from graphs.models import TaskNode
 from graphs.states import NodeStatus, TaskStatus
 
@@ -99,6 +100,11 @@ def inspect(at: Selection, **subject: object) -> str:
 def localised(stored: object) -> str:
     """For text that code stored in English: a cause, a reason, a summary."""
     return text_in(get_language(), str(stored))
+
+
+@register.filter
+def column_name(name: str) -> str:
+    return column_in(get_language(), name)
 
 
 @register.filter

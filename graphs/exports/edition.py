@@ -5,18 +5,20 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
 
+from django.conf import settings
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from agfs.blobs import open_blob
 from graphs.exports.printable import printable
 from graphs.exports.words import WORDS
-from graphs.localising import place_in, text_in
+from graphs.localising.places import place_in
+from graphs.localising.sentences import column_in, text_in
 from graphs.models import Citation, Report, Sentence, Source
 from graphs.reports.blocks import Chapter, Table
 from graphs.reports.charts import Chart
 from graphs.reports.composition import back_matter, body
-from graphs.reports.layout import Layout, lay_out
+from graphs.reports.layout import Gap, Layout, lay_out
 from graphs.review.approvals import approval_of, standing_of
 from graphs.states import TaskStatus
 
@@ -84,10 +86,15 @@ def outgoing_layout(report: Report) -> Layout:
     standing = [words["draft"]] if is_draft(report) else []
     if approval := approval_of(report):
         standing = [words["approved"].format(who=approval.email, day=_day(approval.created_at, words))]
-    places = (replace(each, locator=place_in(layout.language, each.locator)) for each in layout.references)
-    layout = replace(layout, references=tuple(places))
+    missing, unread = (
+        tuple(Gap(gap.name, text_in(layout.language, gap.reason)) for gap in gaps)
+        for gaps in (layout.missing, layout.unread)
+    )
+    layout = replace(layout, missing=missing, unread=unread)
     if layout.appraisal:
-        layout.appraisal.checklist = printable(layout.appraisal.checklist)
+        layout.appraisal.checklist = printable(
+            [item | {"note": text_in(layout.language, item["note"])} for item in layout.appraisal.checklist]
+        )
     return printable(replace(layout, notices=(*standing, *layout.notices)))
 
 
@@ -128,7 +135,7 @@ def _evidence(report: Report, layout: Layout) -> dict[UUID, Evidence]:
             passage=row["passage__text"] or "",
             query=row["query"],
             result=Table(
-                tuple(text_in(layout.language, column) for column in result["columns"]),
+                tuple(column_in(layout.language, column) for column in result["columns"]),
                 tuple(map(tuple, result["rows"])),
             )
             if (result := row["result"])
@@ -154,5 +161,5 @@ def _template(report: Report) -> bytes:
 
 
 def _day(moment: datetime, words: dict[str, str]) -> str:
-    day = timezone.localdate(moment)
+    day = timezone.localdate(moment, settings.FLOWNEX_TIME_ZONE)
     return words["day"].format(day, month=calendar.month_name[day.month])

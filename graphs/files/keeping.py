@@ -6,6 +6,9 @@ from collections.abc import Iterable, Iterator
 from io import BytesIO
 from uuid import UUID
 
+from django.conf import settings
+from django.utils import timezone, translation
+
 from agents.desk import FINDINGS
 from agents.tools.files import CLAIMS_FILE, RESERVED
 from agents.tools.folders import PROJECT, SHARED
@@ -84,7 +87,8 @@ def keep_again(*, task: TaskGraph, actor: Member) -> None:
     check_steers_task(actor, task)
     with changing(task.pk) as change:
         if change.task.status == TaskStatus.COMPLETED:
-            keep_results(change)
+            with translation.override(None):  # a problem is stored
+                keep_results(change)
 
 
 def with_later_readers(task_ids: Iterable[UUID]) -> Iterator[UUID]:
@@ -116,7 +120,8 @@ def erase_results(task: TaskGraph) -> set[str]:
 
 def _folder_for(task: TaskGraph) -> str:
     title = " ".join(re.sub(r"[^\w-]+", " ", task.title or task.goal).split())[:_TITLE_LENGTH].strip()
-    return clean_path(f"{RESULTS}/{task.created_at:%Y-%m-%d} {title} ({task.pk.hex[:8]})")
+    day = timezone.localdate(task.created_at, settings.FLOWNEX_TIME_ZONE)
+    return clean_path(f"{RESULTS}/{day} {title} ({task.pk.hex[:8]})")
 
 
 def _results(task: TaskGraph, folder: str) -> Iterable[spaces.Staged]:

@@ -7,6 +7,8 @@ from uuid import UUID
 
 from django.db.models import F, Q
 
+from graphs.localising.places import place_in
+from graphs.localising.sentences import text_in
 from graphs.models import Appraisal, Citation, Report, Section, Sentence, Source, TaskGraph, Verdict
 from graphs.reports.blocks import Marker
 from graphs.reports.charts import Chart, charts_of
@@ -94,7 +96,8 @@ def lay_out(report: Report) -> Layout:
     tied = Sentence.objects.filter(section__report=report, claims__isnull=False)
     with_claims = set(tied.values_list("pk", flat=True))
 
-    phrases = PHRASES[report.task.language]
+    language = report.task.language
+    phrases = PHRASES[language]
     charts, remarks = charts_of(report), _remarks(report, phrases)
 
     paragraphs: dict[UUID, list[Paragraph]] = defaultdict(list)
@@ -106,7 +109,7 @@ def lay_out(report: Report) -> Layout:
                 _markers(s, grounds[s.pk], references),
                 not (s.pk in with_claims or s.flag),
                 s.flag,
-                _note(s, remarks[s.pk], phrases),
+                _note(s, remarks[s.pk], language),
             )
             for s in own
         )
@@ -116,17 +119,18 @@ def lay_out(report: Report) -> Layout:
     sources = Source.objects.filter(task_id=report.task_id).select_related("version__document")
     sources = sources.filter(since__lte=report.version).order_by("version__document__name")
     versions = [(source.version, source.use) for source in sources]
-    datelines = {version.pk: version.document.dateline(report.task.language) for version, _use in versions}
+    datelines = {version.pk: version.document.dateline(language) for version, _use in versions}
     cited = {version_id for version_id, _locator in references}
     return Layout(
         title=report.title,
-        language=report.task.language,
+        language=language,
         extractive=report.task.engine == TaskGraph.Engine.EXTRACTIVE,
         sections=tuple(
             Part(part.title, tuple(paragraphs[part.pk]), part.kind) for part in report.sections.all()
         ),
         references=tuple(
-            replace(each, dateline=datelines.get(version, "")) for (version, _), each in references.items()
+            replace(each, locator=place_in(language, locator), dateline=datelines.get(version, ""))
+            for (version, locator), each in references.items()
         ),
         missing=tuple(Gap(gap["title"], gap["reason"]) for gap in report.missing),
         unread=tuple(
@@ -160,11 +164,12 @@ def _remarks(report: Report, phrases: Phrases) -> dict[UUID, list[str]]:
     return remarks
 
 
-def _note(sentence: Sentence, remarks: list[str], phrases: Phrases) -> str:
+def _note(sentence: Sentence, remarks: list[str], language: str) -> str:
+    phrases, note = PHRASES[language], text_in(language, sentence.note)
     if sentence.edit:
         remarks = [*remarks, phrases.edits[sentence.edit].format(sentence.editor)]
-    parts = dict.fromkeys(filter(None, (sentence.note.rstrip(".。"), *remarks)))
-    return phrases.comma.join(parts) if remarks else sentence.note
+    parts = dict.fromkeys(filter(None, (note.rstrip(".。"), *remarks)))
+    return phrases.comma.join(parts) if remarks else note
 
 
 def _grounds_by_sentence(report: Report) -> dict[UUID, list[_Ground]]:

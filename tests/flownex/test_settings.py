@@ -21,7 +21,7 @@ def read(monkeypatch):
 
 
 def test_the_manual_lists_the_variables_that_the_code_reads():
-    read = re.findall(r'(?:text|number|switch|choice|listed|environ\.get)\(\s*"(FLOWNEX_\w+)"', CODE)
+    read = re.findall(r'(?:text|number|switch|choice|listed|zone|environ\.get)\(\s*"(FLOWNEX_\w+)"', CODE)
     first_cells = " ".join(re.findall(r"(?m)^\| ([^|]*)", MANUAL))
 
     assert set(read) == set(re.findall(r"FLOWNEX_\w+", first_cells))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from django.utils.translation.template import templatize
 
-from graphs.localising import SENTENCE_END
+from graphs.localising.sentences import SENTENCE_END
 
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGES = ("flownex", "graphs", "agents", "knowledge", "agfs", "tenants", "audit")

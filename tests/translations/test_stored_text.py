@@ -1,10 +1,14 @@
 """Text that is stored in English reads as Chinese, and nobody's own words are touched."""
 
+import re
 from string import Formatter
 
 import pytest
 
-from graphs.localising import HOLE, catalogue, place_in, text_in
+from graphs.localising import sentences
+from graphs.localising.places import place_in
+from graphs.localising.sentences import HOLE, SENTENCE_END, catalogue, column_in, text_in
+from tests.translations.catalogue import stored
 from tests.translations.sources import stored_sentences
 
 
@@ -19,7 +23,7 @@ from tests.translations.sources import stored_sentences
         ),
         (
             "The quote “It fell. The file is empty. Or not” is not in a.pdf, page 3.",
-            "a.pdf, 第 3 页 中没有引文“It fell. The file is empty. Or not”。",
+            "引文“It fell. The file is empty. Or not”未见于 a.pdf，第 3 页。",
         ),
         (
             "The task's budget of 1,000 tokens has no room for the next call.",
@@ -42,7 +46,18 @@ def test_stored_text_reads_as_chinese(stored, shown):
 
 
 @pytest.mark.parametrize(
-    "words", ["", "Project files", "Risks", "a: b, c.  d\n\n{0} {x", "收入下降。原因：不明。"]
+    "words",
+    [
+        "",
+        "Project files",
+        "Risks",
+        "a: b, c.  d\n\n{0} {x",
+        "收入下降。原因：不明。",
+        "Check the figures.",
+        "at most 300 words",
+        "The last audit failed: no receipts.",
+        "The case for it is weak",
+    ],
 )
 def test_other_words_stay_as_they_are(words):
     assert text_in("zh", words) == words
@@ -52,7 +67,10 @@ def test_other_words_stay_as_they_are(words):
     ("locator", "shown"),
     [
         ("pages 3-4", "第 3-4 页"),
-        ("terms.docx, table 2, rows 3-5", "terms.docx, 第 2 个表格, 第 3-5 行"),
+        ("terms.docx, table 2, rows 3-5", "terms.docx，表格 2，第 3-5 行"),
+        ("orders records 2-4", "orders，第 2-4 条记录"),
+        ("footnote 2", "脚注 2"),
+        ("footer", "页脚"),
         ("The page 3 story", "The page 3 story"),
         ("Sales!A1:C4", "Sales!A1:C4"),
     ],
@@ -60,6 +78,28 @@ def test_other_words_stay_as_they_are(words):
 def test_only_numbered_places_are_translated(locator, shown):
     assert place_in("zh", locator) == shown
     assert place_in("en", locator) == locator
+
+
+def test_a_tables_own_columns_keep_their_names():
+    names = ["% of total", "% on 2024", "tenant", "year"]
+    assert [column_in("zh", name) for name in names] == ["占比（%）", "较 2024 变动（%）", "tenant", "year"]
+    assert [column_in("en", name) for name in names] == names
+
+
+@pytest.mark.parametrize("piece", ["a. ", "3 weak, ", "a: ", "sql failed: ", "The quote “a. ", "\n"])
+def test_more_text_means_no_more_matching(monkeypatch, piece):
+    calls, fill = [], sentences._fill
+    monkeypatch.setattr(sentences, "_fill", lambda *given: calls.append(1) or fill(*given))
+    text_in("zh", piece * 200)
+    short = len(calls)
+    text_in("zh", piece * 20_000)
+    assert len(calls) == 2 * short
+
+
+def test_each_stored_refusal_is_still_worded_as_its_pattern():
+    texts = (re.sub(r"%(\(\w+\))?[sd]", "{}", one.id) for one in stored() if isinstance(one.id, str))
+    worded = {part for text in texts for part in (text, *SENTENCE_END.split(text))}
+    assert {HOLE.sub("{}", english) for english in catalogue()["refusals"]} - worded == set()
 
 
 def test_each_translation_names_only_values_that_its_pattern_has():

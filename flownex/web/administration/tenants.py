@@ -18,6 +18,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHt
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
@@ -68,7 +69,7 @@ class AdminForm(forms.Form):
 class TenantForm(AdminForm):
     name = forms.CharField(label=_("Name"), max_length=200, widget=forms.TextInput({"autofocus": True}))
     code = forms.CharField(
-        label=_("Code"),
+        label=pgettext_lazy("of a tenant", "Code"),
         help_text=_("For its addresses and for commands, such as northbank. It cannot change."),
     )
 

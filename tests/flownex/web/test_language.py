@@ -1,11 +1,16 @@
 """Which language a person gets, on pages, sockets and in emails, and that programs always get English."""
 
+from io import BytesIO
+from zipfile import ZipFile
+
 import pytest
 from asgiref.sync import async_to_sync
 from django.core import mail
 from django.test import Client
-from django.utils.translation import get_language
+from django.urls import reverse
+from django.utils.translation import get_language, override
 
+from knowledge.documents import add_upload, create_collection
 from tenants.keys import create_api_key
 from tenants.models import User
 from tenants.scope import tenant_scope
@@ -21,6 +26,9 @@ SIGN_IN, SWITCH = "/account/sign-in/", "/account/language/"
         ("zh-CN,zh;q=0.9,en;q=0.8", "zh-hans", "登录"),
         ("zh", "zh-hans", "登录"),
         ("zh-TW", "zh-hans", "登录"),
+        ("zh-Hant-HK", "zh-hans", "登录"),
+        ("zh-HK,en;q=0.5", "zh-hans", "登录"),
+        ("zh-SG", "zh-hans", "登录"),
         ("en-GB,zh;q=0.5", "en", "Sign in"),
         ("de", "en", "Sign in"),
     ],
@@ -48,7 +56,7 @@ def test_the_switch_takes_no_other_language_and_leads_to_no_other_site(analyst):
 
 def test_errors_of_django_allauth_and_flownex_are_in_chinese(analyst):
     assert "页面不存在" in analyst.get("/nowhere", headers=CHINESE).text
-    assert "这个字段是必填项" in Client().post(SIGN_IN, headers=CHINESE).text
+    assert "请填写此项" in Client().post(SIGN_IN, headers=CHINESE).text
     wrong = {"login": "nobody@example.com", "password": "not the password"}
     assert "密码不正确" in Client().post(SIGN_IN, wrong, headers=CHINESE).text
 
@@ -77,6 +85,18 @@ def test_the_api_refuses_in_english(owner):
     headers = CHINESE | {"Authorization": f"Bearer {key}"}
     answer = Client().post("/api/v1/tasks", {"goal": "分析风险"}, headers=headers)
     assert answer.json()["detail"].startswith("Add at least one document")
+
+
+def test_a_cause_is_stored_in_english_and_shown_in_chinese(owner, analyst, settings):
+    settings.FLOWNEX_MAX_FILE_MB = 1
+    with tenant_scope(owner.tenant_id), override("zh-hans"):
+        collection = create_collection(name="资料", owner=owner)
+        with ZipFile(packed := BytesIO(), "w") as archive:
+            archive.writestr("big.txt", "x" * 1_100_000)
+        [version] = add_upload(collection=collection, name="all.zip", stream=packed)
+    assert version.problem == "The file is larger than the limit of 1 MB."
+    page = analyst.get(reverse("document", args=["acme", version.document_id]), headers=CHINESE)
+    assert "文件超过 1 MB 的上限。" in page.text
 
 
 def test_an_email_is_in_its_recipients_language_and_not_the_senders(settings, owner, analyst, admin):
