@@ -139,7 +139,7 @@ def test_a_claims_new_wording_takes_the_place_of_its_twins_and_outlasts_a_refres
     old, twin = Claim.objects.filter(text=RISK)
     text = "Late delivery of steel is the main risk."
     edits = [Choice(subject=each, decision="edit", text=text, overrule=True) for each in (old, twin)]
-    assert [bool(refusal) for refusal in decide_all(member=admin(task), choices=edits)] == [False, True]
+    assert decide_all(member=admin(task), choices=edits) == [None, None]
     task = finish(task)
     assert (text in report_text(task), RISK in report_text(task)) == (True, False)
     assert {why for before, why in reasons(task) if before == RISK} == {"edited"}
