@@ -11,8 +11,8 @@ FEWEST_PASSAGES = 24  # that are read, if as many were found, however small the 
 class Chunks:
     """A passage is shown once. What is `kept` is shown in every turn, for as long as it all fits."""
 
-    def __init__(self, seen: Iterable[str]) -> None:
-        self._seen = set(seen)
+    def __init__(self) -> None:
+        self._seen: set[str] = set()
         self._unseen: list[dict[str, Any]] = []
         self._wanted = FEWEST_PASSAGES
         self._shown: set[str] = set()

@@ -1,7 +1,7 @@
 """The loop of the roles that use tools: show the evidence, take the claims, run the next calls."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import zip_longest
 from typing import Any, TypeVar
@@ -49,12 +49,12 @@ AnyTurn = TypeVar("AnyTurn", bound=Turn)
 class Inquiry:
     """Claims add up over the turns, so a passage is shown once and no prompt grows with the history."""
 
-    def __init__(self, desk: Desk, *, turns: int = MOST_TURNS, seen: Iterable[str] = ()) -> None:
+    def __init__(self, desk: Desk, *, turns: int = MOST_TURNS) -> None:
         self._desk = desk
         self._turns = turns
         self._claims: list[DraftClaim] = []
         self._made: list[dict[str, Any]] = []
-        self._chunks = Chunks(seen)
+        self._chunks = Chunks()
         self._results: list[dict[str, Any]] = []
         self._errors: list[str] = []
         self._answers: list[dict[str, Any]] = []  # of any other shape than passages or rows
@@ -66,10 +66,12 @@ class Inquiry:
         brief: Mapping[str, object],
         *,
         calls: Sequence[ToolCall] = (),
+        besides: Collection[str] = (),
         standing: Sequence[object] = (),
     ) -> list[AnyTurn]:
         """Make the opening calls, converse, and return the replies.
 
+        The opening calls leave out the passages `besides`, which the model may still ask for.
         Every turn shows `standing`, or as much as fits. Up to half of the steps may go on further chunks.
         """
         if (skill := self._desk.assignment.skill) and skill.tools is not None:
@@ -77,7 +79,9 @@ class Inquiry:
         turns: list[AnyTurn] = []
         asked = 1  # turns, not counting those that only showed a further chunk
         while True:
-            self._call(calls[: max(0, min(CALLS_A_TURN, self._desk.steps_left - 1))])
+            self._call(
+                calls[: max(0, min(CALLS_A_TURN, self._desk.steps_left - 1))], () if turns else besides
+            )
             tools = self._tools() if asked < self._turns and self._desk.steps_left > 2 else []
             state = {
                 "tools": tools,
@@ -115,7 +119,7 @@ class Inquiry:
         asked = (call["arguments"].get("query") for call in self._made if call["tool"] == "search")
         return tuple(query for query in asked if isinstance(query, str))
 
-    def _call(self, calls: Sequence[ToolCall]) -> None:
+    def _call(self, calls: Sequence[ToolCall], besides: Collection[str]) -> None:
         self._errors = []
         found: list[list[dict[str, Any]]] = []
         for call in calls:
@@ -140,7 +144,12 @@ class Inquiry:
             for answered in whole.get("answers", []):
                 self._keep(answered)
         # Each call's best passage comes before any call's second best, in case not all fit.
-        self.offer(passage for rank in zip_longest(*found) for passage in rank if passage)
+        self.offer(
+            passage
+            for rank in zip_longest(*found)
+            for passage in rank
+            if passage and passage["id"] not in besides
+        )
 
     def _whole(self, answer: Any) -> Any:
         text = self._desk.sandbox.written.get(answer["reference"]) if is_reference(answer) else None

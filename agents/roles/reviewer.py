@@ -34,12 +34,13 @@ def review(desk: Desk) -> Work:
         found.text for _, own in groupby(findings, lambda f: f.node) for found in list(own)[:KEY_CLAIMS]
     ]
     cited = {ground.passage for finding in findings for ground in finding.grounds if ground.passage}
-    inquiry = Inquiry(desk, seen=cited)
+    inquiry = Inquiry(desk)
     turns = inquiry.run(
         "reviewer",
         ReviewTurn,
         asked,
         calls=[ToolCall(tool="search_each", arguments={"queries": key_claims, "top": 3})],
+        besides=cited,
         standing=[show_finding(finding) for finding in findings],
     )
     conflicts = {frozenset(conflict.sides): conflict for turn in turns for conflict in turn.conflicts}

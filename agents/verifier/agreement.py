@@ -99,7 +99,7 @@ def _same_point(claim: str, quoted: str, cue: re.Pattern[str]) -> bool:
 
 def _denied(claim: str, clauses: Sequence[str]) -> str:
     """The negation in front of words that the claim asserts, and that the source gives nowhere else."""
-    said = set(terms(claim))
+    said = set(terms(cues.SELF_NEGATED.sub(" ", claim)))
     asserted = {term for clause in clauses for term in terms(cues.NEGATION.split(clause)[0])}
     for clause in clauses:
         denial = cues.NEGATION.search(clause)

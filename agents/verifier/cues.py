@@ -29,6 +29,10 @@ _DENIAL = _any_of(
     r" declined\s(?:the|an?) turned\sdown free\sof instead rather",
     "禁止 严禁 避免 防止 缺乏 缺少 难以 失败 勿 忌",
 )
+# A word that carries its own negation: "non-binding", "interest-free", 非约束性.
+SELF_NEGATED = re.compile(
+    r"\bnon[-‑][a-z]+|\b[a-z]+[-‑]free\b|(?<![除南])非(?![常洲])[\u3400-\u9fff]{2,4}", re.I
+)
 PROHIBITION = _any_of(
     r"(?:must|shall|may|should|can)\s?not (?:must|should|can)n?['’]t not\s(?:be\s)?(?:allowed|permitted)"
     r" no[t]?\s(?:more|less|fewer|later|earlier|longer)\sthan",
@@ -45,6 +49,7 @@ CONDITION = _any_of(
     r" in\sthe\sevent conditional contingent except depend(?:s|ing)\son",
     "如果 假如 倘若 若(?!干) 除非 只要 只有 一旦 前提 条件下 取决于 除外",
 )
+SUPPOSITION = _any_of(r"assum\w+ suppos\w+ if scenario", "假设 假定 假如 如果 若(?!干) 情景")
 CAUSE = _any_of(
     r"because due\sto owing\sto thanks\sto caus(?:e[sd]?|ing) driven\sby drove as\sa\sresult\sof led\sto"
     r" result(?:s|ed|ing)\s(?:in|from) attribut\w+\sto stem\w*\sfrom blame\w*",

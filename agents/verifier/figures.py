@@ -1,10 +1,11 @@
 """Exact checks of a claim that states a query's result."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from agents.protocol import DraftClaim
 from agents.scripts.text import is_script
+from agents.verifier import cues
 from agents.verifier.directions import against_result
 from agents.verifier.numbers import Number, numbers_in, values_in
 from agents.verifier.units import CURRENCIES, unit_beside, units_clash
@@ -60,7 +61,8 @@ def examine_figures(
     filters = [value for value in values_in([claim.query or ""]) if value not in written_in]
     setting = values_in([*labels, *names]) + filters
     numbers = [number for number in numbers_in(claim.text) if number.is_figure or not number.spelled]
-    if stray := [number for number in numbers if not any(map(number.states, values + setting))]:
+    supposed = _supposed(claim.text, written_in) if _states_any(numbers, values) else []
+    if stray := [number for number in numbers if not any(map(number.states, values + setting + supposed))]:
         return rejected(
             f"The figure {stray[0].written} is not among its query's results from the table.", *evidence
         )
@@ -80,10 +82,25 @@ def examine_figures(
             "more_rows": result.truncated or len(result.rows) > ROWS_FOR_THE_JUDGE,
         }
         return Examined(tuple(evidence), exhibits=(exhibit,))
-    stated = any(number.states(value) for number in numbers for value in values)
-    if not stated and not claim.chart and not any(label in claim.text for label in labels):
+    if not (_states_any(numbers, values) or claim.chart or any(label in claim.text for label in labels)):
         return rejected("It states nothing that its query took from the table.", *evidence)
     return Examined(tuple(evidence), Ruling("verified", "recomputed", "The query gives these figures.", 1))
+
+
+def _states_any(numbers: Iterable[Number], values: Sequence[float]) -> bool:
+    return any(number.states(value) for number in numbers for value in values)
+
+
+def _supposed(text: str, typed: Iterable[float]) -> list[float]:
+    """The rates typed into a query that the claim gives only as suppositions: "assuming 3% a year, …"."""
+    given: list[Number] = []
+    asserted: list[Number] = []
+    for clause in cues.CLAUSE_END.split(text):
+        cue = cues.SUPPOSITION.search(clause)
+        rates = [number for number in numbers_in(clause[cue.end() :]) if number.percent][:1] if cue else []
+        given += rates
+        asserted += [n for n in numbers_in(clause) if n.written not in {rate.written for rate in rates}]
+    return [value for value in typed if _states_any(given, [value]) and not _states_any(asserted, [value])]
 
 
 def _other_currency(numbers: Iterable[Number], tables: Iterable[Table]) -> Number | None:

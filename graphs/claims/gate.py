@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 from django.conf import settings
 
@@ -16,10 +17,10 @@ from audit.log import Entry
 from graphs.assignments import readable_sources
 from graphs.claims import ledger
 from graphs.claims.citable import Citable
+from graphs.claims.screening import bare_words, screen
 from graphs.journal import FencedJournal
 from graphs.leases import Lease
 from graphs.models import TaskNode
-from knowledge.sentences import split_sentences
 
 STEPS_FOR_A_SECOND_TRY = 5
 NO_EVIDENCE = Ruling("weak", "exact", "Nothing in the sources bears on it.", 0.1)
@@ -51,7 +52,7 @@ class Gate:
         return checked
 
     def second_try(self, claims: list[Checked], *, steps_used: int) -> list[Checked]:
-        """Send the weak claims back to their author, once. One that comes back verified takes their place."""
+        """Send the weak claims back to their author, once. What comes back verified takes their place."""
         job = self._assignment
         weak = {str(place): each for place, each in enumerate(claims) if each.ruling.verdict == "weak"}
         steps = job.profile.max_steps - steps_used
@@ -70,10 +71,16 @@ class Gate:
         except Failure:
             self._journal.check()
             return claims  # the node's verified claims are worth more than another try at its weak ones
-        returned = decode(answer, Outcome).work.claims
-        offered = {c.key: c for c in returned if c.key in weak and len(split_sentences(c.text)) == 1}
-        mended = {int(each.claim.key): each for each in self.check(list(offered.values())) if each.verified}
-        return [mended.get(place, each) for place, each in enumerate(claims)]
+        returned = [claim for claim in decode(answer, Outcome).work.claims if claim.key in weak]
+        said = {bare_words(each.claim.text) for each in claims if each.verified}
+        offered = [claim for claim in screen(returned, {}).claims if bare_words(claim.text) not in said]
+        mended, further = list(claims), []
+        for each in filter(attrgetter("verified"), self.check(offered)):
+            if mended[place := int(each.claim.key)].verified:
+                further.append(each)  # at the end, since the author's keys point to places
+            else:
+                mended[place] = each
+        return mended + further
 
     def arbitrate(self, claims: list[Checked]) -> tuple[list[Checked], dict[int, Ruling]]:
         """Put to the stronger model what a judge rejected or left open. No model overrules an exact check."""

@@ -10,11 +10,14 @@ function showTicks() {
   for (const button of all("[data-unless-ticked]")) button.hidden = ticked > 0;
 }
 
+function show(element) {
+  element?.focus({ preventScroll: true });
+  element?.scrollIntoView({ block: "center" });
+}
+
 function step(among, by) {
   const here = among.findIndex((element) => element.contains(document.activeElement));
-  const next = among[Math.max(0, Math.min(here + by, among.length - 1))];
-  next?.focus({ preventScroll: true });
-  next?.scrollIntoView({ block: "center" });
+  show(among[Math.max(0, Math.min(here + by, among.length - 1))]);
 }
 
 function press(key, shift) {
@@ -71,8 +74,23 @@ document.addEventListener("click", (event) => {
 });
 
 // After a refusal, the form that was sent is open again.
-const wanted = document.querySelector(".choices > details[open]") ?? (location.hash === "#edit" && document.querySelector("[data-edit]"));
+const wanted = document.querySelector(".choices > details[open]") ?? (location.hash === "#edit" ? document.querySelector("[data-edit]") : null);
 if (wanted) openChoice(wanted);
+// An edit that was doubted has one step left.
+wanted?.querySelector('[type="checkbox"][name="overrule"]')?.focus();
+// A redirect inherits the fragment, which would open the editor of the next claim too.
+if (location.hash === "#edit") history.replaceState(null, "", location.pathname + location.search);
+
+// Back from one of a node's claims, the reviewer goes on from the same place.
+if (all("[data-statement]").length) {
+  const [path, place] = JSON.parse(sessionStorage.getItem("statement") ?? "[]");
+  sessionStorage.removeItem("statement");
+  if (path === location.pathname && !wanted) show(all("[data-statement]")[place]);
+  addEventListener("pagehide", () => {
+    const inHand = all("[data-statement]").indexOf(document.activeElement);
+    if (inHand >= 0) sessionStorage.setItem("statement", JSON.stringify([location.pathname, inHand]));
+  });
+}
 
 document.addEventListener("change", (event) => {
   if (event.target.matches("[data-all]")) {

@@ -113,6 +113,20 @@ def test_a_passage_outside_the_nodes_sources_is_a_false_citation(source):
     assert [(checked.ruling.verdict, checked.evidence) for checked in results] == [("rejected", ())] * 3
 
 
+def test_a_rate_typed_into_a_query_may_be_stated_only_as_a_supposition(table):
+    query = 'SELECT sum("Cost") * (1 + 7.5 / 100) FROM costs WHERE "Year" = 2025'
+    expected = {
+        "Assuming a rise of 7.5%, the costs of 2025 would come to 236.5.": "verified",
+        "假设上涨7.5%，2025年的成本将为236.5。": "verified",
+        "With their rise of 7.5%, the costs of 2025 came to 236.5.": "rejected",
+        "Assuming a rise of 9.5%, the costs of 2025 would come to 236.5.": "rejected",
+        "Assuming a rise of 7.5%, costs come to 236.5, and the margin is 7.5%.": "rejected",
+        "If the table is right the rise was 7.5%.": "rejected",
+    }
+    checked = check(table, *(DraftClaim(text=text, query=query) for text in expected), judge=Credulous())
+    assert {each.claim.text: each.ruling.verdict for each in checked} == expected
+
+
 def test_a_figure_must_come_from_table_cells(table):
     claims = [
         DraftClaim(text=text, query=query, worded_by_code=True)

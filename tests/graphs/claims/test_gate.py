@@ -93,6 +93,17 @@ def test_a_weak_claim_goes_back_to_its_author_once(model):
     ] == ["Not shown"] * 2
 
 
+def test_a_weak_claim_may_come_back_in_parts_and_each_is_judged(model):
+    parts = ["Late delivery of steel is the main risk.", "Steel worries all.", "Steel may be delivered late."]
+    researching(model, (DOUBTFUL, STEEL), (CRANES, CRANES))
+    doubting(model, "worries")
+    model.script["author"] = lambda asked: {
+        "claims": [quoting(asked, " ".join(parts), STEEL, key=asked.brief["doubted"][0]["key"])]
+    }
+    finish(start())
+    assert list(verdicts().items()) == [(text, "verified") for text in (parts[0], CRANES, parts[2])]
+
+
 @pytest.mark.parametrize(
     ("choice", "kinds"), [("apart", ["unconfirmed"]), ("in_place", ["body"]), ("left_out", [])]
 )
@@ -230,3 +241,12 @@ def test_an_invented_quote_does_not_reach_the_report_as_the_cause_of_a_gap(model
     text = markdown(finish(start()))
     assert "None of its claims passed the verifier." in text
     assert not [words for words in ("bribes", "do not say") if words in text]
+
+
+def test_the_reviewer_is_shown_a_cited_passage_only_when_it_asks(model):
+    researching(model, (CRANES, CRANES))
+    search = {"tool": "search", "arguments": {"query": "harbour cranes"}}
+    model.script["reviewer"] = lambda asked: {"calls": [search][len(asked.brief["calls_made"]) - 1 :]}
+    finish(start())
+    shown = [[item["text"] for item in r.material if "passage" in item] for r in model.asked("reviewer")]
+    assert [any(CRANES in text for text in texts) for texts in shown] == [False, True]
