@@ -62,9 +62,7 @@ def viewers_of(task_id: UUID) -> QuerySet[Member]:
 
 def visible_versions(member: Member) -> QuerySet[DocumentVersion]:
     """Those in collections that the member may open, and the uploads of tasks that they may see."""
-    used = Source.objects.filter(version=OuterRef("pk")).filter(
-        Exists(visible_tasks(member).filter(pk=OuterRef("task")))
-    )
+    used = Source.objects.filter(among(visible_tasks(member)), version=OuterRef("pk"))
     return DocumentVersion.objects.filter(Q(document__collection__in=open_collections(member)) | Exists(used))
 
 

@@ -12,7 +12,7 @@ from agents.protocol import Brief, Language
 from agents.verifier.dates import dates_in
 from graphs.changes import Change
 from graphs.models import Source
-from knowledge.storable import storable
+from knowledge.storable import typed_line
 from tenants.refusal import Refusal
 
 AUDIENCE_LENGTH, FEWEST_WORDS, MOST_WORDS = 200, 50, 10_000
@@ -26,7 +26,7 @@ _WORDS = re.compile(
 
 def read_brief(*, audience: str = "", length: str = "", tone: str = "", as_of: str = "") -> Brief:
     """From what a person typed. Each part may be empty."""
-    audience, tone = " ".join(storable(audience).split()), tone.strip().lower()
+    audience, tone = typed_line(audience), tone.strip().lower()
     if len(audience) > AUDIENCE_LENGTH:
         raise Refusal(_("An audience has at most 200 characters."))
     if tone and tone not in TONES:
@@ -75,7 +75,7 @@ def leave_out_later(change: Change) -> None:
     sources = Source.objects.filter(task=change.task, use=Source.Use.SOURCE)
     later = sources.filter(version__document__date__gt=as_of).order_by("version__document__name")
     if names := list(later.values_list("version__document__name", flat=True)):
-        if len(names) == sources.count():
+        if len(names) == sources.count() and not change.task.web:
             raise Refusal(_("Every document is dated after the as-of date, so there is nothing to read."))
         gone = [str(version) for version in later.values_list("version", flat=True)]
         change.record("sources_left_out", "Dated after the as-of date", inputs=gone)

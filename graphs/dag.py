@@ -17,11 +17,18 @@ def dag_problems(depends_on: Mapping[str, Sequence[str]], *, most_nodes: int) ->
         for other in others
         if other not in depends_on
     ]
+    if cycle := cycle_in(depends_on):
+        problems.append(f"The dependencies form a cycle: {' -> '.join(cycle)}.")
+    return problems
+
+
+def cycle_in(depends_on: Mapping[str, Sequence[str]]) -> list[str]:
+    """The keys along one cycle, back to the first of them. Empty for a DAG."""
     try:
         TopologicalSorter(depends_on).prepare()
     except CycleError as error:
-        problems.append(f"The dependencies form a cycle: {' -> '.join(error.args[1])}.")
-    return problems
+        return list(error.args[1])
+    return []
 
 
 def in_order(depends_on: Mapping[str, Sequence[str]]) -> list[str]:

@@ -38,7 +38,7 @@ from graphs.states import NodeStatus
 from knowledge.access import who_may_open
 from knowledge.library import sources_in
 from knowledge.models import Collection, DocumentVersion
-from knowledge.storable import storable
+from knowledge.storable import storable, typed_text
 from tenants.models import Member, User
 from tenants.refusal import Refusal
 
@@ -46,7 +46,7 @@ KEY_LENGTH = 200
 
 
 def check_goal(goal: str) -> str:
-    goal = storable(goal).replace("\r\n", "\n").strip()
+    goal = typed_text(goal)
     if len(goal) > (limit := settings.FLOWNEX_MAX_GOAL_CHARACTERS):
         raise Refusal(
             _("The goal is longer than the limit of %(limit)s characters.") % {"limit": f"{limit:,}"}

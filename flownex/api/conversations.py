@@ -11,7 +11,7 @@ from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
 from flownex.api.new_task import Repeat
 from flownex.api.paging import LARGEST_NUMBER, Page, Paging
-from flownex.api.tasks import load_task, load_task_to_steer
+from flownex.api.tasks import load_task, load_task_to_steer, task_after_action
 from graphs.conversations import follow_up, thread_of
 from graphs.exports.storing import report_of
 from graphs.models import Feedback, Sentence
@@ -95,7 +95,7 @@ def revise_report(request: ApiRequest, task_id: UUID) -> RevisionJson:
     task = load_task_to_steer(request, task_id)
     with refusals_as_conflicts():
         heard = start_revision(task=task, actor=request.auth.user)
-    return RevisionJson(done=heard.done, not_done=heard.not_done, task=task_json(load_task(request, task_id)))
+    return RevisionJson(done=heard.done, not_done=heard.not_done, task=task_after_action(task_id))
 
 
 def _feedback_json(feedback: Feedback) -> FeedbackJson:

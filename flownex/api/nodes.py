@@ -6,12 +6,12 @@ from ninja import Body, Field, Router, Schema
 
 from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
-from flownex.api.tasks import load_node, load_task
+from flownex.api.tasks import load_node, task_after_action
 from graphs import control
 from graphs.access import check_steers_task
 from graphs.models import TaskNode
 from graphs.review.choices import REASON_LENGTH
-from graphs.task_json import TaskJson, task_json
+from graphs.task_json import TaskJson
 
 router = Router(tags=["nodes"])
 
@@ -34,7 +34,7 @@ def roll_back_node(request: ApiRequest, node_id: UUID, body: Body[RollBack | Non
     node = _node_to_steer(request, node_id)
     with refusals_as_conflicts():
         control.roll_back_node(node=node, actor=request.auth.user, **(body.model_dump() if body else {}))
-    return task_json(load_task(request, node.task_id))
+    return task_after_action(node.task_id)
 
 
 @router.post("/nodes/{uuid:node_id}/retry", response=TaskJson)
@@ -43,7 +43,7 @@ def retry_node(request: ApiRequest, node_id: UUID, body: Body[Retry | None] = No
     node = _node_to_steer(request, node_id)
     with refusals_as_conflicts():
         control.retry_node(node=node, actor=request.auth.user, **(body.model_dump() if body else {}))
-    return task_json(load_task(request, node.task_id))
+    return task_after_action(node.task_id)
 
 
 @router.post("/nodes/{uuid:node_id}/skip", response=TaskJson)
@@ -52,7 +52,7 @@ def skip_node(request: ApiRequest, node_id: UUID) -> TaskJson:
     node = _node_to_steer(request, node_id)
     with refusals_as_conflicts():
         control.skip_node(node=node, actor=request.auth.user)
-    return task_json(load_task(request, node.task_id))
+    return task_after_action(node.task_id)
 
 
 def _node_to_steer(request: ApiRequest, node_id: UUID) -> TaskNode:

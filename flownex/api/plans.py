@@ -10,10 +10,10 @@ from agents.protocol import Heading, Question
 from flownex.api.auth import ApiRequest
 from flownex.api.paging import Page, Paging
 from flownex.api.tasks import load_task, load_task_to_steer
-from graphs.models import PendingPlan, SavedPlaybook, TaskGraph
+from graphs.models import SavedPlaybook, TaskGraph
 from graphs.plans import actions, saved
 from graphs.plans.edits import Edit
-from graphs.plans.shape import PlannedNode, plan_of
+from graphs.plans.shape import PlannedNode, plan_of, revision_of
 from graphs.playbooks import playbooks
 from graphs.task_json import TaskJson, task_json
 
@@ -127,8 +127,7 @@ def remove_playbook(request: ApiRequest, playbook_id: UUID) -> None:
 
 
 def _plan_json(task: TaskGraph) -> PlanJson:
-    # Read first: a revision older than the plan is refused, where a newer one would vouch for the unseen.
-    revision = PendingPlan.objects.filter(task=task).values_list("revision", flat=True).first()
+    revision = revision_of(task)
     if not (plan := plan_of(task)):
         raise HttpError(409, "The Planner has not made a plan yet.")
     shown = {

@@ -10,7 +10,7 @@ from ninja import Field, File, Path, Query, Router, Schema, UploadedFile
 from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
 from flownex.api.paging import LARGEST_NUMBER, Page, Paging
-from flownex.api.tasks import load_task, load_task_to_steer
+from flownex.api.tasks import load_task, load_task_to_steer, task_after_action
 from graphs.access import among, visible_documents, visible_tasks
 from graphs.exports.edition import outgoing_layout
 from graphs.history.provenance import Provenance, provenance_of
@@ -22,7 +22,7 @@ from graphs.reports import editing
 from graphs.reports.comparison import Comparison, VersionCause, compare
 from graphs.reports.markdown import to_markdown
 from graphs.reports.wanted import Wanted, WantedSection, as_wanted
-from graphs.task_json import TaskJson, task_json
+from graphs.task_json import TaskJson
 
 router = Router(tags=["reports"])
 Number = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
@@ -92,7 +92,7 @@ def edit_report(request: ApiRequest, task_id: UUID, body: ReportEdit) -> TaskJso
     with refusals_as_conflicts():
         wanted = Wanted(sections=tuple(body.sections))
         editing.edit_report(task=task, base=body.base, wanted=wanted, member=request.auth)
-    return task_json(load_task(request, task_id))
+    return task_after_action(task_id)
 
 
 @router.get("/tasks/{uuid:task_id}/reports/{int:number}", response=ReportVersion)
@@ -149,7 +149,7 @@ def start_refresh(request: ApiRequest, task_id: UUID) -> TaskJson:
     task = load_task_to_steer(request, task_id)
     with refusals_as_conflicts():
         refresh.refresh_task(task=task, actor=request.auth.user)
-    return task_json(load_task(request, task_id))
+    return task_after_action(task_id)
 
 
 @router.post("/tasks/{uuid:task_id}/refresh/schedule", response=Freshness)

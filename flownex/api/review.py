@@ -10,7 +10,7 @@ from ninja import Field, Router, Schema
 from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
 from flownex.api.paging import Page
-from flownex.api.tasks import load_node, load_task
+from flownex.api.tasks import load_node, task_after_action
 from graphs.access import among, visible_tasks
 from graphs.models import Claim, TaskNode
 from graphs.repair.impact import impact_of
@@ -20,7 +20,7 @@ from graphs.review.choices import MOST_CHOICES, REASON_LENGTH, Choice, Verb, can
 from graphs.review.claim_decisions import claim_stamp, history_of
 from graphs.review.claim_edits import TEXT_LENGTH
 from graphs.review.node_decisions import node_stamp
-from graphs.task_json import TaskJson, task_json
+from graphs.task_json import TaskJson
 from knowledge.access import NotAllowed
 
 router = Router(tags=["review"])
@@ -134,7 +134,7 @@ def decide_batch(request: ApiRequest, body: Batch) -> Page[Outcome]:
 def _decide(request: ApiRequest, subject: TaskNode | Claim, body: Decision) -> TaskJson:
     with refusals_as_conflicts():
         decide(member=request.auth, choice=_choice(subject, body))
-    return task_json(load_task(request, subject.task_id))
+    return task_after_action(subject.task_id)
 
 
 def _choice(subject: TaskNode | Claim, body: Decision) -> Choice:

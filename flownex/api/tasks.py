@@ -24,6 +24,11 @@ def load_task(request: ApiRequest, task_id: UUID) -> TaskGraph:
     return get_object_or_404(visible_tasks(request.auth), pk=task_id)
 
 
+def task_after_action(task_id: UUID) -> TaskJson:
+    """Access is not asked for again: a reviewer's own action may have ended the wait that gave it."""
+    return task_json(get_object_or_404(TaskGraph.objects, pk=task_id))
+
+
 def load_task_to_steer(request: ApiRequest, task_id: UUID) -> TaskGraph:
     task = load_task(request, task_id)
     check_steers_task(request.auth, task)

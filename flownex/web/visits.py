@@ -47,6 +47,11 @@ class Visit:
     def url(self, name: str, *args: object) -> str:
         return reverse(name, args=[self.member.tenant.code, *args])
 
+    def url_after_action(self, task_id: UUID, query: str = "") -> str:
+        """The task's page, or the Inbox: a reviewer sees a private task only while it waits for a person."""
+        seen = visible_tasks(self.member).filter(pk=task_id).exists()
+        return self.url("task", task_id) + query if seen else self.url("inbox")
+
     def render(self, template: str, context: Mapping[str, object], status: int = 200) -> HttpResponse:
         shell = {
             "member": self.member,

@@ -14,6 +14,7 @@ from tenants.models import Member
 
 CURSOR = r"^[0-9]{1,17}-[0-9]{1,18}-[0-9]{1,9}$"  # an event's time in microseconds, its id and its place
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
+_FIRST_DAY, _LAST_DAY = date(1, 1, 2), date(9999, 12, 30)  # beyond them, not every zone has a time in UTC
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,9 +65,13 @@ def matching(member: Member, search: Search) -> QuerySet[Event]:
     if search.person:
         events = events.filter(person=search.person.strip().lower())
     if search.since:
-        events = events.filter(time__gte=datetime.combine(search.since, datetime.min.time(), search.zone))
+        events = events.filter(
+            time__gte=datetime.combine(max(search.since, _FIRST_DAY), datetime.min.time(), search.zone)
+        )
     if search.until:
-        events = events.filter(time__lte=datetime.combine(search.until, datetime.max.time(), search.zone))
+        events = events.filter(
+            time__lte=datetime.combine(min(search.until, _LAST_DAY), datetime.max.time(), search.zone)
+        )
     if search.task or search.chain:
         return events.filter(task_id=search.task).order_by("-seq")
     return events.order_by("-time", "-pk")

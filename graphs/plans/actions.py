@@ -25,7 +25,7 @@ from graphs.review.approvals import check_reviewable
 from graphs.scheduler import release
 from graphs.states import PauseReason, TaskStatus
 from graphs.tasks import actor_name
-from knowledge.storable import storable
+from knowledge.storable import typed_line, typed_text
 from tenants.models import User
 from tenants.refusal import Refusal
 
@@ -63,7 +63,7 @@ def request_change(
     *, task: TaskGraph, request: str, actor: User | None, revision: int | None = None
 ) -> Heard:
     """With a model, the Planner runs again and the task then waits again. With none, set forms are read."""
-    request = storable(request).strip()
+    request = typed_text(request)
     if not any(map(str.isalnum, request)) or len(request) > REQUEST_LENGTH:
         raise Refusal(_("Say what should change, in at most 2,000 characters."))
     with _holding(task, revision) as (change, pending, plan):
@@ -81,7 +81,7 @@ def answer_questions(
     *, task: TaskGraph, answers: Sequence[str], actor: User | None, revision: int | None = None
 ) -> None:
     """`answers` follow the order of the questions. An empty one skips its question."""
-    answers = [" ".join(storable(answer).split()) for answer in answers]
+    answers = [typed_line(answer) for answer in answers]
     if any(len(answer) > ANSWER_LENGTH for answer in answers):
         raise Refusal(_("An answer has at most 500 characters."))
     with _holding(task, revision) as (change, pending, plan):

@@ -12,12 +12,12 @@ from agents.failures import FailureKind
 from agents.protocol import Heading, WorkRole
 from graphs.plans.shape import EditablePlan, PlannedNode
 from graphs.recovery import Remedy
-from knowledge.storable import storable
+from knowledge.storable import typed_line
 from tenants.refusal import Refusal
 
 TITLE_LENGTH, INTENT_LENGTH, QUERY_LENGTH, MOST_QUERIES, MOST_RUNGS = 200, 2_000, 1_000, 30, 8
 
-_TIDY = AfterValidator(lambda text: " ".join(storable(text).split()))
+_TIDY = AfterValidator(typed_line)
 Title = Annotated[str, Field(max_length=TITLE_LENGTH), _TIDY]
 Intent = Annotated[str, Field(max_length=INTENT_LENGTH), _TIDY]
 Query = Annotated[str, Field(max_length=QUERY_LENGTH), _TIDY]

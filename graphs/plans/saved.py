@@ -13,7 +13,7 @@ from graphs.plans.edits import Edit, apply_edit
 from graphs.plans.shape import check_plan, plan_of
 from graphs.playbooks import playbooks
 from knowledge.access import NotAllowed
-from knowledge.storable import storable
+from knowledge.storable import typed_line
 from tenants.events import record
 from tenants.models import Member, Role
 from tenants.refusal import Refusal
@@ -29,7 +29,7 @@ def save_playbook(*, task: TaskGraph, name: str, description: str = "", actor: M
     """Every member of the tenant can then use it, and so read its nodes' words."""
     if not manages_task(actor, task):
         raise NotAllowed(_("Only the task’s creator or an admin can save its plan."))
-    name, description = (" ".join(storable(text).split()) for text in (name, description))
+    name, description = typed_line(name), typed_line(description)
     if not name or len(name) > NAME_LENGTH or len(description) > DESCRIPTION_LENGTH:
         raise Refusal(_("A playbook needs a name of up to 100 characters. Its description has up to 500."))
     plan = plan_of(task)

@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 
 from agents.models import Profile, Skill
 from agents.protocol import Heading, Plan, SubTask
-from graphs.dag import dag_problems, reachable
+from graphs.dag import cycle_in
 from graphs.intake import MOST_SECTIONS
 from graphs.models import PendingPlan, TaskGraph
 from graphs.plans.planning import TITLES
@@ -30,7 +30,7 @@ class EditablePlan(Plan):
         for node in self.subtasks:
             if node.key == key:
                 return node
-        raise Refusal(_("The plan has no node “%(key)s”.") % {"key": key[:60]})
+        raise _no_such_node(key)
 
     def sections_of(self, key: str) -> list[Heading]:
         return [heading for heading in self.outline if key in heading.subtasks]
@@ -44,22 +44,28 @@ def plan_of(task: TaskGraph) -> EditablePlan | None:
     # A key with a "+" is one of the nodes that code adds.
     rows = task.nodes.exclude(key__in=TITLES["en"]).exclude(key__contains="+")
     own = list(rows.values(*(name for name in PlannedNode.model_fields if name != "depends_on")))
-    keys = [node["key"] for node in own]
-    edges = task.edges.filter(source__key__in=keys).order_by("source__position")
-    arrows = list(edges.values_list("source__key", "target__key"))
+    inputs: dict[str, list[str]] = {node["key"]: [] for node in own}
+    edges = task.edges.filter(source__key__in=inputs, target__key__in=inputs).order_by("source__position")
+    for source, target in edges.values_list("source__key", "target__key"):
+        inputs[target].append(source)
     return EditablePlan.model_validate(
         {
             "playbook": task.playbook,
             "title": task.title,
-            "subtasks": [node | {"depends_on": [a for a, b in arrows if b == node["key"]]} for node in own],
+            "subtasks": [node | {"depends_on": inputs[node["key"]]} for node in own],
             "outline": [
-                heading | {"subtasks": [key for key in heading.get("subtasks", ()) if key in keys]}
+                heading | {"subtasks": [key for key in heading.get("subtasks", ()) if key in inputs]}
                 for heading in task.outline
             ],
             "acceptance": task.acceptance_criteria,
             "assumptions": task.brief.get("assumptions", ()),
         }
     )
+
+
+def revision_of(task: TaskGraph) -> int | None:
+    """Read it before the plan: an older one is refused, where a newer one would vouch for the unseen."""
+    return PendingPlan.objects.filter(task=task).values_list("revision", flat=True).first()
 
 
 def check_plan(plan: EditablePlan, task: TaskGraph) -> None:
@@ -75,6 +81,7 @@ def check_plan(plan: EditablePlan, task: TaskGraph) -> None:
         raise Refusal(_("No node would feed the report. Give one a section."))
     profiles = set(Profile.objects.values_list("role", "name"))
     skills = set(Skill.objects.values_list("name", flat=True))
+    depends_on = {node.key: node.depends_on for node in plan.subtasks}
     for node in plan.subtasks:
         named = {"title": node.title, "profile": node.profile}
         if node.role == "reasoner" and not node.depends_on:
@@ -86,9 +93,12 @@ def check_plan(plan: EditablePlan, task: TaskGraph) -> None:
         if node.skill and node.skill not in skills:
             raise Refusal(_("There is no skill “%(name)s”.") % {"name": node.skill})
         for key in node.depends_on:
-            plan.node(key)
-    depends_on = {node.key: node.depends_on for node in plan.subtasks}
-    if dag_problems(depends_on, most_nodes=room):
-        arrows = [(key, other) for key, others in depends_on.items() for other in others]
-        circle = [f"“{node.title}”" for node in plan.subtasks if node.key in reachable(node.key, arrows)]
+            if key not in depends_on:
+                raise _no_such_node(key)
+    if cycle := cycle_in(depends_on):
+        circle = [f"“{node.title}”" for node in plan.subtasks if node.key in cycle]
         raise Refusal(_("These nodes would wait for each other: %(names)s.") % {"names": ", ".join(circle)})
+
+
+def _no_such_node(key: str) -> Refusal:
+    return Refusal(_("The plan has no node “%(key)s”.") % {"key": key[:60]})

@@ -14,6 +14,7 @@ from graphs.reports.wanted import key_of
 # Words, and single characters of everything else, Chinese included.
 _PIECES = re.compile(r"[A-Za-z0-9À-ɏ]+(?:[.,'’][A-Za-z0-9]+)*|\s+|.")
 LEAST_ALIKE = 0.5
+MOST_PAIRS = 2_500  # of old and new sentences in one changed run. Past it, none is shown as a rewording
 Kind = Literal["same", "added", "removed", "changed"]
 Why = Literal["", "edited", "rejected", "source_changed", "withdrawn", "new_claim", "rewritten"]
 
@@ -104,9 +105,10 @@ class _Changes:
                 yield from (LineChange(kind="same", after=line.text) for line in after[first:last])
                 continue
             gone = list(before[start:end])
+            candidates = gone if (end - start) * (last - first) <= MOST_PAIRS else []
             pairs = []
             for line in after[first:last]:
-                if twin := next((old for old in gone if _alike(old.text, line.text)), None):
+                if twin := next((old for old in candidates if _alike(old.text, line.text)), None):
                     gone.remove(twin)
                 pairs.append((twin, line))
             yield from (self._change(line, None) for line in gone)

@@ -16,7 +16,7 @@ from graphs.repair.invalidation import dependents_of, go_on, note_cause, reconsi
 from graphs.repair.refresh import AT_REST
 from graphs.reports.merging import refutes
 from graphs.reports.wanted import Wanted, WantedSection, WantedSentence, as_wanted, body_of, key_of
-from knowledge.storable import storable
+from knowledge.storable import typed_line
 from tenants.models import Member
 from tenants.refusal import Refusal
 
@@ -96,8 +96,8 @@ def _cleaned(wanted: Wanted, before: Wanted) -> Wanted:
     """An emptied sentence is a deleted one."""
     sections, known = [], Counter(section.key for section in before.sections)
     for section in wanted.sections:
-        lines = [line.model_copy(update={"text": _line(line.text)}) for line in section.sentences]
-        title, key = _line(section.title), section.key if known[section.key] > 0 else uuid4().hex
+        lines = [line.model_copy(update={"text": typed_line(line.text)}) for line in section.sentences]
+        title, key = typed_line(section.title), section.key if known[section.key] > 0 else uuid4().hex
         known[section.key] -= 1
         if not title or len(title) > TITLE_LENGTH:
             raise Refusal(_("Each section needs a title of at most 200 characters."))
@@ -105,7 +105,7 @@ def _cleaned(wanted: Wanted, before: Wanted) -> Wanted:
     if not 1 <= len(sections) <= MOST_SECTIONS or sum(len(s.sentences) for s in sections) > MOST_SENTENCES:
         raise Refusal(_("A report has 1 to 60 sections, and at most 2,000 sentences."))
     # Spacing is no edit, so a sentence that differs only in that keeps the stored words.
-    stored = {_line(line.text): line.text for section in before.sections for line in section.sentences}
+    stored = {typed_line(line.text): line.text for section in before.sections for line in section.sentences}
 
     def as_stored(line: WantedSentence) -> WantedSentence:
         return line.model_copy(update={"text": stored.get(line.text, line.text)})
@@ -152,7 +152,3 @@ def _shape(wanted: Wanted) -> object:
         )
         for section in wanted.sections
     ]
-
-
-def _line(text: str) -> str:
-    return " ".join(storable(text).split())

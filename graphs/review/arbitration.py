@@ -21,7 +21,7 @@ from graphs.review.claim_decisions import check_claim, rule_on
 from graphs.review.claim_edits import replace_claim, verify_edit
 from graphs.review.node_decisions import check_node, let_through, note_word
 from graphs.states import NodeStatus
-from knowledge.storable import storable
+from knowledge.storable import typed_line, typed_text
 from tenants.models import Member, User
 from tenants.refusal import Refusal
 
@@ -81,8 +81,7 @@ def decide_all(*, member: Member, choices: Sequence[Choice]) -> list[Refusal | N
 
 
 def _cleaned(choice: Choice) -> Choice:
-    reason = storable(choice.reason).replace("\r\n", "\n").strip()
-    return replace(choice, reason=reason, text=" ".join(storable(choice.text).split()))
+    return replace(choice, reason=typed_text(choice.reason), text=typed_line(choice.text))
 
 
 def _carry_out(change: Change, member: Member, cases: list[_Case]) -> None:

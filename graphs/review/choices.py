@@ -8,12 +8,12 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from graphs.access import REVIEWING_ROLES, check_steers_task, visible_tasks
+from graphs.access import REVIEWING_ROLES, among, check_steers_task, visible_tasks
 from graphs.models import Claim, TaskGraph, TaskNode
 from graphs.preferences import review_rules
 from graphs.states import TaskStatus
 from knowledge.access import NotAllowed
-from knowledge.storable import storable
+from knowledge.storable import typed_text
 from tenants.models import Member
 from tenants.refusal import Refusal
 
@@ -51,8 +51,8 @@ def tasks_to_review(member: Member) -> QuerySet[TaskGraph]:
 
 def subjects_of(member: Member, ids: Collection[UUID]) -> dict[UUID, TaskNode | Claim]:
     """The nodes and claims with these ids that the member may see."""
-    tasks = visible_tasks(member)
-    nodes, claims = TaskNode.objects.filter(task__in=tasks), Claim.objects.filter(task__in=tasks)
+    seen = among(visible_tasks(member))
+    nodes, claims = TaskNode.objects.filter(seen), Claim.objects.filter(seen)
     return {**nodes.select_related("task").in_bulk(ids), **claims.select_related("task").in_bulk(ids)}
 
 
@@ -69,7 +69,7 @@ def check_choice(member: Member, task: TaskGraph, choice: Choice) -> None:
 
 def check_reason(typed: str) -> str:
     """A person's reason as it is stored, and as an agent is told it."""
-    reason = storable(typed).replace("\r\n", "\n").strip()
+    reason = typed_text(typed)
     if len(reason) > REASON_LENGTH:
         raise Refusal(_("A reason has at most 2,000 characters."))
     return reason

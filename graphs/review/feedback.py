@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from graphs.changes import changing
 from graphs.models import Feedback, Report, Sentence, TaskGraph
 from graphs.tasks import actor_name
-from knowledge.storable import storable
+from knowledge.storable import typed_text
 from tenants.models import User
 from tenants.refusal import Refusal
 
@@ -29,7 +29,7 @@ def give_feedback(
     *, report: Report, sentence: Sentence | None = None, rating: str = "", comment: str = "", author: User
 ) -> Feedback:
     """A person has one rating of each thing, so a new one takes the place of their last."""
-    comment = storable(comment).replace("\r\n", "\n").strip()
+    comment = typed_text(comment)
     if rating not in ("", *Feedback.Rating.values) or not (rating or comment):
         raise Refusal(_("Give a rating, a comment, or both."))
     if len(comment) > COMMENT_LENGTH:

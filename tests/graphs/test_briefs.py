@@ -161,3 +161,15 @@ def test_a_model_is_told_the_brief_and_held_to_its_length(model):
     assert first["most_words"] <= 50 / 2
     assert "全文不超过50字" in last["feedback"][0]
     assert "读者：the board。" in report_text(task)
+
+
+def test_a_task_with_the_web_can_do_without_its_later_documents(working, settings):
+    settings.FLOWNEX_SEARXNG_URL = "http://127.0.0.1:9"  # the task is not run
+    [later] = upload({"later.md": HARBOUR})
+    later.document.date = date(2025, 8, 1)
+    later.document.save()
+
+    task = create_task(
+        creator=None, goal=GOAL, sources=[later], web=True, brief=read_brief(as_of="2025-06-30")
+    )
+    assert (task.brief["later"], task.sources.count()) == (["later.md"], 0)

@@ -15,11 +15,11 @@ from flownex.web.refusals import noting_refusals
 from flownex.web.task.actions import steering
 from flownex.web.visits import Visit, member_page
 from graphs.access import manages_task
-from graphs.models import PendingPlan, TaskGraph, TaskNode
+from graphs.models import TaskGraph, TaskNode
 from graphs.plans import actions
 from graphs.plans.edits import Edit
 from graphs.plans.procedures import procedure_nodes
-from graphs.plans.shape import EditablePlan, PlannedNode, plan_of
+from graphs.plans.shape import EditablePlan, PlannedNode, plan_of, revision_of
 from tenants.refusal import Refusal
 
 
@@ -102,7 +102,7 @@ def start(visit: Visit, task_id: UUID) -> HttpResponse:
 def node(visit: Visit, task_id: UUID) -> HttpResponse:
     """With `?key=`, an existing node; without, a new one."""
     task, key = visit.task(task_id), visit.request.GET.get("key", "")
-    revision, shown, back = _revision(task), plan_of(task), visit.url("plan", task_id)
+    revision, shown, back = revision_of(task) or 0, plan_of(task), visit.url("plan", task_id)
     if not shown or (visit.posted is None and not actions.is_held(task)):
         return redirect(back)
     chosen = next((one for one in shown.subtasks if one.key == key), None)
@@ -135,12 +135,8 @@ def _try(visit: Visit, task: TaskGraph, act: Callable[[int | None], None]) -> Ht
     return redirect(visit.url("plan" if actions.is_held(visit.task(task.pk)) else "task", task.pk))
 
 
-def _revision(task: TaskGraph) -> int:
-    return PendingPlan.objects.filter(task=task).values_list("revision", flat=True).first() or 0
-
-
 def _show(visit: Visit, task: TaskGraph, refusal: str = "") -> HttpResponse:
-    revision, shown = _revision(task), plan_of(task)
+    revision, shown = revision_of(task) or 0, plan_of(task)
     if not shown:
         return redirect(visit.url("task", task.pk))
     typed = [*visit.request.POST.getlist("answer"), *[""] * len(shown.questions)]

@@ -40,7 +40,7 @@ def editor(visit: Visit, task_id: UUID) -> HttpResponse:
             )
             news = _("Your edit is being verified, and will be the next version.")
             messages.success(visit.request, news if changed else _("Nothing was changed."))
-            return redirect(back)
+            return redirect(visit.url_after_action(task.pk, "?tab=report"))
         check_editable(task, visit.member)
     except Refusal as error:
         if not (wanted and task.latest_report()):

@@ -68,7 +68,7 @@ def _refresh(visit: Visit, task: TaskGraph) -> HttpResponse:
     else:
         news = _("No document has changed, so the report is up to date.")
     messages.success(visit.request, news)
-    return redirect(visit.url("task", task.pk) + "?tab=report")
+    return redirect(visit.url_after_action(task.pk, "?tab=report"))
 
 
 def _upload(visit: Visit, task: TaskGraph) -> HttpResponse:

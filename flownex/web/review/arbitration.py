@@ -16,6 +16,7 @@ from agfs import spaces
 from flownex.web.review import grounds
 from flownex.web.review.inbox import arranged, decision_url, read_view
 from flownex.web.visits import Visit, member_page
+from graphs.access import among, visible_tasks
 from graphs.inbox.items import Kind, items_for
 from graphs.models import Appraisal, Claim, Decision, Section, TaskNode
 from graphs.repair.impact import impact_of
@@ -49,9 +50,9 @@ def node(visit: Visit, task_id: UUID, node_id: UUID) -> HttpResponse:
 
 def origin_url(visit: Visit) -> str:
     form = _Origin(visit.request.GET)
-    origin = TaskNode.objects.filter(pk=form.cleaned_data["back"]).first() if form.is_valid() else None
-    held = origin and origin.status == NodeStatus.AWAITING_REVIEW
-    return visit.url("decision", origin.task_id, origin.pk) if origin and held else ""
+    held = TaskNode.objects.filter(among(visible_tasks(visit.member)), status=NodeStatus.AWAITING_REVIEW)
+    origin = held.filter(pk=form.cleaned_data["back"]).first() if form.is_valid() else None
+    return visit.url("decision", origin.task_id, origin.pk) if origin else ""
 
 
 def _page(

@@ -20,7 +20,7 @@ from flownex.web.refusals import noting_refusals
 from flownex.web.task.selection import Selection
 from flownex.web.visits import Visit, member_page
 from graphs import control
-from graphs.access import check_manages_task, check_steers_task, visible_tasks
+from graphs.access import check_manages_task, check_steers_task
 from graphs.limits.budgets import limits_of
 from graphs.models import HelpRequest, TaskGraph, TaskNode
 from graphs.repair.impact import DELIVERED, impact_of
@@ -155,10 +155,9 @@ def _refused(visit: Visit, task: TaskGraph, refusal: Refusal, node: TaskNode | N
 
 
 def _back(visit: Visit, task: TaskGraph, node: TaskNode | None = None) -> str:
-    # A reviewer may see a private task only for as long as it waits for a person.
-    if _inbox_request(visit) or not visible_tasks(visit.member).filter(pk=task.pk).exists():
+    if _inbox_request(visit):
         return visit.url("inbox")
-    return visit.url("task", task.pk) + (Selection(tab="graph", node=node.key).link() if node else "")
+    return visit.url_after_action(task.pk, Selection(tab="graph", node=node.key).link() if node else "")
 
 
 def _inbox_request(visit: Visit) -> UUID | None:

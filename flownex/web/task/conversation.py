@@ -5,13 +5,12 @@ import secrets
 from uuid import UUID
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
 from flownex.web.plans.editor import tell
-from flownex.web.refusals import noting_refusals
+from flownex.web.refusals import noting_refusals, telling_refusals
 from flownex.web.task.actions import steering
 from flownex.web.visits import Visit, member_page
 from graphs import conversations
@@ -101,9 +100,7 @@ def feedback(visit: Visit, task_id: UUID) -> HttpResponse:
 @member_page("POST")
 @steering
 def revise(visit: Visit, task_id: UUID) -> HttpResponse:
-    try:
+    with telling_refusals(visit):
         tell(visit, start_revision(task=visit.task(task_id), actor=visit.member.user))
-    except Refusal as refusal:
-        messages.error(visit.request, str(refusal))
-        return redirect(visit.url("feedback", task_id))
-    return redirect(visit.url("task", task_id))
+        return redirect(visit.url_after_action(task_id))
+    return redirect(visit.url("feedback", task_id))

@@ -1,14 +1,18 @@
+import json
 from uuid import uuid4
 
 import pytest
 from django.test import Client
 
 from graphs.preferences import set_review_rules
+from graphs.reports.wanted import as_wanted
+from graphs.tasks import create_task
 from tenants.keys import create_api_key
 from tenants.members import add_member
+from tests.flownex.web.visiting import signed_in
 from tests.graphs.claims.test_gate import CRANES, STEEL, doubting, researching
 from tests.support.reviewing import current, held
-from tests.support.tasks import finish, node, start
+from tests.support.tasks import GOAL, NOTES, finish, node, start, upload
 
 CONTESTED = "Late delivery of steel is the main risk."
 
@@ -95,3 +99,20 @@ def test_an_edit_is_refused_with_the_verifiers_reason_or_listed_as_the_persons(t
     ]
     [one] = call(f"claims/{claims[0]['id']}/review").json()["decisions"]
     assert (len(claims), one["decision"], one["by"]) == (2, "edited", "rita@example.com")
+
+
+def test_a_reviewer_whose_action_ends_their_sight_of_a_private_task_is_told_that_it_worked(working, rita):
+    ann = add_member(tenant=working, email="ann@example.com", role="analyst")
+    task = create_task(creator=ann.user, goal=GOAL, sources=upload({"notes.md": NOTES}), review="final")
+    call, page = calling(rita), f"/t/acme/tasks/{finish(task).pk}/"
+
+    retried = call(f"nodes/{node(task, 'report').pk}/retry", {})
+    assert (retried.status_code, retried.json()["status"]) == (200, "dispatched")
+    assert call(f"tasks/{task.pk}").status_code == 404
+
+    report = finish(task).latest_report()
+    content = as_wanted(report).model_dump(mode="json")
+    content["sections"][0]["title"] = "In short"
+    saved = signed_in(rita).post(f"{page}edit/", {"base": report.version, "content": json.dumps(content)})
+    assert saved.url == "/t/acme/inbox/"
+    assert finish(task).latest_report().sections.first().title == "In short"

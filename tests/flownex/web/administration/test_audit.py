@@ -171,3 +171,10 @@ def test_every_event_that_the_code_names_has_words():
     code = "\n".join(path.read_text("utf-8") for name in packages for path in (root / name).rglob("*.py"))
     named = re.findall(r'(?:record\(|_entry\(|Entry\(\s*type=|\bevent=|_advance\(document, )\s*"(\w+)"', code)
     assert len(named) > 100 and set(named) - NAMES.keys() == set()
+
+
+@pytest.mark.parametrize("zone", ["Asia/Shanghai", "America/Chicago"])
+def test_the_calendar_s_first_and_last_days_match_everything_in_any_zone(tenant, administrator, zone):
+    note(tenant, "Dear model")
+    found = administrator.get(URL, {"since": "0001-01-01", "until": "9999-12-31", "zone": zone})
+    assert "Dear model" in found.text
