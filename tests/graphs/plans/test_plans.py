@@ -15,6 +15,7 @@ from graphs.plans.edits import Edit
 from graphs.plans.saved import remove_playbook, save_playbook
 from graphs.plans.shape import plan_of
 from graphs.scheduler import queue
+from graphs.tasks import create_task
 from graphs.workers.sweeper import sweep
 from knowledge.access import NotAllowed
 from tenants.members import add_member
@@ -271,7 +272,7 @@ def test_a_saved_playbook_runs_again_on_other_documents(working, request, engine
     if engine == "model":
         request.getfixturevalue("model").script["planner"] = lambda asked: asked.brief.get("plan")
     ann, bob = (add_member(tenant=working, email=f"{name}@example.com", role="analyst") for name in "ab")
-    task = held()
+    task = finish(create_task(creator=ann.user, goal=REPORT, sources=upload(FILES), hold_plan=True))
     edit(task, {"op": "add", "title": "Dock workers", "failure_policy": {"timeout": ["ask"]}})
     task = run(task)
     playbook = save_playbook(task=task, name=" Harbour  review", actor=ann)
