@@ -78,7 +78,7 @@ def _sentence(text: str, depth: int, *, alone: bool = True) -> str:
                 return chinese
     name, _colon, cause = text.partition("：" if "：" in text and ": " not in text else ": ")
     if name and not SENTENCE_END.search(name) and (chinese := _sentence(cause, depth - 1, alone=alone)):
-        return f"{name}：{chinese}"
+        return f"{place_in('zh', name)}：{chinese}"
     items = text.split(", ")
     if (
         alone
@@ -108,6 +108,8 @@ def _values(text: str, fixed: list[str], holes: list[str]) -> list[str] | None:
             return None
         values.append(value)
     values.append(rest)
+    if not fixed[0] and ": " in values[0]:  # a name before a sentence, which is matched without it
+        return None
     fits = all(_FITS[hole].fullmatch(value) for hole, value in zip(holes, values, strict=True))
     return values if fits else None
 

@@ -10,7 +10,9 @@ from django.test import Client
 from django.urls import reverse
 from django.utils.translation import get_language, override
 
+from graphs.models import Attempt, Claim, TaskGraph, TaskNode
 from knowledge.documents import add_upload, create_collection
+from knowledge.models import DocumentVersion
 from tenants.keys import create_api_key
 from tenants.models import User
 from tenants.scope import tenant_scope
@@ -97,6 +99,27 @@ def test_a_cause_is_stored_in_english_and_shown_in_chinese(owner, analyst, setti
     assert version.problem == "The file is larger than the limit of 1 MB."
     page = analyst.get(reverse("document", args=["acme", version.document_id]), headers=CHINESE)
     assert "文件超过 1 MB 的上限。" in page.text
+
+
+def test_no_page_shows_a_stored_sentence_in_english(case, analyst):
+    cause = """rows 1-6: In column "成本", row 4 has "不详", which is not a number and counts as empty."""
+    with tenant_scope(case.task.tenant_id):
+        for model in (TaskGraph, TaskNode, Attempt):
+            model.objects.update(problem=cause)
+        Claim.objects.update(reason=cause)
+        DocumentVersion.objects.filter(status="unread").update(problem=cause)
+        DocumentVersion.objects.update(warnings=[cause])
+        doubted, document = Claim.objects.get(verdict="weak"), case.shelved.document
+    views = ("tab=graph&node=rivals", "tab=report", "tab=claims", f"citation={case.quote.pk}")
+    for address in (
+        *(f"{case.url}?{view}" for view in views),
+        reverse("claim", args=["acme", case.task.pk, doubted.pk]),
+        reverse("collection", args=["acme", document.collection_id]),
+        reverse("document", args=["acme", document.pk]),
+    ):
+        page = analyst.get(address, headers=CHINESE).text
+        assert "第 1-6 行：“成本”列中，第 4 行是“不详”，不是数字，已按空值处理。" in page, address
+        assert "counts as empty" not in page, address
 
 
 def test_an_email_is_in_its_recipients_language_and_not_the_senders(settings, owner, analyst, admin):
