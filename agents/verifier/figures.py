@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from agents.protocol import DraftClaim
-from agents.scripts.text import is_script
+from agents.scripts.text import is_script, is_year
 from agents.verifier import cues
 from agents.verifier.directions import against_result
 from agents.verifier.numbers import Number, numbers_in, values_in
@@ -59,7 +59,9 @@ def examine_figures(
     values = [cell for cell in cells if not isinstance(cell, str) and abs(cell) not in written_in]
     names = [text for table in read.values() for text in _names(table)]
     filters = [value for value in values_in([claim.query or ""]) if value not in written_in]
-    setting = values_in([*labels, *names]) + filters
+    # A projection counts its years out, so they come from no cell.
+    years = [cell for row in result.rows for cell in row if isinstance(cell, int) and is_year(cell)]
+    setting = values_in([*labels, *names]) + filters + years
     numbers = [number for number in numbers_in(claim.text) if number.is_figure or not number.spelled]
     supposed = _supposed(claim.text, written_in) if _states_any(numbers, values) else []
     if stray := [number for number in numbers if not any(map(number.states, values + setting + supposed))]:

@@ -76,3 +76,7 @@ form.querySelector("[aria-invalid]")?.scrollIntoView({ block: "center" });
 let saved = "unsaved" in form.dataset ? "" : content();
 form.addEventListener("submit", () => (form.elements.content.value = saved = content()));
 addEventListener("beforeunload", (event) => content() === saved || event.preventDefault());
+
+form.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.repeat) form.requestSubmit();
+});

@@ -127,6 +127,13 @@ def test_a_rate_typed_into_a_query_may_be_stated_only_as_a_supposition(table):
     assert {each.claim.text: each.ruling.verdict for each in checked} == expected
 
 
+def test_a_claim_may_name_a_year_that_its_query_counted_out(table):
+    query = 'SELECT 2025 + 2, sum("Cost") * 3 FROM costs WHERE "Year" = 2025'
+    claims = [DraftClaim(text=f"By {year} costs add up to 660.", query=query) for year in (2027, 2028)]
+    found = [each.ruling.verdict for each in check(table, *claims, judge=Credulous())]
+    assert found == ["verified", "rejected"]
+
+
 def test_a_figure_must_come_from_table_cells(table):
     claims = [
         DraftClaim(text=text, query=query, worded_by_code=True)
