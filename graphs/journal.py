@@ -80,9 +80,9 @@ class FencedJournal:
     def refused(self, *, tool: str, check: Check, reason: str) -> None:
         """An agent that keeps running into its limits is misled or broken, so the ladder takes over."""
         self._refusals += 1
-        lease, tool = self._lease, storable(tool)
+        lease = self._lease
         data = {"tool": tool, "check": check, "role": lease.node.role, "attempt": lease.attempt.pk}
-        self.emit(Entry(type="tool_denied", summary=f"{tool}: {storable(reason)}", data=data))
+        self._record_cause(Entry(type="tool_denied", summary=tool, data=data), reason, timezone.now())
         if self._refusals >= MOST_REFUSALS:
             raise Failure(f"The sandbox refused {MOST_REFUSALS} of its calls.")
 
@@ -96,10 +96,26 @@ class FencedJournal:
             raise  # the sandbox records it
         except ToolError as error:
             data = {"name": call.name, "ok": False}
-            self.emit(Entry(type="tool_call", summary=f"{call.name}: {error}", data=data))
+            self._record_cause(Entry(type="tool_call", summary=call.name, data=data), str(error), started)
             raise
         self._store(call, result, key, started)
         return result
+
+    def _record_cause(self, entry: Entry, cause: str, started: datetime) -> None:
+        """The cause may repeat a name that the agent took from a source, so it stays out of the event."""
+        lease = self._lease
+        with lease.fenced() as (change, node):
+            step = Step.objects.create(
+                node=node,
+                attempt=lease.attempt,
+                kind="error",
+                summary=storable(cause)[:2_000],
+                result="null",
+                reusable=False,
+                started_at=started,
+            )
+            data = {**entry.data, "cause": step.pk}
+            change.record(entry.type, entry.summary, node=node, agent=lease.profile.name, data=data)
 
     def _ask_model(self, call: Call, run: Callable[[], Result], key: str) -> Result:
         price = price_of(sql.Text(call.model)).first()

@@ -24,6 +24,7 @@ from tenants.scope import current_tenant_id
 
 SAME_CALLS = 2
 LOOP_SECONDS = 300
+UNKNOWN_TOOL = "?"
 
 
 class Sandbox:
@@ -138,6 +139,7 @@ class Sandbox:
         self._made[fingerprint] = [*recent, now]
 
     def _refuse(self, name: str, denial: Denied) -> str:
-        text = refusal_text(name, denial)
-        self._journal.refused(tool=name[:100], check=denial.check, reason=str(denial))
-        return text
+        # A made-up name is the agent's own words, which only the reason may hold.
+        tool, reason = (name, str(denial)) if find_tool(name) else (UNKNOWN_TOOL, f"{name[:100]}: {denial}")
+        self._journal.refused(tool=tool, check=denial.check, reason=reason)
+        return refusal_text(name, denial)

@@ -41,7 +41,7 @@ class Step(TenantModel):
     node = models.ForeignKey(TaskNode, on_delete=models.CASCADE, related_name="steps", db_index=False)
     attempt = models.ForeignKey(Attempt, on_delete=models.CASCADE, related_name="steps")
     key = models.CharField(max_length=64)
-    kind = models.CharField(max_length=10)  # model or tool
+    kind = models.CharField(max_length=10)  # model, tool, or error for a tool that refused or failed
     name = models.CharField(max_length=100)
     summary = models.TextField(blank=True)
     result = models.TextField()  # JSON, as text: jsonb would reorder its keys, and so change later prompts

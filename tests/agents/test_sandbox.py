@@ -6,7 +6,7 @@ from agents.sandbox.tokens import open_token, sign
 from graphs.assignments import write_assignment
 from graphs.attempts import run_attempt
 from graphs.journal import FencedJournal
-from graphs.models import TaskNode
+from graphs.models import Step, TaskNode
 from graphs.scheduler import claim_next
 from knowledge.ingest import read_version
 from tests.support.tasks import events, start, upload
@@ -43,7 +43,9 @@ def researcher(**changes):
 def test_a_call_out_of_bounds_is_refused_and_recorded(task, tool, arguments, cause):
     with pytest.raises(Denied, match=cause):
         researcher().call(tool, arguments)
-    assert [event["data"]["tool"] for event in events(task, "tool_denied")] == [tool]
+    [event] = events(task, "tool_denied")
+    assert event["summary"] == event["data"]["tool"] == ("?" if tool == "shell" else tool)
+    assert cause in Step.objects.get(pk=event["data"]["cause"]).summary
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import re
 from audit.models import Event
 from flownex.web.event_names import NAMES
 from graphs.control import roll_back_node
+from graphs.models import Step
 from tests.support.model_server import research
 from tests.support.reviewing import approve_until, reject
 from tests.support.tasks import COSTS, GOAL, NOTES, node, start
@@ -24,6 +25,10 @@ def test_no_prompt_source_or_secret_is_in_the_log(model, settings, rita):
         {"tool": "write_file", "arguments": {"name": "mine.md", "text": "planted-content"}},
         {"tool": "search", "arguments": {"query": "planted-search"}},
         {"tool": "search", "arguments": {"query": "steel", "top": "planted-argument"}},
+        {"tool": "search", "arguments": {"query": "steel", "planted-name": 1}},
+        {"tool": "read_file", "arguments": {"paths": ["planted-path"]}},
+        {"tool": "read_file", "arguments": {"paths": ["shared/planted-missing"]}},
+        {"tool": "planted-tool"},
     ]
     first = [{"calls": calls}]
     false = {"text": "The planted-claim costs $9.", "quotes": [{"passage": "1", "text": "planted-quote"}]}
@@ -48,9 +53,9 @@ def test_no_prompt_source_or_secret_is_in_the_log(model, settings, rita):
     assert model.requests[0].headers["Authorization"] == f"Bearer {KEY}"
     assert "planted-rejection" in prompts and phrases(NOTES) & phrases(prompts)
     assert re.findall(r"planted-\w+", written) == []
+    causes = "\n".join(Step.objects.filter(kind="error").values_list("summary", flat=True))
+    assert set(re.findall(r"planted-(\w+)", causes)) == {"name", "path", "missing", "tool"}
     # The goal is the first event's summary, so that the log says which task this is.
-    # A denial's reason is the sandbox's own sentence, which the model is then told.
-    others = "\n".join(Event.objects.exclude(type="tool_denied").values_list("body", flat=True))
-    worded = "\n".join(re.findall(r'"((?:[^"\\]|\\.)*)"', others))
+    worded = "\n".join(re.findall(r'"((?:[^"\\]|\\.)*)"', written))
     logged = {phrase for line in worded.splitlines() if " " in line for phrase in phrases(line)}
     assert logged & phrases(prompts) == phrases(GOAL)

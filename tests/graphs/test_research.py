@@ -235,7 +235,8 @@ def test_a_model_cannot_carry_a_documents_words_out_in_an_address(tides, model):
     model.script["researcher"] = lambda asked: {"calls": [leak]} if asked.brief["tools"] else None
     task = research(files={"notes.md": "The cranes cost $2,450,000."})
     assert task.status == "completed" and "2450000" not in str([tides.visits, events(task)])
-    assert "Only an address that a search" in events(task, "tool_denied")[0]["summary"]
+    cause = Step.objects.get(pk=events(task, "tool_denied")[0]["data"]["cause"])
+    assert "Only an address that a search" in cause.summary
 
 
 def test_nothing_leaves_a_task_that_did_not_ask_for_the_web(tides, model):

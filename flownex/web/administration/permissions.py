@@ -35,6 +35,7 @@ from flownex.web.refusals import noting_refusals
 from flownex.web.task.selection import Address, read_filter
 from flownex.web.visits import Visit, admin_page
 from graphs.access import among, visible_tasks
+from graphs.history.call_details import call_details
 from graphs.limits.explaining import INPUT_FOLDER, OWN_FOLDER, explain_call
 from graphs.models import TaskNode
 from tenants.models import Member
@@ -54,8 +55,9 @@ class Denial:
     event: Event
     data: Mapping[str, Any]
     check: str
-    known: bool  # whether the tool exists; a made-up name is the model's own words
-    node: TaskNode | None  # only if this admin may see its task; the same goes for the event's words
+    known: bool  # whether the tool exists
+    node: TaskNode | None  # only if this admin may see its task
+    reason: str  # likewise
 
 
 class CallForm(forms.Form):
@@ -170,10 +172,11 @@ def explain(visit: Visit) -> HttpResponse:
 def _denials(events: "Page[Event]", member: Member) -> list[Denial]:
     seen = TaskNode.objects.filter(among(visible_tasks(member))).select_related("task")
     nodes = seen.in_bulk([event.node_id for event in events])
+    reasons = call_details(event for event in events if event.node_id in nodes)
     tools, denials = all_tools(), []
     for event in events:
         data = event.content["data"]
         check = str(CHECKS.get(data.get("check"), _("Refused")))
         known = "role" in data and data["tool"] in tools
-        denials.append(Denial(event, data, check, known, nodes.get(event.node_id)))
+        denials.append(Denial(event, data, check, known, nodes.get(event.node_id), reasons.get(event.pk, "")))
     return denials

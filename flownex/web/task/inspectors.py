@@ -9,6 +9,7 @@ from agfs import spaces
 from audit.models import Event
 from flownex.web.task.tabs import current_claims
 from graphs import control
+from graphs.history.call_details import call_details
 from graphs.models import Citation, Claim, Sentence, Step, TaskGraph, TaskNode
 
 LISTED = 50
@@ -39,7 +40,7 @@ def node_inspector(task: TaskGraph, key: str) -> dict[str, object] | None:
         "handoff": handoff and Handoff.model_validate_json(spaces.read(handoff)),
         "receivers": list(TaskNode.objects.filter(incoming__source=node).only("key", "title")),
         "review": review and Review.model_validate_json(spaces.read(review)),
-        "activity": _with_details(node, list(events.reverse()[:LISTED])[::-1]),
+        "activity": _with_details(list(events.reverse()[:LISTED])[::-1]),
         "claims": list(current_claims(task).filter(node=node)[:LISTED]),
         "files": list(named.items()),
         "tokens": Step.objects.filter(node=node).aggregate(
@@ -74,11 +75,9 @@ def citation_inspector(
     }
 
 
-def _with_details(node: TaskNode, events: list[Event]) -> list[tuple[Event, str]]:
-    """A tool's query is kept with its step and not in the event, so that a purge can remove it."""
-    ids = [event.content["data"].get("step") for event in events]
-    queries = dict(Step.objects.filter(node=node, kind="tool", pk__in=ids).values_list("pk", "summary"))
-    return [(event, queries.get(step, "")) for event, step in zip(events, ids, strict=True)]
+def _with_details(events: list[Event]) -> list[tuple[Event, str]]:
+    details = call_details(events)
+    return [(event, details.get(event.pk, "")) for event in events]
 
 
 def _around(quote: str, text: str) -> tuple[str, str, str]:

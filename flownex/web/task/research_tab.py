@@ -48,7 +48,7 @@ def _calls(task: TaskGraph, nodes: list[TaskNode]) -> dict[UUID | None, list[Cal
     results = Case(
         When(name=WEB_SEARCH.name, then=F("result")), default=Value("null"), output_field=TextField()
     )
-    rows = Step.objects.filter(node__in=nodes, kind="tool").values_list("pk", "summary", results)
+    rows = Step.objects.filter(node__in=nodes).exclude(kind="model").values_list("pk", "summary", results)
     steps = {pk: (summary, result) for pk, summary, result in rows}
     events = task.events().filter(type__in=("tool_call", "tool_denied"))
     calls = defaultdict(list)
@@ -59,13 +59,11 @@ def _calls(task: TaskGraph, nodes: list[TaskNode]) -> dict[UUID | None, list[Cal
 
 
 def _call(event: Event, steps: dict[int, tuple[str, str]]) -> Call:
-    data, summary = event.content["data"], event.content["summary"]
+    data = event.content["data"]
     tool = data.get("name") or data.get("tool", "")
-    if data.get("step") not in steps:
-        return Call(seq=event.seq, tool=tool, text=summary.removeprefix(f"{tool}: "), failed=True)
-    text, result = steps[data["step"]]
-    found = json.loads(result)
-    return Call(seq=event.seq, tool=tool, text=text, found=found and WebResults.model_validate(found))
+    text, result = steps.get(data.get("cause") or data.get("step"), ("", "null"))
+    found = json.loads(result) and WebResults.model_validate_json(result)
+    return Call(seq=event.seq, tool=tool, text=text, failed="cause" in data, found=found)
 
 
 def _newest_summary(node: TaskNode, notes: list[FileVersion]) -> FileVersion | None:

@@ -8,12 +8,13 @@ import pytest
 from agents.sandbox.bounds import Bounds
 from agents.sandbox.grants import save_grant
 from agents.sandbox.tokens import open_token, sign
+from agents.tools import find_tool
 from agents.web import fetching
 from agfs import spaces
 from audit import log
 from graphs import attempts
 from graphs.control import skip_node
-from graphs.models import HelpRequest
+from graphs.models import HelpRequest, Step
 from graphs.tasks import create_task
 from knowledge.ingest import read_version
 from knowledge.models import Collection
@@ -157,9 +158,9 @@ def test_every_way_out_is_refused_and_recorded(model, task, stranger, site, tmp_
     denials = sorted(events(task, "tool_denied"), key=lambda event: keys[event["node"]])
     expected.sort(key=lambda way: way[0])
     recorded = [(keys[event["node"]], event["data"]["tool"], event["data"]["check"]) for event in denials]
-    assert recorded == [way[:3] for way in expected]
+    assert recorded == [(key, tool if find_tool(tool) else "?", check) for key, tool, check, _ in expected]
     for event, (*_, words) in zip(denials, expected, strict=True):
-        assert words in event["summary"]
+        assert words in Step.objects.get(pk=event["data"]["cause"]).summary
     assert len(denials) == 68
 
     assert (task.status, "12 old cranes" in report_text(task)) == ("completed", True)
