@@ -14,7 +14,7 @@ from agents.failures import Failure, ModelDown, ModelRefused, TimedOut
 from agents.journal import Usage
 from agents.llm.completion import Completion, Connection, Request
 from agents.llm.dialects import THINK_LESS, Dialect, memory_of
-from agents.llm.errors import cause_of, complaint_of, overflow_of, place
+from agents.llm.errors import cause_of, complaint_of, overflow_of
 from agents.llm.fitting import size_of
 from agents.llm.responses import Response, gather, read_response
 from tenants.outbound.clients import async_http_client
@@ -66,18 +66,19 @@ def complete(
 def _exchange(
     request: Request, connection: Connection, dialect: Dialect, check: Callable[[], None]
 ) -> Response:
+    host = connection.host
     try:
         return asyncio.run(_watch(request, connection, dialect, check))
     except openai.APIStatusError:
         raise
     except (openai.APIConnectionError, httpx2.RequestError, httpx2.InvalidURL) as error:
         if isinstance(cause := error.__cause__ or error, TooLarge):
-            raise Failure(f"{place(connection)} sent too much. {cause}") from None
+            raise Failure(f"The model endpoint at {host} sent too much. {cause}") from None
         if isinstance(cause, NoConnection):
             raise (ModelRefused if cause.lasting else ModelDown)(str(cause)) from None
-        raise ModelDown(f"{place(connection)} cannot be reached.") from None
+        raise ModelDown(f"The model endpoint at {host} cannot be reached. Check its address.") from None
     except (ValueError, openai.APIError):
-        raise ModelDown(f"{place(connection)} answered, but not with a chat completion.") from None
+        raise ModelDown(f"The model endpoint at {host} answered, but not with a chat completion.") from None
 
 
 async def _watch(

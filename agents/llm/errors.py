@@ -37,26 +37,33 @@ def overflow_of(error: openai.APIStatusError) -> int | None:
 
 
 def cause_of(error: openai.APIStatusError, connection: Connection, model: str) -> Exception:
-    status, complaint, where = error.status_code, complaint_of(error), place(connection)
+    status, complaint, host = error.status_code, complaint_of(error), connection.host
     own = connection.endpoint is not None
     # OpenAI says insufficient_quota for spent credit. Qwen uses the word for its tokens a minute.
-    spent = error.type == "insufficient_quota" and not _QWEN.search(f"{connection.host} {model} {complaint}")
+    spent = error.type == "insufficient_quota" and not _QWEN.search(f"{host} {model} {complaint}")
     if status == 402 or spent or _NO_CREDIT.search(complaint):
-        return ModelRefused(f"{where} says that the account's credit is spent (HTTP {status}). Top it up.")
+        return ModelRefused(
+            f"The model endpoint at {host} says that the account's credit is spent (HTTP {status})."
+            " Top it up."
+        )
     if status in (401, 403):
         remedy = "Check it on the Agents page" if own else "Check OPENAI_API_KEY"
-        return ModelRefused(f"{where} refused the key (HTTP {status}). {remedy}.")
+        return ModelRefused(f"The model endpoint at {host} refused the key (HTTP {status}). {remedy}.")
     if status in (404, 405) or status < 400:
         remedy = "both on the Agents page" if own else "FLOWNEX_MODEL and OPENAI_BASE_URL"
-        return ModelRefused(f"{where} knows no such model or path. Check {remedy}. Most paths end in /v1.")
+        return ModelRefused(
+            f"The model endpoint at {host} knows no such model or path. Check {remedy}."
+            " Most paths end in /v1."
+        )
     if status in (408, 409, 429) or status >= 500:
-        state = "is limiting our rate" if status == 429 else "is failing"
-        return ModelDown(f"{where} {state} (HTTP {status}).", retry_after=_wait(error.response.headers))
-    return Failure(f"{where} refused the request (HTTP {status}, {str(error.code or error.type)[:60]}).")
-
-
-def place(connection: Connection) -> str:
-    return f"The model endpoint at {connection.host}"
+        wait = _wait(error.response.headers)
+        if status == 429:
+            return ModelDown(
+                f"The model endpoint at {host} is limiting our rate (HTTP {status}).", retry_after=wait
+            )
+        return ModelDown(f"The model endpoint at {host} is failing (HTTP {status}).", retry_after=wait)
+    code = str(error.code or error.type)[:60]
+    return Failure(f"The model endpoint at {host} refused the request (HTTP {status}, {code}).")
 
 
 def _wait(headers: httpx2.Headers) -> float:

@@ -13,11 +13,12 @@ import httpcore2
 import httpx2
 from httpx2._decoders import ContentDecoder
 
-from tenants.outbound.errors import ProxyDown, ProxyRefused, TooLarge, Untrusted
+from tenants.outbound.errors import NotHttps, ProxyDown, ProxyRefused, TooLarge, Untrusted
 from tenants.outbound.network import Network, Route, current_network
 from tenants.outbound.pinning import AsyncPinned, Pinned
 
 MOST_BYTES = 32_000_000  # of a reply, unpacked. A model's stream takes some 300 bytes a token.
+_PLAIN_ANSWER = ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE")  # in OpenSSL's words, which vary by release
 
 
 def http_client(
@@ -93,6 +94,9 @@ def _naming_the_cause(route: Route, host: str) -> Iterator[None]:
         causes = list(_causes(error))
         if doubt := next((each for each in causes if isinstance(each, ssl.SSLCertVerificationError)), None):
             raise Untrusted(host=host, cause=doubt.verify_message.rstrip(".")) from None
+        plain = any(getattr(each, "reason", "") in _PLAIN_ANSWER for each in causes)
+        if plain and not route.proxy.startswith("https:"):  # or it might be the proxy's answer
+            raise NotHttps(host=host) from None
         if route.proxy and not any(isinstance(each, ssl.SSLError) for each in causes):
             raise ProxyDown from None
         raise

@@ -45,6 +45,10 @@ class Untrusted(NoConnection):
     )
 
 
+class NotHttps(NoConnection):
+    wording = _("%(host)s does not speak HTTPS on that port. Try http:// in the address.")
+
+
 class BadAuthorities(NoConnection):
     wording = _("SSL_CERT_FILE names no readable file of PEM certificates.")
 

@@ -35,6 +35,10 @@ from tests.translations.sources import stored_sentences
         ),
         ("The judge saw a gap. The evidence is only indirect.", "The judge saw a gap. 只有间接证据。"),
         ("无法核验这处修改。The token has expired.", "无法核验这处修改。令牌已过期。"),
+        (
+            "The model endpoint at llm:80 cannot be reached. Check its address.",
+            "模型接入点 llm:80 无法连接。请检查其地址。",
+        ),
         ("3 verified, 1 weak", "3 条已核实，1 条依据不足"),
         ("retry after timeout", "因超时而重试"),
         ("It did not return one vector for each text.", "返回的向量与文本数量不符。"),

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from django.conf import settings
 from django.http import HttpResponse
 
 from agents.endpoints import Model, choose_model, key_name, model_of, servers_model
 from agents.models import ModelEndpoint, Profile
 from agents.profiles import ensure_profiles, terms_of
 from agents.skills.library import skills_in_use
+from flownex.web.administration.budgets import unpriced_models
 from flownex.web.administration.records import RECENT_TASKS, Record, profile_records
 from flownex.web.amounts import meters
 from flownex.web.plans.playbooks import playbooks_panel
@@ -39,8 +39,6 @@ def agents(visit: Visit) -> HttpResponse:
         for one in profiles
     ]
     endpoints = list(ModelEndpoint.objects.order_by("name"))
-    in_use = {settings.FLOWNEX_MODEL, settings.FLOWNEX_JUDGE_MODEL}
-    in_use |= {row.model.name for row in rows} | {endpoint.model for endpoint in endpoints}
     context = {
         **playbooks_panel(visit),
         "endpoints": [(endpoint, has_secret(key_name(endpoint))) for endpoint in endpoints],
@@ -50,7 +48,7 @@ def agents(visit: Visit) -> HttpResponse:
         "skills": skills_in_use().defer("instructions"),
         "recent_tasks": RECENT_TASKS,
         "prices": prices,
-        "unpriced": sorted(in_use - {"", *(price.model for price in prices)}),
+        "unpriced": unpriced_models(),
         "task_caps": meters(Amount(), tenant_limits(Budget.Period.TASK)),
         "month": meters(spent_this_month(), tenant_limits(Budget.Period.MONTH)),
     }

@@ -1,16 +1,18 @@
 """Set a model's price, the budget that tasks start with, and the month's budget."""
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
+from agents.models import ModelEndpoint, Profile
 from flownex.web.amounts import CapsForm, MoneyField, meters
 from flownex.web.visits import Visit, admin_page
 from graphs import control
-from graphs.limits.budgets import set_price, set_tenant_limits, spent_this_month, tenant_limits
+from graphs.limits.budgets import Limits, set_price, set_tenant_limits, spent_this_month, tenant_limits
 from graphs.models import Budget, Price
 from knowledge.storable import storable
 
@@ -46,6 +48,7 @@ def task_budget(visit: Visit) -> HttpResponse:
         return visit.render("administration/task_budget.html", {"form": form}, status=status)
     set_tenant_limits(period=Budget.Period.TASK, limits=form.limits, actor=visit.member.user)
     messages.success(visit.request, _("The budget was saved."))
+    _warn_of_unpriced(visit, form.limits)
     return redirect(visit.url("agents"))
 
 
@@ -71,4 +74,18 @@ def month_budget(visit: Visit) -> HttpResponse:
         messages.success(visit.request, news % {"count": resumed})
     else:
         messages.success(visit.request, _("The budget was saved."))
+    _warn_of_unpriced(visit, form.limits)
     return redirect(back)
+
+
+def unpriced_models() -> list[str]:
+    in_use = {settings.FLOWNEX_MODEL, settings.FLOWNEX_JUDGE_MODEL, settings.FLOWNEX_ARBITER_MODEL}
+    for kind in (ModelEndpoint, Profile):
+        in_use.update(kind.objects.values_list("model", flat=True))
+    return sorted(in_use - {"", *Price.objects.values_list("model", flat=True)})
+
+
+def _warn_of_unpriced(visit: Visit, limits: Limits) -> None:
+    if limits.max_cost is not None and (names := unpriced_models()):
+        warning = _("Add a price for %(models)s. Under a cap on cost, a model with none pauses its task.")
+        messages.error(visit.request, warning % {"models": ", ".join(names)})

@@ -153,6 +153,12 @@ def test_a_certificate_from_an_unknown_authority_is_named(asked, secure, monkeyp
 
 
 @either_client
+def test_https_to_a_plain_server_is_named(beyond, get):
+    with pytest.raises(errors.NotHttps, match=r"127\.0\.0\.1 does not speak HTTPS"):
+        get(f"https://{beyond.host}", checked=False)
+
+
+@either_client
 def test_a_certificate_must_be_for_the_name_and_not_just_the_number(asked, secure, monkeypatch, get):
     monkeypatch.setitem(NAMES, "other.test", ("127.0.0.1",))
     with pytest.raises(errors.Untrusted, match="mismatch"):

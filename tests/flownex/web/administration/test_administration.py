@@ -119,6 +119,17 @@ def test_budgets_are_set_shown_with_what_is_spent_and_lifted(administrator):
     assert tenant_limits("month") == Limits()
 
 
+def test_a_cap_on_cost_warns_of_a_model_with_no_price(administrator, settings):
+    settings.FLOWNEX_MODEL = "big"
+
+    def warned(**caps):
+        return "Add a price for big." in administrator.post(AGENTS + "task-budget/", caps, follow=True).text
+
+    assert (warned(max_tokens="5"), warned(max_cost="5")) == (False, True)
+    administrator.post(AGENTS + "price/", {"model": "big", "input": "1", "output": "2"})
+    assert not warned(max_cost="5")
+
+
 def test_health_shows_the_queue_the_breakers_and_the_alerts(administrator, owner):
     rest("planner")
     paused_request(owner, "model", goal=HOSTILE)
