@@ -102,6 +102,11 @@ def describes_document(member: Member, document: Document) -> bool:
     return document.collection.in_library or manages_document(member, document)
 
 
+def check_describes_document(member: Member, document: Document) -> None:
+    if not describes_document(member, document):
+        raise NotAllowed(_("Only the task’s creator or an admin can change its uploads."))
+
+
 def _open_to_reviewers() -> Q:
     """A task that nobody owns, or that waits for a person. An admin's alert is such a request too.
 

@@ -1,4 +1,4 @@
-"""Write a claimed node's assignment, with the token that bounds it."""
+"""Write a claimed node's assignment, with the token that bounds it, and send it to its agent."""
 
 import time
 from collections.abc import Collection, Iterable, Sequence
@@ -8,15 +8,19 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from agents.desk import HandOver
 from agents.policies import rules_in
 from agents.profiles import terms_of
-from agents.protocol import Assignment, Engine, Heading
+from agents.protocol import Assignment, Engine, Heading, Outcome
+from agents.runner import run_assignment
 from agents.sandbox.bounds import UNBOUNDED
 from agents.sandbox.layers import intersect
 from agents.sandbox.tokens import Grant, sign
 from agents.skills.library import skill_terms, skills_offered
+from agents.versions import decode, encode
 from graphs.dag import reachable
 from graphs.digests import digest_of
+from graphs.journal import FencedJournal
 from graphs.leases import Lease
 from graphs.limits.permits import closed_to_creator, layers_of
 from graphs.models import Source, TaskEdge, TaskGraph, TaskNode
@@ -118,6 +122,14 @@ def write_assignment(lease: Lease, *, template: Sequence[Heading] = ()) -> Assig
             **context_of(lease),
         }
     )
+
+
+def send_assignment(
+    lease: Lease, assignment: Assignment, journal: FencedJournal, hand_over: HandOver | None = None
+) -> Outcome:
+    """Both messages travel in the attempt's version of the protocol."""
+    message = encode(assignment, lease.attempt.protocol_version)
+    return decode(run_assignment(message, journal, hand_over), Outcome)
 
 
 def _used_as(lease: Lease, wanted: Source.Use) -> tuple[UUID, ...]:

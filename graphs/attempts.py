@@ -3,17 +3,16 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 
 from django.db import InterfaceError, OperationalError
 
 from agents.failures import Conflict, Failure, Interrupted, Suspended
-from agents.protocol import Outcome
-from agents.runner import run_assignment
-from agents.versions import decode, encode
+from agents.protocol import Assignment, Outcome
 from agfs import spaces
 from agfs.disk import NO_ROOM, DiskFull
 from graphs import recovery
-from graphs.assignments import fingerprint, write_assignment
+from graphs.assignments import fingerprint, send_assignment, write_assignment
 from graphs.changes import Change
 from graphs.claims import ledger
 from graphs.claims.inspection import Inspection, inspect
@@ -66,6 +65,7 @@ def run_attempt(lease: Lease, *, then: Onward = lambda change: None) -> Lease | 
 
 
 def _attempt(lease: Lease, then: Onward) -> Lease | None:
+    """Write the assignment; send it and inspect the outcome, outside any transaction; deliver and commit."""
     hold_if_unknown(lease)
     journal, inflow = FencedJournal(lease), Inflow(lease)
     if not inflow.is_last:
@@ -75,12 +75,11 @@ def _attempt(lease: Lease, then: Onward) -> Lease | None:
     assignment = standing.brief(carried.brief(write_assignment(lease, template=template)))
     assignment = inflow.brief(assignment)
     outflow = Outflow(lease, assignment, journal)
-    with lease.within(assignment.profile.timeout, f"The profile {assignment.profile.name}"):
+    with _deadline(lease, assignment):
         if carried.enough:
             outcome = carried.outcome(assignment)
         else:
-            message = encode(assignment, lease.attempt.protocol_version)
-            outcome = decode(run_assignment(message, journal, outflow.hand_over), Outcome)
+            outcome = send_assignment(lease, assignment, journal, outflow.hand_over)
         if outcome.work.claims or outcome.work.draft:
             with lease.fenced() as (change, node):
                 _receive(change, node, lease, outcome, to_verify=True)
@@ -103,11 +102,15 @@ def _attempt(lease: Lease, then: Onward) -> Lease | None:
 
 def _take_batch(lease: Lease, inflow: Inflow, journal: FencedJournal, then: Onward) -> Lease | None:
     assignment = write_assignment(lease)
-    with lease.within(assignment.profile.timeout, f"The profile {assignment.profile.name}"):
+    with _deadline(lease, assignment):
         inflow.take(assignment, journal)
     with lease.fenced() as (change, node):
         inflow.wait(change, node)
         return then(change)
+
+
+def _deadline(lease: Lease, assignment: Assignment) -> AbstractContextManager[None]:
+    return lease.within(assignment.profile.timeout, f"The profile {assignment.profile.name}")
 
 
 def _receive(change: Change, node: TaskNode, lease: Lease, outcome: Outcome, *, to_verify: bool) -> None:

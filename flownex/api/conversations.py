@@ -5,7 +5,6 @@ from uuid import UUID
 
 from django.shortcuts import get_object_or_404
 from ninja import Field, Header, Query, Router, Schema
-from ninja.errors import HttpError
 
 from flownex.api.auth import ApiRequest
 from flownex.api.errors import refusals_as_conflicts
@@ -17,8 +16,8 @@ from graphs.exports.storing import report_of
 from graphs.models import Feedback, Sentence
 from graphs.review.feedback import feedback_on, give_feedback
 from graphs.review.revision import start_revision
-from graphs.states import TaskStatus
 from graphs.task_json import TaskJson, TaskSummaryJson, summary_json, task_json
+from graphs.tasks import check_goal
 
 router = Router(tags=["conversations"])
 
@@ -52,9 +51,9 @@ class RevisionJson(Schema):
 def start_follow_up(request: ApiRequest, task_id: UUID, body: FollowUp, repeat: Header[Repeat]) -> TaskJson:
     """A new task in this one's conversation, which reuses its verified claims."""
     task = load_task(request, task_id)
-    if task.status != TaskStatus.COMPLETED:
-        raise HttpError(409, "A follow-up needs a finished task.")
-    made = follow_up(task=task, member=request.auth, idempotency_key=repeat.key, **body.model_dump())
+    check_goal(body.goal)
+    with refusals_as_conflicts():
+        made = follow_up(task=task, member=request.auth, idempotency_key=repeat.key, **body.model_dump())
     return task_json(load_task(request, made.pk))
 
 

@@ -13,10 +13,9 @@ from agfs.disk import DiskFull
 from flownex.api.auth import ApiRequest
 from flownex.api.collections import load_collection
 from flownex.api.paging import LARGEST_NUMBER, Page, Paging
-from graphs.access import describes_document, visible_documents, visible_versions
+from graphs.access import check_describes_document, visible_documents, visible_versions
 from graphs.removal.purging import archive_document, purge_document, restore_document, usage_of
 from graphs.task_json import TaskSummaryJson, summary_json
-from knowledge.access import NotAllowed
 from knowledge.content import Column
 from knowledge.documents import add_upload, newest_versions
 from knowledge.library import describe_document, duplicates_of
@@ -116,8 +115,7 @@ def get_document(request: ApiRequest, document_id: UUID) -> DocumentJson:
 def set_document_details(request: ApiRequest, document_id: UUID, details: Body[Details]) -> DocumentJson:
     """Set the date and standing that its citations show."""
     document = _load(request, document_id)
-    if not describes_document(request.auth, document):
-        raise NotAllowed("Only the task’s creator or an admin can change its uploads.")
+    check_describes_document(request.auth, document)
     date = details.date if "date" in details.model_fields_set else document.date
     standing = details.standing if "standing" in details.model_fields_set else document.standing
     describe_document(document=document, date=date, standing=standing or "", actor=request.auth)

@@ -80,7 +80,7 @@ def start_task(
         return _shown(request, task)
     uploads = Uploads(files or [], policies or [], [template] if template else [], [draft] if draft else [])
     _check(new, uploads)
-    collection = create_collection(name=new.goal)
+    collection = create_collection(name="Uploads")
     try:
         task = _create(request.auth, new, uploads, repeat.key, collection)
     except Refusal:

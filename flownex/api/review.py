@@ -88,7 +88,7 @@ def review_node(request: ApiRequest, node_id: UUID) -> Briefing:
 @router.get("/claims/{uuid:claim_id}/review", response=Briefing)
 def review_claim(request: ApiRequest, claim_id: UUID) -> Briefing:
     """Who has decided on the claim, and what rejecting it would affect. It changes nothing."""
-    claim = get_object_or_404(Claim.objects.filter(among(visible_tasks(request.auth))), pk=claim_id)
+    claim = _load_claim(request, claim_id)
     earlier = [
         {
             "decision": "edited" if one.replaces else "approved" if one.verdict == "verified" else "rejected",
@@ -113,7 +113,7 @@ def decide_node(request: ApiRequest, node_id: UUID, body: Decision) -> TaskJson:
 @router.post("/claims/{uuid:claim_id}/decision", response=TaskJson)
 def decide_claim(request: ApiRequest, claim_id: UUID, body: Decision) -> TaskJson:
     """Uphold or overturn a verdict, or reword the claim. A change gives a new version of the report."""
-    claim = get_object_or_404(Claim.objects.filter(among(visible_tasks(request.auth))), pk=claim_id)
+    claim = _load_claim(request, claim_id)
     return _decide(request, claim, body)
 
 
@@ -129,6 +129,10 @@ def decide_batch(request: ApiRequest, body: Batch) -> Page[Outcome]:
     details = {choice.subject.pk: str(refusal or "") for choice, refusal in refusals}
     told = [(pk, details.get(pk, "There is no such node or claim.")) for pk in ids]
     return Page(items=[Outcome(id=pk, done=not why, detail=why) for pk, why in told], count=len(ids))
+
+
+def _load_claim(request: ApiRequest, claim_id: UUID) -> Claim:
+    return get_object_or_404(Claim.objects, among(visible_tasks(request.auth)), pk=claim_id)
 
 
 def _decide(request: ApiRequest, subject: TaskNode | Claim, body: Decision) -> TaskJson:

@@ -1,11 +1,9 @@
 """`flownex check`: the verifier's verdict on claims that come with their own passages."""
 
 import argparse
-import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Annotated
 
 from django.conf import settings
@@ -18,9 +16,8 @@ from agents.protocol import Message, ProfileTerms
 from agents.verifier import Ruling, choose_judge, verify_texts
 from agents.verifier.judge import BATCH
 from audit.log import Entry
+from flownex.cli.files import read_text
 from flownex.cli.terminal import print_json
-from knowledge.content import Unreadable
-from knowledge.readers.text import decode
 from tenants.refusal import Refusal
 
 LONGEST_CLAIM, LONGEST_LINE = 5_000, 200_000  # characters
@@ -105,11 +102,7 @@ def check_claims(claims: Sequence[tuple[str, Sequence[str]]]) -> Iterator[Ruling
 
 
 def _read(name: str) -> list[Line]:
-    try:
-        text = decode(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
-    except Unreadable as problem:
-        raise Refusal(f"{name} is not a text file.") from problem
-    numbered = enumerate(text.split("\n"), start=1)
+    numbered = enumerate(read_text(name).split("\n"), start=1)
     lines = [_parse(line, where=f"{name}, line {number}") for number, line in numbered if line.strip()]
     if not lines:
         raise Refusal(f"{name} holds no claims.")

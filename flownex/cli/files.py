@@ -1,14 +1,17 @@
 """Turn the PATH arguments of a command into documents."""
 
 import argparse
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from flownex.cli.terminal import warn
+from knowledge.content import Unreadable
 from knowledge.documents import add_path, create_collection
 from knowledge.ingest import read_version
 from knowledge.models import Collection, DocumentVersion
+from knowledge.readers.text import decode
 from tenants.members import ensure_tenant
 from tenants.refusal import Refusal
 from tenants.scope import tenant_scope
@@ -55,3 +58,11 @@ def read_paths(paths: Sequence[Path]) -> Iterator[list[DocumentVersion]]:
 def warn_about(version: DocumentVersion) -> None:
     for message in filter(None, (version.problem, *version.warnings)):
         warn(f"{version.document.name}: {message}")
+
+
+def read_text(name: str) -> str:
+    """A text file in any common encoding, or standard input for "-"."""
+    try:
+        return decode(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
+    except Unreadable as problem:
+        raise Refusal(f"{name}: {problem}") from problem

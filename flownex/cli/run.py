@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace) -> None:
         if not path.exists():
             raise Refusal(f"{path}: There is no such file or folder.")
     with tenant_scope(ensure_tenant(code=arguments.tenant).pk):
-        collection = create_collection(name=arguments.goal)
+        collection = create_collection(name="Uploads")
         try:
             task = _create(arguments, collection)
         except Refusal:

@@ -1,13 +1,9 @@
 """`flownex search`: the Researcher's retrieval, on some files."""
 
 import argparse
-import sys
-from pathlib import Path
 
-from flownex.cli.files import add_paths_argument, read_paths
+from flownex.cli.files import add_paths_argument, read_paths, read_text
 from flownex.cli.terminal import print_json
-from knowledge.content import Unreadable
-from knowledge.readers.text import decode
 from knowledge.search import Hit, embed_pending, search
 from tenants.refusal import Refusal
 
@@ -31,11 +27,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _queries(name: str) -> list[str]:
-    try:
-        text = decode(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
-    except Unreadable as problem:
-        raise Refusal(f"{name}: {problem}") from problem
-    queries = [line.strip() for line in text.rstrip().split("\n")]
+    queries = [line.strip() for line in read_text(name).rstrip().split("\n")]
     if not any(queries):
         raise Refusal(f"{name} holds no queries.")
     return queries

@@ -73,7 +73,6 @@ NAMES = {
     "breaker_opened": _("Breaker opened"),
     "breaker_closed": _("Breaker closed"),
     "context_shrunk": _("Context shortened"),
-    "plan_rejected": _("Plan rejected"),
     "batch_handed_over": _("Claims handed over"),
     "batch_taken": _("Claims taken up"),
     "project_joined": _("Project files copied"),
@@ -163,7 +162,6 @@ NAMES = {
 TROUBLE = {
     "engine_failed",
     "source_unread",
-    "plan_rejected",
     "tool_denied",
     "verification_fail",
     "node_failure",

@@ -7,14 +7,12 @@ from operator import attrgetter
 from django.conf import settings
 
 from agents.failures import Failure
-from agents.protocol import Assignment, Doubt, DraftClaim, Outcome
-from agents.runner import run_assignment
+from agents.protocol import Assignment, Doubt, DraftClaim
 from agents.sandbox.tokens import read_token
 from agents.skills import DRAFT_CHECK
 from agents.verifier import Checked, Judge, Ruling, choose_judge, verify
-from agents.versions import decode, encode
 from audit.log import Entry
-from graphs.assignments import readable_sources
+from graphs.assignments import readable_sources, send_assignment
 from graphs.claims import ledger
 from graphs.claims.citable import Citable
 from graphs.claims.screening import bare_words, screen
@@ -67,11 +65,11 @@ class Gate:
             update={"doubts": doubts, "profile": job.profile.model_copy(update={"max_steps": steps})}
         )
         try:
-            answer = run_assignment(encode(again, self._lease.attempt.protocol_version), self._journal)
+            answer = send_assignment(self._lease, again, self._journal)
         except Failure:
             self._journal.check()
             return claims  # the node's verified claims are worth more than another try at its weak ones
-        returned = [claim for claim in decode(answer, Outcome).work.claims if claim.key in weak]
+        returned = [claim for claim in answer.work.claims if claim.key in weak]
         said = {bare_words(each.claim.text) for each in claims if each.verified}
         offered = [claim for claim in screen(returned, {}).claims if bare_words(claim.text) not in said]
         mended, further = list(claims), []

@@ -19,7 +19,7 @@ from graphs.exports import office
 from graphs.exports.deck_template import COVER, LEFT, POINTS, TOP, blank_deck
 from graphs.exports.edition import Edition
 from graphs.exports.slides import GAP, HEIGHT, SMALL, WIDTH, Slide, deal, height
-from graphs.reports.blocks import Cell, Line, Table, is_number, plain, runs, shown
+from graphs.reports.blocks import Cell, Line, Table, plain, runs, shown
 from graphs.reports.charts import Chart
 from graphs.reports.composition import notices, reference_line
 
@@ -141,9 +141,7 @@ class _Writer:
         return f'<a:graphicData uri="{office.CHART_URI}"><c:chart r:id="{link}"/></a:graphicData>'
 
     def _table(self, table: Table) -> str:
-        sides = [
-            "r" if any(is_number(row[n]) for row in table.rows) else "l" for n in range(len(table.columns))
-        ]
+        sides = ["r" if numeric else "l" for numeric in table.numeric]
 
         def row(cells: Sequence[Cell]) -> str:
             texts = (

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from graphs.exports import reply
 from graphs.exports.edition import Edition
 from graphs.exports.office import MUTED, RULE, SERIES, shares
-from graphs.reports.blocks import Block, Line, Table, is_number, runs, shown
+from graphs.reports.blocks import Block, Line, Table, runs, shown
 from graphs.reports.composition import notices
 from graphs.reports.phrases import Phrases
 from graphs.reports.svg import to_svg
@@ -91,7 +91,7 @@ def _block(block: Block, phrases: Phrases) -> dict[str, object]:
             "kind": "table",
             "caption": block.caption,
             "shares": shares(block),
-            "numeric": [any(is_number(row[n]) for row in block.rows) for n in range(len(block.columns))],
+            "numeric": block.numeric,
             "head": block.columns,
             "cells": [shown(cell) for row in block.rows for cell in row],
         }

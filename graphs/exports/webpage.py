@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from graphs.exports.edition import Edition, Evidence
-from graphs.reports.blocks import Block, Line, Run, Table, is_number, runs, shown
+from graphs.reports.blocks import Block, Line, Run, Table, runs, shown
 from graphs.reports.composition import back_matter, body, notices
 from graphs.reports.phrases import Phrases
 from graphs.reports.svg import to_svg
@@ -67,7 +67,7 @@ def _opener(target: str, number: int) -> str:
 
 
 def _table(table: Table) -> str:
-    numeric = [any(is_number(row[n]) for row in table.rows) for n in range(len(table.columns))]
+    numeric = table.numeric
 
     def row(cells: Sequence[object], tag: str) -> str:
         kinds = (' class="number"' if each else "" for each in numeric)

@@ -15,7 +15,7 @@ from docx.shared import Cm
 
 from graphs.exports import office, word_styles
 from graphs.exports.edition import Edition
-from graphs.reports.blocks import Block, Cell, Line, Run, Table, is_number, runs, shown
+from graphs.reports.blocks import Block, Cell, Line, Run, Table, runs, shown
 from graphs.reports.charts import Chart
 from graphs.reports.composition import notices
 
@@ -104,7 +104,7 @@ class _Writer:
 
     def _table(self, table: Table) -> str:
         widths = [round(share * self.width / EMU_PER_TWIP) for share in office.shares(table)]
-        numeric = [any(is_number(row[n]) for row in table.rows) for n in range(len(widths))]
+        numeric = table.numeric
 
         def row(cells: Sequence[Cell], head: bool = False) -> str:
             inner = "".join(

@@ -11,7 +11,7 @@ from typing import Any
 
 from graphs.exports import office
 from graphs.exports.edition import Edition, Evidence
-from graphs.reports.blocks import Cell, Line, Table, is_number, runs, shown
+from graphs.reports.blocks import Cell, Line, Table, runs, shown
 from graphs.reports.composition import back_matter, body, notices
 
 LONGEST_CELL, EXACT_DIGITS, TALLEST_ROW = 32_767, 15, 409  # Excel's limits
@@ -124,8 +124,8 @@ class _Sheet:
 
     def table(self, table: Table, *, sortable: bool = False, dates: bool = False) -> None:
         top = self.row
-        for column, name in enumerate(table.columns):
-            right = dates and any(is_number(row[column]) for row in table.rows)
+        for column, (name, numeric) in enumerate(zip(table.columns, table.numeric, strict=True)):
+            right = dates and numeric
             self._write(column, name, **_HEAD, align="right" if right else "left", indent=2 * right)
         for cells in table.rows:
             self.row += 1

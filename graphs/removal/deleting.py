@@ -94,10 +94,8 @@ def _delete_unused(collections: Several[UUID]) -> set[str]:
         *Table.objects.filter(version__document__in=documents).values_list("digest", flat=True),
     }
     documents.delete()
-    mine = Collection.objects.filter(pk__in=collections)
     fetching = TaskGraph.objects.filter(pages__in=collections).values("pages")
-    mine.filter(documents=None).exclude(pk__in=fetching).delete()
-    mine.update(name="Uploads")  # one may be named after the goal
+    Collection.objects.filter(pk__in=collections, documents=None).exclude(pk__in=fetching).delete()
     return digests
 
 

@@ -48,6 +48,11 @@ class Table:
     rows: tuple[tuple[Cell, ...], ...]
     caption: str = ""
 
+    @property
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds a number, and so is set flush right."""
+        return [any(_is_number(row[n]) for row in self.rows) for n in range(len(self.columns))]
+
 
 Block = Line | Table | Chart
 
@@ -97,5 +102,5 @@ def shown(cell: Cell) -> str:
     return f"{cell:,.2f}".removesuffix(".00")
 
 
-def is_number(cell: Cell) -> bool:
+def _is_number(cell: Cell) -> bool:
     return isinstance(cell, int | float) and not isinstance(cell, bool)

@@ -7,9 +7,8 @@ from django.db.models import QuerySet
 
 from agents.desk import FINDINGS
 from agents.failures import Failure
-from agents.protocol import Assignment, DraftClaim, Outcome
-from agents.runner import run_assignment
-from agents.versions import decode, encode
+from agents.protocol import Assignment, DraftClaim
+from graphs.assignments import send_assignment
 from graphs.changes import Change
 from graphs.claims import ledger
 from graphs.journal import FencedJournal
@@ -43,9 +42,9 @@ class Inflow:
             return
         # Without what depends on the moment, so that the steps can be replayed.
         alone = {"batch": FINDINGS.validate_python(self._batch.findings), "inputs": (), "missing": ()}
-        message = encode(assignment.model_copy(update=alone), self._lease.attempt.protocol_version)
         try:
-            self._drafts = decode(run_assignment(message, journal), Outcome).work.claims
+            outcome = send_assignment(self._lease, assignment.model_copy(update=alone), journal)
+            self._drafts = outcome.work.claims
         except Failure as failure:
             journal.check()
             self._problem = str(failure)

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from flownex.audit_export import download
 from flownex.web.event_names import NAMES
+from flownex.web.refusals import noting_refusals
 from flownex.web.tags import localised
 from flownex.web.visits import Visit, admin_page
 from graphs.access import visible_tasks
@@ -113,13 +114,10 @@ def delete(visit: Visit, task_id: UUID) -> HttpResponse:
     task, form = get_object_or_404(TaskGraph.objects, pk=task_id), forms.Form(visit.posted)
     code = task.pk.hex[:8]
     if form.is_valid():
-        try:
+        with noting_refusals(form):
             if form.data.get("code", "").strip().lower() != code:
                 raise Refusal(_("That is not the start of the task’s id."))
             delete_task(task=task, actor=visit.member)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             messages.success(visit.request, _("The task was deleted."))
             return redirect(visit.url("audit"))
     context = {

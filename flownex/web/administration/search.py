@@ -15,9 +15,9 @@ from agents.web.engines.engine import Engine
 from agents.web.models import WebOptions
 from agents.web.options import save_web_options, secret_name, web_options
 from agents.web.searching import try_engines
+from flownex.web.refusals import noting_refusals, refusals_as_invalid
 from flownex.web.tags import localised
 from flownex.web.visits import Visit, admin_page
-from tenants.refusal import Refusal
 from tenants.secrets import has_secret
 
 _PLACES = [
@@ -107,10 +107,8 @@ class SearchForm(forms.Form):
     def clean_searxng_url(self) -> str:
         from tenants.outbound.network import check_address
 
-        try:
+        with refusals_as_invalid():
             return check_address(typed) if (typed := self.cleaned_data["searxng_url"]) else ""
-        except Refusal as refusal:
-            raise forms.ValidationError(str(refusal)) from None
 
 
 @admin_page("GET", "HEAD", "POST")
@@ -118,11 +116,8 @@ def search(visit: Visit) -> HttpResponse:
     options = web_options()
     form = SearchForm(visit.posted, options)
     if form.is_valid():
-        try:
+        with noting_refusals(form):
             _save(visit, form, options)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             return redirect(visit.url("search_settings"))
     return visit.render("administration/search.html", {"form": form}, status=400 if form.errors else 200)
 

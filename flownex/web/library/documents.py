@@ -13,9 +13,15 @@ from django.utils.translation import gettext_lazy
 from agfs.blobs import blob_path, open_blob
 from flownex.downloads import attachment
 from flownex.web.library.collections import PAGE_SIZE, Shelf, read_shelf
-from flownex.web.refusals import telling_refusals
+from flownex.web.refusals import noting_refusals, telling_refusals
 from flownex.web.visits import Visit, member_page
-from graphs.access import describes_document, manages_document, visible_documents, visible_versions
+from graphs.access import (
+    check_describes_document,
+    describes_document,
+    manages_document,
+    visible_documents,
+    visible_versions,
+)
 from graphs.removal.purging import archive_document, purge_document, restore_document, usage_of
 from knowledge.content import Unreadable
 from knowledge.library import describe_document, duplicates_of, first_rows
@@ -44,12 +50,12 @@ def document(visit: Visit, document_id: UUID) -> HttpResponse:
     found, at = _load(visit, document_id), read_shelf(visit.request.GET)
     editable = describes_document(visit.member, found)
     form = DetailsForm(visit.posted, initial={"date": found.date, "standing": found.standing})
-    if form.is_bound and not editable:
-        form.add_error(None, _("Only the task’s creator or an admin can change its uploads."))
     if form.is_valid():
-        describe_document(document=found, actor=visit.member, **form.cleaned_data)
-        messages.success(visit.request, _("Saved. Citations of this document show it from now on."))
-        return redirect(visit.url("document", found.pk) + at.link())
+        with noting_refusals(form):
+            check_describes_document(visit.member, found)
+            describe_document(document=found, actor=visit.member, **form.cleaned_data)
+            messages.success(visit.request, _("Saved. Citations of this document show it from now on."))
+            return redirect(visit.url("document", found.pk) + at.link())
     context = document_context(visit.member, document_id, at)
     context |= {"form": form, "editable": editable, "manages": manages_document(visit.member, found)}
     if found.versions.filter(due_at__isnull=False).exists() or context["unfinished"]:

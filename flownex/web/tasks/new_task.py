@@ -9,7 +9,6 @@ from typing import IO, cast
 from uuid import UUID
 
 from django import forms
-from django.contrib import messages
 from django.core import signing
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect
@@ -20,6 +19,7 @@ from agents.endpoints import choose_model
 from flownex.web.amounts import CapsForm
 from flownex.web.library.collections import upload_limits
 from flownex.web.plans.brief import BriefFields
+from flownex.web.refusals import noting_refusals, refusals_as_invalid, telling_refusals
 from flownex.web.tasks.model_choice import model_choices, profiles_models
 from flownex.web.visits import Visit, member_page
 from graphs.files.projects import open_projects
@@ -110,10 +110,8 @@ class TaskForm(BriefFields):
         return [self[name] for name in Limits.model_fields]
 
     def clean_goal(self) -> str:
-        try:
+        with refusals_as_invalid():
             return check_goal(self.cleaned_data["goal"])
-        except Refusal as refusal:
-            raise forms.ValidationError(str(refusal)) from None
 
 
 @member_page("GET", "HEAD", "POST")
@@ -125,22 +123,18 @@ def new_task(visit: Visit) -> HttpResponse:
     form = TaskForm(visit.member, visit.request.POST)
     uploads = _receive(visit, form, _kept(visit, form))
     if form.is_valid():
-        try:
+        with noting_refusals(form):
             return redirect(visit.url("task", _start(visit, form, uploads).pk))
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
     return _show(visit, form, uploads)
 
 
 @member_page("POST")
 def sample(visit: Visit) -> HttpResponse:
     chinese = visit.request.POST.get("language") == "zh"
-    try:
+    with telling_refusals(visit):
         task = create_sample_task(creator=visit.member.user, language="zh" if chinese else "en")
-    except Refusal as refusal:
-        messages.error(visit.request, str(refusal))
-        return redirect(visit.url("tasks"))
-    return redirect(visit.url("task", task.pk))
+        return redirect(visit.url("task", task.pk))
+    return redirect(visit.url("tasks"))
 
 
 def _show(visit: Visit, form: TaskForm, uploads: list[Upload]) -> HttpResponse:
@@ -184,13 +178,10 @@ def _receive(visit: Visit, form: TaskForm, kept: list[Upload]) -> list[Upload]:
     new: dict[UUID, Upload] = {}
     for use in Use.values:
         for file in visit.request.FILES.getlist(use):
-            try:
+            with noting_refusals(form):
                 versions = add_upload(
                     collection=collection, name=file.name or "", stream=cast(IO[bytes], file), beside=True
                 )
-            except Refusal as refusal:
-                form.add_error(None, str(refusal))
-            else:
                 new |= {version.pk: Upload(use, version) for version in versions}
     replaced = {upload.version.document.name for upload in new.values()}
     return [*(upload for upload in kept if upload.version.document.name not in replaced), *new.values()]
