@@ -22,7 +22,8 @@ from agents.roles.briefs import brief, show_finding
 from agents.roles.languages import is_foreign_sentence
 from agents.tools.files import ASSESSMENTS_FILE
 
-REPORT_WORDS = 1_500
+REPORT_WORDS = {"en": 1_500, "zh": 2_400}  # a Chinese character counts as a word, and says less
+LARGEST_SHARE = 0.27  # of that length, for one section
 BARE_CLAIMS = 5
 WRONG_LANGUAGE = "You wrote this section in another language. Write all of it in `language`."
 
@@ -163,8 +164,13 @@ def _material(desk: Desk, findings: list[Finding]) -> list[dict[str, object]]:
 
 
 def _share_of_words(desk: Desk, heading: Heading) -> int:
-    """A section that more sub-tasks feed has more to say."""
-    weights = [1 + len(other.subtasks) for other in desk.assignment.outline]
-    if asked := desk.assignment.brief.words:
-        return asked * (1 + len(heading.subtasks)) // sum(weights)
-    return min(400, REPORT_WORDS * (1 + len(heading.subtasks)) // sum(weights))
+    job = desk.assignment
+    share = _weight(heading) / sum(map(_weight, job.outline))
+    return int(
+        job.brief.words * share if job.brief.words else REPORT_WORDS[job.language] * min(share, LARGEST_SHARE)
+    )
+
+
+def _weight(heading: Heading) -> int:
+    """A section that more sub-tasks feed has more to say. A summary counts as fed by one."""
+    return 1 + max(1, len(heading.subtasks))

@@ -16,11 +16,12 @@ SECONDS_A_CALL, OUTPUT_TOKENS_A_SECOND = 2, 50
 # For a plan of usual size: calls, each one's share of EVIDENCE_TOKENS, and its output tokens.
 WORK = {
     "plan": (1, 0.4, 1_800),
-    "research": (13, 1, 1_200),
+    "research": (12, 1, 1_200),
+    "reason": (5, 0.1, 400),  # a call for each batch that streams in, and one to merge them
     "review": (2, 1.4, 1_200),
     "write": (7, 0.3, 700),
 }
-VERIFICATION = {"claims": (8, 0.7, 300), "sentences": (7, 0.25, 200)}
+VERIFICATION = {"claims": (10, 0.5, 300), "sentences": (7, 0.25, 200)}
 
 
 class Estimate(Message):

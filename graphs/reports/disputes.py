@@ -1,12 +1,13 @@
 """Mark the sentences that give one side of a conflict, or that rest on one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from agents.protocol import Conflict
 from agents.verifier.dates import dates_in
 from agents.verifier.numbers import Number, is_in, numbers_in
+from graphs.dag import reachable
 from graphs.models import Claim, Sentence
 from graphs.reports.wording import CheckedSection, CheckedSentence
 from knowledge.search.words import terms
@@ -15,14 +16,17 @@ from knowledge.search.words import terms
 @dataclass(frozen=True)
 class _Dispute:
     flag: str
-    sides: set[str]
+    sides: Sequence[set[str]]  # each with all that is inferred from it
     contested: set[str]  # the doubted sides, their twins, and all that is inferred from one side alone
     subject: set[object] | None  # the words and periods that all sides share, if they differ in a figure
     settled: str  # the words of every other claim
 
+    def is_laid_out_in(self, line: CheckedSentence) -> bool:
+        return all(side.intersection(line.claims) for side in self.sides)
+
     def bears_on(self, line: CheckedSentence) -> bool:
         """A claim may hold several facts, and a sentence may use only one that nobody disputes."""
-        if self.contested.isdisjoint(line.claims) or self.sides <= set(line.claims):
+        if self.contested.isdisjoint(line.claims) or self.is_laid_out_in(line):
             return False
         if self.subject is None or self.subject & _subject(line.text):
             return True
@@ -39,10 +43,14 @@ def mark_disputes(
         premises[ref].add(premise)
     disputes = [_dispute(conflict, claims, premises) for conflict in conflicts]
 
-    def marked(line: CheckedSentence) -> CheckedSentence:
-        return replace(line, flag=line.flag or next((d.flag for d in disputes if d.bears_on(line)), ""))
+    return [replace(part, sentences=list(_marked(part.sentences, disputes))) for part in body]
 
-    return [replace(part, sentences=list(map(marked, part.sentences))) for part in body]
+
+def _marked(lines: Iterable[CheckedSentence], disputes: Sequence[_Dispute]) -> Iterator[CheckedSentence]:
+    """A reader who has just been given every side of a disagreement needs no reminder in that section."""
+    for line in lines:
+        yield replace(line, flag=line.flag or next((d.flag for d in disputes if d.bears_on(line)), ""))
+        disputes = [d for d in disputes if d.flag == Sentence.Flag.OVERTAKEN or not d.is_laid_out_in(line)]
 
 
 def _dispute(
@@ -64,7 +72,9 @@ def _dispute(
         if ref not in contested and sides.isdisjoint(premises.get(ref, ()))
     )
     flag = Sentence.Flag.OVERTAKEN if overtaken else Sentence.Flag.DISPUTED
-    return _Dispute(str(flag), sides, contested, of_figures or None, "\n".join(others))
+    arrows = [(premise, ref) for ref, own in premises.items() for premise in own]
+    lineages = [{side, *reachable(side, arrows)} for side in sides]
+    return _Dispute(str(flag), lineages, contested, of_figures or None, "\n".join(others))
 
 
 def _shared(texts: Iterable[str]) -> set[object]:

@@ -208,6 +208,24 @@ def test_a_sentence_is_marked_only_if_it_uses_what_is_disputed(model):
     assert flags["Total outlay: cranes' cost"] == "topic"
 
 
+def test_a_section_that_has_given_both_sides_is_not_marked_again(model):
+    early, later = "The cranes cost $2,450,000.", "The cranes cost $3,100,000."
+    researching(model, (early, early))
+    model.script["reviewer"] = lambda asked: {
+        "claims": [quoting(asked, later, later, key="r1")],
+        "conflicts": [{"topic": "Cost", "sides": ["facts.1", "r1"]}],
+    }
+    lines = [
+        {"text": "The bill is $2,450,000.", "claims": ["facts.1"]},
+        {"text": "The cranes cost $2,450,000 or $3,100,000.", "claims": ["facts.1", "review.1"]},
+        {"text": "So $2,450,000 goes on the cranes.", "claims": ["facts.1"]},
+    ]
+    model.script["synthesizer"] = lambda asked: {"paragraphs": [{"sentences": lines}]}
+    task = finish(start(files={"notes.md": early, "update.md": later}))
+    flags = dict(task.reports.get().sections.values_list("sentences__text", "sentences__flag"))
+    assert [flags[line["text"]] for line in lines] == ["disputed", "", ""]
+
+
 def test_with_no_model_two_amounts_for_one_thing_are_shown_side_by_side(working):
     files = {
         "profile.md": "# Finances\n\nThe bakery's revenue in 2025 was $1,630,220, up from the year before.",
