@@ -2,12 +2,17 @@
 
 import errno
 import json
+from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
 
 from daphne.http_protocol import HTTPFactory, WebRequest
 from daphne.server import Server, reactor
 from django.conf import settings
+from django.http import HttpRequest, parse_cookie
+from django.template.loader import render_to_string
+from django.utils import translation
+from django.utils.translation import gettext as _
 from twisted.internet.error import CannotListenError
 
 from agfs.disk import DiskFull, has_temporary_room
@@ -68,19 +73,40 @@ class _Request(WebRequest):  # type: ignore[misc]
     def _check_size(self, size: int) -> None:
         if self._refused:
             return
-        limit = settings.FLOWNEX_MAX_UPLOAD_MB
-        if size > limit * _MB:
-            self._refuse(413, f"The upload is larger than the limit of {limit} MB.")
+        if size > settings.FLOWNEX_MAX_UPLOAD_MB * _MB:
+            self._refuse(413, _too_large)
         elif size >= _KEPT_IN_MEMORY and not has_temporary_room(
             _TEMPORARY_COPIES * size - self.content.tell()
         ):
-            self._refuse(507, str(DiskFull()))
+            self._refuse(507, DiskFull)
 
-    def _refuse(self, status: int, detail: str) -> None:
+    def _refuse(self, status: int, cause: Callable[[], Refusal]) -> None:
+        """A browser gets a page in its reader's language, and a program gets JSON."""
         self._refused = True
         self.requestHeaders.removeHeader(b"Expect")
-        body = json.dumps({"detail": detail})
+        if "text/html" in self._header("Accept"):
+            with translation.override(self._language()):
+                kind, body = (
+                    "text/html; charset=utf-8",
+                    render_to_string(f"{status}.html", {"cause": cause()}),
+                )
+        else:
+            kind, body = "application/json", json.dumps({"detail": str(cause())})
         self.channel.write(
             f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\nConnection: close\r\n"
-            f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+            f"Content-Type: {kind}\r\nContent-Length: {len(body.encode())}\r\n\r\n{body}".encode()
         )
+
+    def _language(self) -> str:
+        request = HttpRequest()
+        request.COOKIES = parse_cookie(self._header("Cookie"))
+        request.META["HTTP_ACCEPT_LANGUAGE"] = self._header("Accept-Language")
+        return translation.get_language_from_request(request)
+
+    def _header(self, name: str) -> str:
+        return bytes(self.getHeader(name.encode()) or b"").decode("latin-1")
+
+
+def _too_large() -> Refusal:
+    limit = settings.FLOWNEX_MAX_UPLOAD_MB
+    return Refusal(_("The upload is larger than the limit of %(limit)s MB.") % {"limit": limit})

@@ -35,10 +35,14 @@ def test_an_upload_past_the_limit_is_refused_however_it_is_sent(product):
         before_the_body = json.load(connection.getresponse())
     whole = server.request("POST", "/api/v1/tasks", content=b"x" * 20_000_000)
     chunked = server.request("POST", "/api/v1/tasks", content=(b"x" * 100_000 for _ in range(30)))
+    browser = {"Accept": "text/html", "Accept-Language": "en", "Cookie": "flownex_language=zh-hans"}
+    page = server.request("POST", "/t/first/new/", content=b"x" * 2_000_000, headers=browser)
 
     assert before_the_body == {"detail": "The upload is larger than the limit of 1 MB."}
     assert (whole.status_code, whole.json()) == (413, before_the_body)
     assert (chunked.status_code, chunked.json()) == (413, before_the_body)
+    assert (page.status_code, page.headers["Content-Type"]) == (413, "text/html; charset=utf-8")
+    assert "上传内容超过 1 MB 的上限。" in page.text and page.text.rstrip().endswith("</html>")
     assert server.is_ready()
 
 
