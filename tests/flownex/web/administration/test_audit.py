@@ -7,11 +7,13 @@ import json
 import re
 from html import unescape
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 from asgiref.sync import async_to_sync
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from audit.log import Entry
 from audit.models import Event
@@ -171,6 +173,14 @@ def test_every_event_that_the_code_names_has_words():
     code = "\n".join(path.read_text("utf-8") for name in packages for path in (root / name).rglob("*.py"))
     named = re.findall(r'(?:record\(|_entry\(|Entry\(\s*type=|\bevent=|_advance\(document, )\s*"(\w+)"', code)
     assert len(named) > 100 and set(named) - NAMES.keys() == set()
+
+
+def test_the_filter_s_days_are_those_of_the_browser_s_zone(tenant, administrator):
+    assert '<input type="hidden" name="zone"' in administrator.get(URL).text
+    ahead, behind = "Etc/GMT-14", "Etc/GMT+12"  # 26 hours apart, so never on the same day
+    day = timezone.localdate(timezone=ZoneInfo(ahead))
+    assert administrator.get(URL, {"since": day, "zone": ahead}).context["lines"]
+    assert not administrator.get(URL, {"since": day, "zone": behind}).context["lines"]
 
 
 @pytest.mark.parametrize("zone", ["Asia/Shanghai", "America/Chicago"])
