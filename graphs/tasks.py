@@ -241,7 +241,9 @@ def _store(
 
 
 def _set_budget(change: Change, limits: Limits, source_bytes: int) -> None:
-    estimate = estimate_task(source_bytes=source_bytes, choice=change.task.model)
+    estimate = estimate_task(
+        source_bytes=source_bytes, choice=change.task.model, words=change.task.brief.get("words")
+    )
     caps = tenant_limits(Budget.Period.TASK).model_dump() | limits.model_dump(exclude_none=True)
     change.set(estimate=estimate and estimate.model_dump(mode="json"), **caps)
 

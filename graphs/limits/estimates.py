@@ -1,6 +1,7 @@
 """What a task is likely to use, before it starts. It is a guide; only a budget is a bound."""
 
 from decimal import Decimal
+from math import ceil
 
 from agents.endpoints import NO_MODEL, choose_model
 from agents.journal import Usage
@@ -11,6 +12,7 @@ from graphs.models import Price
 BYTES_A_TOKEN = 4
 PROMPT_TOKENS = 1_000  # instructions and brief
 EVIDENCE_TOKENS = 9_000  # what one round of searches brings, if the sources hold that much
+USUAL_WORDS = 1_500  # the Planner fits a smaller plan to a shorter report
 SECONDS_A_CALL, OUTPUT_TOKENS_A_SECOND = 2, 50
 
 # For a plan of usual size: calls, each one's share of EVIDENCE_TOKENS, and its output tokens.
@@ -32,15 +34,20 @@ class Estimate(Message):
     seconds: int  # of working time
 
 
-def estimate_task(*, source_bytes: int, choice: str = "") -> Estimate | None:
-    """None on the extractive engine, which uses no tokens."""
+def estimate_task(*, source_bytes: int, choice: str = "", words: int | None = None) -> Estimate | None:
+    """None on the extractive engine, which uses no tokens. `words` is the length asked for, if any."""
     model = choose_model(choice)
     if choice == NO_MODEL or not model.name:
         return None
     evidence = min(EVIDENCE_TOKENS, model.context_tokens // 2, source_bytes // BYTES_A_TOKEN)
-    stages = [*WORK.values(), *VERIFICATION.values()]
+    scale = min(words or USUAL_WORDS, USUAL_WORDS) / USUAL_WORDS
+    work, verification = (
+        [(ceil(calls * scale), share, output) for calls, share, output in part.values()]
+        for part in (WORK, VERIFICATION)
+    )
+    stages = work + verification
     calls = sum(count for count, _, _ in stages)
-    whole, checking = _usage(stages, evidence), _usage(list(VERIFICATION.values()), evidence)
+    whole, checking = _usage(stages, evidence), _usage(verification, evidence)
     price = Price.objects.filter(model=model.name).first()
     return Estimate(
         model_calls=calls,

@@ -83,13 +83,9 @@ class Carried:
 
 def carry_over(lease: Lease) -> Carried:
     node = lease.node
+    refused = _refused(lease)
     if lease.attempt.fence == 1:
-        return Carried()
-    own_rejected = Claim.objects.filter(node=node, method=Method.PERSON, verdict=Verdict.REJECTED)
-    refused = [
-        Refused(text=text, reason=why)
-        for text, why in dict(own_rejected.values_list("text", "reason")).items()
-    ]
+        return Carried(refused=refused)
     # A procedure's files name its claims by number, so it is only ever replayed whole.
     if (
         not node.earlier
@@ -142,6 +138,19 @@ def carry_over(lease: Lease) -> Carried:
         notes=Notes(**handoff.model_dump(include=set(Notes.model_fields))),
         files=[spaces.Staged(f.path, f.digest, f.size, f.inline and bytes(f.inline)) for f in own],
     )
+
+
+def _refused(lease: Lease) -> list[Refused]:
+    """The Reviewer hears of every node's, or it would take a rejected fact for an omission."""
+    node = lease.node
+    reviews = node.role == Role.REVIEWER and not node.skills and lease.task.engine == TaskGraph.Engine.MODEL
+    if lease.attempt.fence == 1 and not reviews:
+        return []
+    made = Claim.objects.filter(task=lease.task) if reviews else Claim.objects.filter(node=node)
+    rejected = made.filter(method=Method.PERSON, verdict=Verdict.REJECTED).order_by("text", "reason")
+    return [
+        Refused(text=text, reason=why) for text, why in dict(rejected.values_list("text", "reason")).items()
+    ]
 
 
 def _standing(

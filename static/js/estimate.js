@@ -1,4 +1,4 @@
-// Asks for the estimate again whenever the chosen files, collections or model change.
+// Asks for the estimate again whenever the chosen files, collections, model or length change.
 
 const place = document.getElementById("estimate");
 const form = place.closest("form");
@@ -10,6 +10,7 @@ async function ask() {
   const query = new URLSearchParams({ bytes: [...files.map((file) => file.size), ...kept].reduce((a, b) => a + b, 0) });
   for (const box of form.querySelectorAll("[name=collections]:checked")) query.append("collections", box.value);
   query.set("model", form.elements.model?.value ?? "");
+  query.set("length", form.elements.namedItem("length").value);
 
   asking?.abort();
   asking = new AbortController();

@@ -7,6 +7,7 @@ import pytest
 from agents.journal import Usage
 from graphs.control import resume_task
 from graphs.limits.budgets import Limits, cost_of, set_price, set_tenant_limits, spent_by, spent_this_month
+from graphs.limits.estimates import estimate_task
 from graphs.models import DailySpend, HelpRequest, Price, Ticket
 from graphs.workers.foreground import run_in_foreground
 from tenants.members import add_member
@@ -32,6 +33,12 @@ def test_cost_follows_the_providers_counts_and_the_tenants_prices(model, admin):
     assert cost_of(usage, Price.objects.get()) == Decimal("2.6")
     assert 0 < task.estimate["verification_tokens"] < task.estimate["tokens"]
     assert Decimal(task.estimate["cost"]) > 0
+
+
+def test_a_short_answer_is_estimated_at_less_than_a_report(model, working):
+    short, usual, long = (estimate_task(source_bytes=50_000, words=words) for words in (250, None, 9_000))
+    assert 3 * short.tokens < usual.tokens == long.tokens
+    assert 3 * short.model_calls < usual.model_calls
 
 
 @pytest.mark.parametrize(

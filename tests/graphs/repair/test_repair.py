@@ -92,6 +92,9 @@ def test_a_rejected_claim_does_not_come_back_in_other_words(model, task, rita):
     quote = wrong.citations.get()
     reject(rita, wrong, reason="Out of date.")
     finish(task)
+    assert model.asked("reviewer")[-1].brief["claims_rejected"] == [
+        {"text": wrong.text, "reason": "Out of date."}
+    ]
     quotes = [{"passage": f"p{quote.passage_id}", "text": quote.quote}]
     again = [wrong.text.upper(), f"It is noted that {quote.quote}"]
     model.script["researcher"] = lambda asked: {
