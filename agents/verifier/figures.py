@@ -1,5 +1,6 @@
 """Exact checks of a claim that states a query's result."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -60,7 +61,8 @@ def examine_figures(
     names = [text for table in read.values() for text in _names(table)]
     filters = [value for value in values_in([claim.query or ""]) if value not in written_in]
     # A projection counts its years out, so they come from no cell.
-    years = [cell for row in result.rows for cell in row if isinstance(cell, int) and is_year(cell)]
+    headed = map(int, re.findall(r"\d+", " ".join(result.columns)))
+    years = [n for row in (headed, *result.rows) for n in row if isinstance(n, int) and is_year(n)]
     setting = values_in([*labels, *names]) + filters + years
     numbers = [number for number in numbers_in(claim.text) if number.is_figure or not number.spelled]
     supposed = _supposed(claim.text, written_in) if _states_any(numbers, values) else []
@@ -102,7 +104,9 @@ def _supposed(text: str, typed: Iterable[float]) -> list[float]:
         rates = [number for number in numbers_in(clause[cue.end() :]) if number.percent][:1] if cue else []
         given += rates
         asserted += [n for n in numbers_in(clause) if n.written not in {rate.written for rate in rates}]
-    return [value for value in typed if _states_any(given, [value]) and not _states_any(asserted, [value])]
+    # A rise of 3% is as often typed as a factor, 1.03 or 103.
+    readings = [abs(value - whole) for value in typed for whole in (0, 1, 100)]
+    return [value for value in readings if _states_any(given, [value]) and not _states_any(asserted, [value])]
 
 
 def _other_currency(numbers: Iterable[Number], tables: Iterable[Table]) -> Number | None:

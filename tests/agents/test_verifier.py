@@ -113,10 +113,11 @@ def test_a_passage_outside_the_nodes_sources_is_a_false_citation(source):
     assert [(checked.ruling.verdict, checked.evidence) for checked in results] == [("rejected", ())] * 3
 
 
-def test_a_rate_typed_into_a_query_may_be_stated_only_as_a_supposition(table):
-    query = 'SELECT sum("Cost") * (1 + 7.5 / 100) FROM costs WHERE "Year" = 2025'
+@pytest.mark.parametrize("factor", ["(1 + 7.5 / 100)", "(1 + 0.075)", "1.075", "107.5 / 100"])
+def test_a_rate_typed_into_a_query_may_be_stated_only_as_a_supposition(table, factor):
+    query = f'SELECT sum("Cost") * {factor} AS cost_2026 FROM costs WHERE "Year" = 2025'
     expected = {
-        "Assuming a rise of 7.5%, the costs of 2025 would come to 236.5.": "verified",
+        "Assuming a rise of 7.5%, the costs of 2026 would come to 236.5.": "verified",
         "假设上涨7.5%，2025年的成本将为236.5。": "verified",
         "With their rise of 7.5%, the costs of 2025 came to 236.5.": "rejected",
         "Assuming a rise of 9.5%, the costs of 2025 would come to 236.5.": "rejected",
