@@ -29,15 +29,19 @@ def create_api_key(
             member=member, prefix=key[:10], digest=digest(key), name=name, role=role, expires_at=ends
         )
         data = {"key": row.pk, "member": member.pk, "role": role, "expires_at": ends}
-        record(Entry(type="api_key_created", summary=member.user.email, agent=agent_of(actor), data=data))
+        record(Entry(type="api_key_created", summary=_title(row), agent=agent_of(actor), data=data))
     return key
 
 
 @transaction.atomic
 def revoke_api_key(*, key: ApiKey, actor: User) -> None:
     data = {"key": key.pk, "member": key.member_id}
-    record(Entry(type="api_key_revoked", summary=key.member.user.email, agent=actor.email, data=data))
+    record(Entry(type="api_key_revoked", summary=_title(key), agent=actor.email, data=data))
     ApiKey.objects.filter(pk=key.pk).delete()
+
+
+def _title(key: ApiKey) -> str:
+    return f"{key.name} ({key.member.user.email})" if key.name else key.member.user.email
 
 
 def member_for_key(key: str) -> Member | None:

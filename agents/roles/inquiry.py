@@ -76,6 +76,8 @@ class Inquiry:
         """
         if (skill := self._desk.assignment.skill) and skill.tools is not None:
             calls = [call for call in calls if call.tool in skill.tools]  # or our own habit would be refused
+        fitted = self._desk.sandbox.fitted
+        calls = [ToolCall(tool=call.tool, arguments=fitted(call.tool, call.arguments)) for call in calls]
         turns: list[AnyTurn] = []
         asked = 1  # turns, not counting those that only showed a further chunk
         while True:

@@ -1,6 +1,7 @@
 """The language in which a grant limits a tool's arguments and rate. What it leaves out is unlimited."""
 
 import json
+import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Literal, Self
 from uuid import UUID
@@ -49,6 +50,10 @@ class Range(Clause):
             and (self.min is None or value >= self.min)
             and (self.max is None or value <= self.max)
         )
+
+    def nearest(self, whole: int) -> int:
+        raised = whole if self.min is None else max(whole, math.ceil(self.min))
+        return raised if self.max is None else min(raised, math.floor(self.max))
 
     def __and__(self, other: Self) -> "Range":
         lows, highs = ({self.min, other.min}, {self.max, other.max})

@@ -47,6 +47,11 @@ class Sandbox:
             mode="json", exclude={"collections", "rates"}, exclude_defaults=True
         )
 
+    def fitted(self, name: str, arguments: Mapping[str, object]) -> Mapping[str, object]:
+        """For a role's own searches, which no model is there to correct: as many hits as the grant allows."""
+        span, top = self._token.bounds_of(name).ranges.get("top"), arguments.get("top")
+        return {**arguments, "top": span.nearest(top)} if span and isinstance(top, int) else arguments
+
     def access(self, name: str) -> Access:
         """What a call to that tool would be given at this moment. Raises `Denied`, and records nothing."""
         grant = self._token

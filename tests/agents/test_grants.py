@@ -179,6 +179,15 @@ def test_the_extractive_executor_keeps_to_its_tables(working, grant):
     assert (set(computed), events(task, "tool_denied")) == ({"costs.csv"}, [])
 
 
+@pytest.mark.parametrize("engine", ["working", "model"])
+def test_a_roles_own_searches_ask_for_no_more_hits_than_are_allowed(request, grant, engine):
+    request.getfixturevalue(engine)
+    grant("search", ranges={"top": {"max": 2.5}})
+    grant("search_each", role="reviewer", ranges={"top": {"max": 1}})
+    task = finish(start("How many old cranes are there?"))
+    assert (task.status, task.claims.exists(), events(task, "tool_denied")) == ("completed", True, [])
+
+
 def test_folders_are_named_alike_in_every_task(task, grant):
     grant("write_file", folders=["own/notes"])
     sandbox = attempt()
