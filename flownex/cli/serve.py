@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     server = HttpServer(application)
     url = f"http://{name}:{server.listen(host, arguments.port)}"
-    link = first_admin_link(url)
+    link = first_admin_link(settings.FLOWNEX_PUBLIC_URL or url)
     connection.close()
     if not settings.FLOWNEX_CLUSTER:
         worker.start()

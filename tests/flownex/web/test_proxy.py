@@ -27,7 +27,7 @@ def test_djangos_deployment_check_is_clean_in_production(product):
 
 def test_forms_work_behind_a_proxy_and_cookies_stay_on_tls(product):
     server = product.serve(**production())
-    link = re.search(r"/setup/\S+", server.output)[0]
+    link = re.search(r"https://flownex\.example(/setup/\S+)", server.output)[1]
     token = server.request("GET", link, headers=FORWARDED).cookies["flownex_csrf"]
     browser = {
         "Origin": "https://flownex.example",
