@@ -3,17 +3,24 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PACKAGES := flownex graphs agents knowledge agfs tenants audit
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt
+# pip would compile on one core. Some packages hold files that are not meant to compile.
+COMPILE := $(BIN)/python -W ignore -m compileall -qq -j0 .venv/lib $(PACKAGES) || true
+
+# Set, it would have every test process compile the tests anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-install install install-dev lint messages constraints
 
 run: install
 	$(BIN)/flownex serve $(ARGS)
 
+# Four processes even on two cores, as many tests wait for a server.
 test: install-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist worksteal $(ARGS)
 
-# Installs a built wheel, and the last commit by its git URL, each into an environment of its own.
+# Installs a built wheel, and the last commit by its git URL, outside the checkout.
 test-install: install-dev
 	$(BIN)/python -m tests.system.installs
 
@@ -40,11 +47,13 @@ constraints: | $(BIN)/pip
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing into .venv. The first time takes a minute or two."
 	$(INSTALL) --editable .
+	@$(COMPILE)
 	@touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing into .venv. The first time takes a minute or two."
 	$(INSTALL) --editable ".[dev]"
+	@$(COMPILE)
 	@touch $@ .venv/installed
 
 $(BIN)/pip:

@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import venv
 from pathlib import Path
 
 from tests.support.product import Product
@@ -32,9 +33,12 @@ def build_wheel(folder):
 
 
 def install(requirement, environment):
-    subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-    pip = [environment / "bin" / "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile"]
-    subprocess.run([*pip, "--constraint", CHECKOUT / "constraints.txt", requirement], check=True)
+    pip(environment, "install", "--no-compile", "--constraint", CHECKOUT / "constraints.txt", requirement)
+
+
+def pip(environment, *arguments):
+    command = [sys.executable, "-m", "pip", "--python", environment, "--quiet", "--disable-pip-version-check"]
+    subprocess.run([*command, *arguments], check=True)
 
 
 def run_samples(product, environment):
@@ -68,13 +72,15 @@ def main():
     with tempfile.TemporaryDirectory(prefix="flownex-installs-") as name:
         folder = Path(name).resolve()
         requirements = {"wheel": build_wheel(folder / "dist"), "git": f"git+{CHECKOUT.as_uri()}"}
+        environment = folder / "environment"
+        venv.create(environment, symlinks=True)
         for kind, requirement in requirements.items():
-            environment = folder / kind
             install(requirement, environment)
             with Product(folder / f"{kind}-home", command=[environment / "bin" / "flownex"]) as product:
                 run_samples(product, environment)
                 serve_pages(product)
             print(f"The {kind} install runs the samples and serves styled pages.", flush=True)
+            pip(environment, "uninstall", "--yes", "flownex")  # its dependencies stay for the next
 
 
 if __name__ == "__main__":
