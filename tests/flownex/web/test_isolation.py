@@ -1,6 +1,8 @@
 """Every page, API route and socket, tried by every kind of visitor. `route_table.py` says who gets in."""
 
 import re
+from contextlib import contextmanager
+from copy import deepcopy
 from uuid import uuid4
 
 import pytest
@@ -20,6 +22,7 @@ from tests.graphs.reports.stored import store_task
 
 PART = re.compile(r"<(?:(\w+):)?(\w+)>")
 ADMITTED = (200, 201, 202, 204, 302, 400, 409, 422)  # an empty form may be refused, but by its own view
+ERASE_TASK = "DELETE", "api/v1/audit/tasks/<uuidstr:task_id>"  # only an admin's id is even looked up
 
 
 @pytest.fixture
@@ -74,16 +77,22 @@ def refusal_for(name, allowed, route):
     return 404 if private and name != "analyst" else 403
 
 
+@contextmanager
+def undone():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
 def send(client, method, url, body=None, **headers):
     """The answer, with whatever the request changed undone. A refused request must have recorded nothing."""
     options = {"data": body(), "headers": headers} if callable(body) else {"headers": headers}
     if isinstance(body, dict | list):
         options |= {"data": body, "content_type": "application/json"}
-    with transaction.atomic():
+    with undone():
         events = Event.objects.count()
         response = getattr(client, method.lower())(url, **options)
         assert response.status_code not in (401, 403, 404) or Event.objects.count() == events
-        transaction.set_rollback(True)
     return response
 
 
@@ -103,12 +112,19 @@ def first_message(client, path, **options):
     return async_to_sync(listen)()
 
 
-@pytest.mark.parametrize("route", table.PAGES)
-def test_a_page_admits_only_those_in_the_table(case, cast, route):
-    at = Addresses(route, case)
+def test_a_page_admits_only_those_in_the_table(case, cast, subtests):
     visitors = {"anonymous": Client(), **{name: signed_in(member) for name, member in cast.items()}}
-    missing = send(visitors["outsider"], "GET", "/t/nobody/").content
+    cookies = {visitor: visitor.cookies for visitor in visitors.values()}
+    missing = send(signed_in(cast["outsider"]), "GET", "/t/nobody/").content
 
+    for route in table.PAGES:
+        for visitor in visitors.values():
+            visitor.cookies = deepcopy(cookies[visitor])  # the last route may have signed them out
+        with subtests.test(route), undone():
+            try_page(route, Addresses(route, case), visitors, missing)
+
+
+def try_page(route, at, visitors, missing):
     for name, visitor in visitors.items():
         admitted = False
         for method in ("GET", "POST"):
@@ -132,22 +148,27 @@ def test_a_page_admits_only_those_in_the_table(case, cast, route):
                 assert name == "analyst" or not tells_secrets(answer), who
 
 
-@pytest.mark.parametrize(("method", "route"), table.API)
-def test_an_api_route_admits_only_those_in_the_table(case, cast, client, method, route):
-    at, allowed = Addresses(route, case), allowed_for(method, route)
+def test_an_api_route_admits_only_those_in_the_table(case, cast, client, subtests):
+    keys = {name: create_api_key(member=member) for name, member in cast.items()}
+    browser = signed_in(cast["admin"])
+
+    for method, route in table.API:
+        with subtests.test(f"{method} {route}"), undone():
+            try_route(method, route, Addresses(route, case), keys, client, browser)
+
+
+def try_route(method, route, at, keys, client, browser):
+    allowed = allowed_for(method, route)
     body = table.look_up(table.BODIES, method, route, None if method == "GET" else {})
     if allowed is table.PUBLIC:
         assert not tells_secrets(send(client, method, at.real()))
         return
-    for stranger, headers in (
-        (client, {"Authorization": "Bearer fnx_wrong"}),
-        (signed_in(cast["admin"]), {}),
-    ):
+    for stranger, headers in ((client, {"Authorization": "Bearer fnx_wrong"}), (browser, {})):
         assert send(stranger, method, at.real(), body, **headers).status_code == 401
     assert send(client, method, at.real(), body).status_code == 401
 
-    for name, member in cast.items():
-        key = {"Authorization": f"Bearer {create_api_key(member=member)}"}
+    for name, secret in keys.items():
+        key = {"Authorization": f"Bearer {secret}"}
         if name in allowed:
             answer = send(client, method, at.real(), body, **key)
             assert answer.status_code in ADMITTED, name
@@ -155,8 +176,9 @@ def test_an_api_route_admits_only_those_in_the_table(case, cast, client, method,
             continue
         for accept in ("application/json", "text/event-stream"):
             answer = send(client, method, at.real(), body, Accept=accept, **key)
-            assert answer.status_code == refusal_for(name, allowed, route), name
-            if answer.status_code == 404:
+            role_first = name == "operator" and (method, route) == ERASE_TASK
+            assert answer.status_code == (403 if role_first else refusal_for(name, allowed, route)), name
+            if answer.status_code == 404 or role_first:
                 assert answer.text == send(client, method, at.missing(), body, **key).text, name
 
 
