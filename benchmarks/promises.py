@@ -9,10 +9,11 @@ from django.db.models import Count, Q
 
 from audit import log
 from audit.models import Event
-from graphs.history.replay import state_at, stored_state
+from graphs.history.replay import state_at
 from graphs.models import TaskGraph, TaskNode
 from tenants.scope import across_tenants, tenant_scope
 from tests.support.model_server import Asked
+from tests.support.stored_state import stored_state
 
 
 def case_of(text: str) -> str:

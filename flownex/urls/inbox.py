@@ -6,7 +6,6 @@ from flownex.web.review import bulk, inbox
 
 urlpatterns = [
     path("", inbox.inbox, name="inbox"),
-    path("claims/", inbox.claims, name="claims"),
     path("count/", inbox.count, name="inbox_count"),
     path("bulk/", bulk.bulk, name="bulk"),
 ]

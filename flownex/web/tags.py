@@ -12,11 +12,12 @@ from django.utils.translation import get_language
 from agents.breakers import is_open
 from agents.models import Profile
 from audit.models import Event
+from flownex.web.addresses import Address
 from flownex.web.amounts import duration
 from flownex.web.event_names import NAMES, TROUBLE
 from flownex.web.task import graph_markup
 from flownex.web.task.drawing import Drawing
-from flownex.web.task.selection import Address, Selection
+from flownex.web.task.selection import Selection
 from graphs.localising.places import place_in
 from graphs.localising.sentences import column_in, text_in
 from graphs.models import TaskNode

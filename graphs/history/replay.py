@@ -8,7 +8,6 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from agfs.models import Space
 from graphs.models import TaskGraph
 from graphs.states import NodeStatus, TaskStatus
 
@@ -47,24 +46,6 @@ def state_at(task: TaskGraph, seq: int) -> State:
         event = json.loads(body)
         _apply(state, event["type"], event["node"], event["data"])
     return state
-
-
-def stored_state(task: TaskGraph) -> State:
-    """From the task's rows. It equals the state at the last event."""
-    nodes = {
-        str(node.pk): NodeState(node.key, node.role, set(), node.status, node.fence)
-        for node in task.nodes.only("task", "key", "role", "status", "fence")
-    }
-    for source, target in task.edges.values_list("source", "target"):
-        nodes[str(target)].depends_on.add(str(source))
-    claims = task.claims.filter(current=True).values_list("pk", "verdict")
-    return State(
-        status=task.status,
-        nodes=nodes,
-        claims={str(pk): verdict for pk, verdict in claims},
-        revision=Space.objects.values_list("revision", flat=True).get(pk=task.space_id),
-        report=task.reports.count(),
-    )
 
 
 def _apply(state: State, kind: str, node: str | None, data: dict[str, Any]) -> None:

@@ -57,3 +57,9 @@ def test_every_flownex_command_is_well_formed():
         parser = argparse.ArgumentParser(prog=line)
         import_module(f"flownex.cli.{name}").add_arguments(parser)
         parser.parse_intermixed_args(words)
+
+
+def test_the_path_of_a_claim_names_code_that_exists():
+    named = re.findall(r"`(\w+)` in `([\w/]+)\.py`", prose(ROOT / "docs/architecture.md"))
+    assert len(named) > 10
+    assert [name for name, path in named if not hasattr(import_module(path.replace("/", ".")), name)] == []

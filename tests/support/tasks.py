@@ -8,7 +8,7 @@ from django.db import transaction
 
 from agents.models import Profile
 from audit import log
-from graphs.history.replay import state_at, stored_state
+from graphs.history.replay import state_at
 from graphs.models import TaskGraph, TaskNode
 from graphs.tasks import create_task
 from graphs.workers.sweeper import sweep
@@ -17,6 +17,7 @@ from knowledge.documents import add_upload, create_collection
 from tenants.members import ensure_tenant
 from tenants.scope import tenant_scope
 from tests.support.model_server import ModelServer
+from tests.support.stored_state import stored_state
 
 GOAL = "What are the costs and risks of the harbour project?"
 NOTES = """# Harbour project

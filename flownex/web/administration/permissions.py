@@ -22,6 +22,7 @@ from agents.sandbox.grants import (
 )
 from agents.tools import all_tools, find_tool
 from audit.models import Event
+from flownex.web.addresses import Address, read_filter
 from flownex.web.administration.grant_form import GrantForm
 from flownex.web.administration.grant_wording import (
     CHECKS,
@@ -32,7 +33,6 @@ from flownex.web.administration.grant_wording import (
     purpose_of,
 )
 from flownex.web.refusals import noting_refusals
-from flownex.web.task.selection import Address, read_filter
 from flownex.web.visits import Visit, admin_page
 from graphs.access import among, visible_tasks
 from graphs.history.call_details import call_details

@@ -12,10 +12,11 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 
 from agfs.spaces import MB
+from flownex.web.addresses import read_filter
 from flownex.web.files.browsing import browse, download_of, selected_version
 from flownex.web.library.collections import upload_limits
 from flownex.web.refusals import noting_refusals, telling_refusals
-from flownex.web.task.selection import Selection, read_filter, read_selection
+from flownex.web.task.selection import Selection, read_selection
 from flownex.web.visits import Visit, member_page
 from graphs.access import visible_tasks
 from graphs.files import projects as actions

@@ -16,8 +16,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from flownex.web.addresses import Address, valid_values
 from flownex.web.refusals import telling_refusals
-from flownex.web.task.selection import Address
 from flownex.web.visits import Visit, member_page
 from knowledge.access import manages_collection, open_collections
 from knowledge.documents import add_upload, create_collection, current_versions, newest_versions
@@ -50,20 +50,16 @@ class _ShelfForm(forms.Form):
 
 
 def read_shelf(query: QueryDict) -> Shelf:
-    form = _ShelfForm(query)
-    form.full_clean()
-    return Shelf(**form.cleaned_data)
+    return Shelf(**valid_values(_ShelfForm(query)))
 
 
 @member_page("GET", "HEAD", "POST")
 def library(visit: Visit) -> HttpResponse:
-    if visit.request.method == "POST":
-        try:
-            created = create_collection(name=visit.request.POST.get("name", ""), owner=visit.member)
-        except Refusal as refusal:
-            messages.error(visit.request, str(refusal))
-            return redirect(visit.url("library"))
-        return redirect(visit.url("collection", created.pk))
+    if visit.posted is not None:
+        with telling_refusals(visit):
+            created = create_collection(name=visit.posted.get("name", ""), owner=visit.member)
+            return redirect(visit.url("collection", created.pk))
+        return redirect(visit.url("library"))
     at = read_shelf(visit.request.GET)
     context = {"at": at, "page": Paginator(listed_collections(visit.member), PAGE_SIZE).get_page(at.page)}
     everywhere = open_collections(visit.member).values_list("pk", flat=True)
@@ -130,12 +126,10 @@ def upload(visit: Visit, collection_id: UUID) -> HttpResponse:
 
 @member_page("POST")
 def remove(visit: Visit, collection_id: UUID) -> HttpResponse:
-    try:
+    with telling_refusals(visit):
         remove_collection(collection=open_collection(visit, collection_id), actor=visit.member)
-    except Refusal as refusal:
-        messages.error(visit.request, str(refusal))
-        return redirect(visit.url("collection", collection_id))
-    return redirect(visit.url("library"))
+        return redirect(visit.url("library"))
+    return redirect(visit.url("collection", collection_id))
 
 
 def open_collection(visit: Visit, collection_id: UUID) -> Collection:

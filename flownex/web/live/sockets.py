@@ -18,13 +18,14 @@ from django.template.loader import render_to_string
 from django.urls import path, re_path
 
 from flownex.web.accounts.sessions import identity_of, session_memberships
+from flownex.web.addresses import read_filter
 from flownex.web.language import socket_language
 from flownex.web.library.collections import collection_context, read_shelf
 from flownex.web.library.documents import document_context
 from flownex.web.live.hub import View, hub
 from flownex.web.live.passes import Pass
 from flownex.web.task.page import task_context
-from flownex.web.task.selection import read_filter, read_selection
+from flownex.web.task.selection import read_selection
 from flownex.web.tasks.task_list import LiveList
 from flownex.web.visits import member_of
 from graphs.access import viewers_of, visible_documents, visible_tasks

@@ -9,18 +9,17 @@ from itertools import groupby
 from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpResponse, JsonResponse, QueryDict
-from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
 from agents.models import Profile
+from flownex.web.addresses import Address, valid_values
 from flownex.web.amounts import CapsForm, Meter, task_meters
-from flownex.web.task.selection import Address
 from flownex.web.visits import Visit, member_page
 from graphs import control
 from graphs.inbox.assignees import reviewers
 from graphs.inbox.items import Cause, Item, Kind, Wanted, count_items, items_for
 from graphs.limits.budgets import limits_of
-from graphs.models import Claim, HelpRequest, TaskNode
+from graphs.models import HelpRequest, TaskNode
 from graphs.review.choices import can_decide
 
 PAGE_SIZE = 20
@@ -90,13 +89,9 @@ class Card:
     @property
     def node(self) -> TaskNode | None:
         subject = self.entry.subject
-        return (
-            subject.node
-            if isinstance(subject, HelpRequest)
-            else None
-            if isinstance(subject, Claim)
-            else subject
-        )
+        if isinstance(subject, HelpRequest):
+            return subject.node
+        return subject if isinstance(subject, TaskNode) else None
 
     @property
     def blocked(self) -> tuple[TaskNode, ...]:
@@ -120,9 +115,7 @@ class Card:
 
 
 def read_view(query: QueryDict) -> InboxView:
-    form = _ViewForm(query)
-    form.full_clean()
-    return InboxView(**form.cleaned_data)
+    return InboxView(**valid_values(_ViewForm(query)))
 
 
 def arranged(items: list[Item], at: InboxView) -> list[Item]:
@@ -169,11 +162,6 @@ def inbox(visit: Visit) -> HttpResponse:
         "reviewers": list(reviewers()) if can_decide(member) else [],
     }
     return visit.render("inbox/page.html", context)
-
-
-@member_page("GET", "HEAD")
-def claims(visit: Visit) -> HttpResponse:
-    return redirect(visit.url("inbox") + InboxView(kind=Kind.CLAIM).query)
 
 
 @member_page("GET", "HEAD")

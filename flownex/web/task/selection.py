@@ -1,16 +1,14 @@
-"""What a page's address selects. A value that makes no sense is ignored, as if it were not there."""
+"""What the address of a task's page selects: a tab, a version, a file, a node or a citation."""
 
 from dataclasses import dataclass
-from typing import Any
-from urllib.parse import urlencode
 from uuid import UUID
 
 from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from flownex.web.addresses import Address, valid_values
 from graphs.models import Verdict
-from graphs.states import TASK_ACTIVE, TaskStatus
 
 TABS = {
     "report": _("Report"),
@@ -22,26 +20,6 @@ TABS = {
     "events": _("Events"),
     "replay": _("Replay"),
 }
-STATES = {
-    "active": (_("In progress"), TASK_ACTIVE),
-    "attention": (_("Needs attention"), {TaskStatus.PAUSED, TaskStatus.FAILED}),
-    "completed": (_("Completed"), {TaskStatus.COMPLETED}),
-    "cancelled": (_("Cancelled"), {TaskStatus.CANCELLED}),
-}
-
-
-@dataclass(frozen=True)
-class Address:
-    def link(self, **changes: object) -> str:
-        """A relative address with some values changed. Empty ones are left out."""
-        return "?" + urlencode({name: value for name, value in (vars(self) | changes).items() if value})
-
-
-@dataclass(frozen=True)
-class ListFilter(Address):
-    q: str = ""
-    state: str = ""
-    page: int | None = None
 
 
 @dataclass(frozen=True)
@@ -65,12 +43,6 @@ class Selection(Address):
         return self.link(**{"node": None, "citation": None, "sentence": None, **subject})
 
 
-class _ListForm(forms.Form):
-    q = forms.CharField()
-    state = forms.ChoiceField(choices=[(name, name) for name in STATES])
-    page = forms.IntegerField(min_value=1)
-
-
 class _TaskForm(forms.Form):
     tab = forms.ChoiceField(choices=TABS)
     version = forms.IntegerField(min_value=1, max_value=1_000_000)
@@ -87,14 +59,5 @@ class _TaskForm(forms.Form):
     sentence = forms.UUIDField()
 
 
-def read_filter(query: QueryDict) -> ListFilter:
-    return ListFilter(**_valid_values(_ListForm(query)))
-
-
 def read_selection(query: QueryDict) -> Selection:
-    return Selection(**_valid_values(_TaskForm(query)))
-
-
-def _valid_values(form: forms.Form) -> dict[str, Any]:
-    form.full_clean()
-    return form.cleaned_data
+    return Selection(**valid_values(_TaskForm(query)))

@@ -11,7 +11,7 @@ from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.utils.translation import get_language
 
-from flownex.web.task.selection import STATES, ListFilter, read_filter
+from flownex.web.addresses import STATES, ListFilter, read_filter
 from flownex.web.visits import Visit, member_page
 from graphs.access import visible_tasks
 from graphs.models import Claim, TaskGraph, TaskNode
