@@ -113,7 +113,7 @@ def retry_node(*, node: TaskNode, actor: User | None, reason: str = "", profile:
 
     `profile` names another profile of the node's role, which it then keeps.
     """
-    reason, profile = check_reason(reason), storable(profile)
+    reason = check_reason(reason)
     with changing(node.task_id) as change:
         node = TaskNode.objects.get(pk=node.pk)
         if refusal := _why_no_retry(change.task, node) or (profile and _why_unfit(change, node, profile)):
@@ -176,8 +176,8 @@ def _why_no_skip(task: TaskGraph, node: TaskNode) -> str:
 
 
 def _why_unfit(change: Change, node: TaskNode, name: str) -> str:
-    profile = Profile.objects.filter(role=node.role, name=name).first()
-    if profile is None:
+    profile = Profile.objects.filter(role=node.role, name=storable(name)).first()
+    if profile is None or profile.name != name:
         return _("The node’s role has no such profile.")
     if is_open(profile, change.now):
         # The scheduler would quietly give the node to another.

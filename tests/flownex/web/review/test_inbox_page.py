@@ -78,7 +78,7 @@ def test_a_retry_takes_its_reason_and_another_profile_to_the_next_attempt(analys
 
 @pytest.mark.parametrize(
     ("profile", "message"),
-    [("spare", "is resting"), ("planner", "no such profile"), ("\0", "no such profile")],
+    [("spare", "is resting"), ("planner", "no such profile"), ("research\0er", "no such profile")],
 )
 def test_a_profile_that_would_not_get_the_node_is_refused(analyst, owner, profile, message):
     ensure_profiles()
@@ -207,7 +207,7 @@ def test_the_banner_says_when_no_worker_fits(analyst, owner, settings):
 
     settings.FLOWNEX_WORKERS, settings.FLOWNEX_WORKER_ROLES = 1, ["planner"]
     roster.register()
-    assert "takes the role researcher" in banner(analyst, task)
+    assert "takes the role Researcher" in banner(analyst, task)
     settings.FLOWNEX_WORKER_ROLES = []
     roster.register()
     assert banner(analyst, task) == ""
