@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agents.extractive import goals
+from agents.extractive.kin import with_kin
 from agents.extractive.tables.periods import MONTH, Stamp, read_stamp
 from agents.extractive.tables.shapes import INCOME, Series, Shape, all_series, spaced
 from agents.extractive.tables.wording import plain, series_name
@@ -21,12 +22,14 @@ CHANGE = any_of(
     r"chang\w+ grow\w* grew increas\w+ decreas\w+ rise rose fall fell compared? difference",
     "增长率? 变化 增加 减少 下降 同比",
 )
+WHICH = any_of("which what who", "哪 谁")
 EACH = any_of("by each per every", "各 每个? 按 分别")
 TOTAL = any_of("total sum overall altogether how_much", "总共 一共 合计 总[计额]?")
 ROWS = any_of("rows? records? entries orders? transactions? invoices? lines", "记录 订单 交易 [笔条行]")
 BY_MONTH = any_of("months?", "个月份? 月份 哪月 [各每]月")
 BY_YEAR = any_of("(?:which|what|by|each|per)_year", "哪一?年 年[份度] [各每]年")
 _NOT_A_FIGURE = any_of("^why ^how_(?:does|do|can) forecast expected will", "为什么 为何 原因 预计 预测")
+_HOW_MUCH = any_of("how_much", "多少钱")
 _SELLING = any_of("sell sold", "卖")
 _FILLER = any_of(
     r"""Q[1-4] H[12] FY\d* (?:first|second|third|fourth)_(?:quarter|half) years? fiscal amount value figure
@@ -65,7 +68,13 @@ def read_question(question: str, shape: Shape, cells: Sequence[Sequence[Any]], s
     series = max(all_series(shape), key=lambda one: _likeness(one, words), default=None)
     likeness = _likeness(series, words) if series else 0
     columns = shape.table.columns
-    known = [subjects, shape.table.document, shape.table.title, *map(spaced, columns)]
+    known = [
+        subjects,
+        shape.table.name.replace("_", " "),
+        shape.table.document,
+        shape.table.title,
+        *map(spaced, columns),
+    ]
     if periods is None or _NOT_A_FIGURE.search(question):
         return None
     if _names_more(words, " ".join([*known, series.kind if series else ""])):
@@ -113,16 +122,20 @@ def _likeness(series: Series, question: str) -> float:
         return 0
     if (share := _share(called, question)) >= 0.5:
         return share + 0.1 * share * len(terms(called))
-    return 0.4 if len(series.shape.measures) == 1 else 0
+    # "How much" is asked of money, if no other measure is named.
+    return (
+        0.4 if len(series.shape.measures) == 1 else 0.3 * bool(series.is_money and _HOW_MUCH.search(question))
+    )
 
 
 def _share(heading: str, question: str) -> float:
     own = set(terms(plain(heading)))
-    return len(own & set(terms(question))) / max(len(own), 1)
+    asked = set(terms(question))
+    return max(len(own & asked), 0.8 * len(own & with_kin(asked))) / max(len(own), 1)
 
 
 def _names_more(question: str, known: str) -> bool:
-    vocabulary = set(terms(known))
+    vocabulary = with_kin(terms(known))
     for term in filter(HAN.match, terms(question)):
         question = question.replace(term, "  ") if term in vocabulary else question
     for pattern in (YEAR, MONTH, INCOME, *_OPERATIONS, _FILLER):

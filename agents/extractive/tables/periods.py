@@ -38,6 +38,11 @@ _PARTS = (
 )
 MONTH = re.compile(rf"\b(?:{'|'.join(f'{m[:3]}(?:{m[3:]})?' for m in _MONTHS)})\b")
 
+_RUN = re.compile(
+    rf"(?<!\d)(\d\d?)月?[-–—~～至到](\d\d?)月|({MONTH.pattern}) ?(?:[-–]|to) ?({MONTH.pattern})"
+)
+_ENDED = re.compile(rf"((?i:three|six|nine)) (?i:months (?:ended|to)) (?:\d+ )?({MONTH.pattern})")
+
 
 @dataclass(frozen=True, order=True)
 class Stamp:
@@ -55,15 +60,32 @@ def read_stamp(text: str) -> Stamp | None:
     year += 2000 if 0 < year < 100 else 0
     if year and re.search(rf"{year}/{(year + 1) % 100:02}(?![\d/])", text):  # a financial year, not a month
         return Stamp(year, 1, 12, text)
+    if months_named := _run_of_months(text):
+        return Stamp(year, *months_named, text)
     for months, pattern in _PARTS:
         if match := pattern.search(text):
             word = next(filter(None, match.groups())).lower()
             number = _ORDINALS.get(word) or int(word)
             return Stamp(year, (number - 1) * months + 1, number * months, text)
     if match := MONTH.search(text):
-        number = [month[:3] for month in _MONTHS].index(match.group()[:3]) + 1
+        number = _month(match.group())
         return Stamp(year, number, number, text)
     return Stamp(year, 1, 12, text) if year else None
+
+
+def _run_of_months(text: str) -> tuple[int, int] | None:
+    """Within one year: "1-6月", "Jan-Jun" or "six months ended 30 June"."""
+    first = last = 0
+    if match := _RUN.search(text):
+        first, last = (int(end) if end.isdigit() else _month(end) for end in filter(None, match.groups()))
+    elif match := _ENDED.search(text):
+        last = _month(match[2])
+        first = last - {"three": 3, "six": 6, "nine": 9}[match[1].lower()] + 1
+    return (first, last) if 0 < first < last <= 12 else None
+
+
+def _month(name: str) -> int:
+    return [month[:3] for month in _MONTHS].index(name[:3]) + 1
 
 
 def every_month(stamps: Sequence[Stamp]) -> list[Stamp]:
@@ -84,7 +106,7 @@ def label(stamps: Sequence[Stamp], language: Language) -> str:
     if (start.first, end.last) == (1, 12):
         fiscal = start == end and not start.text.isdigit() and re.search(r"FY|\d[/-]\d", start.text)
         return start.text if fiscal else year or {"en": "the year", "zh": "全年"}[language]
-    if start == end and end.last - start.first == 2:
+    if start == end and end.last - start.first == 2 and not end.last % 3:
         quarter = end.last // 3
         return f"Q{quarter} {year}".strip() if language == "en" else f"{year}第{'一二三四'[quarter - 1]}季度"
     months = dict.fromkeys((start.first, end.last))

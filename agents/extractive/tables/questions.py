@@ -32,6 +32,8 @@ def answer(asked: Asked, shape: Shape, voice: Voice) -> Figure | None:
     scope = voice.say("scope", values=voice.join(named)) if named else ""
     if asked.says(cues.COUNT) and (asked.likeness < 1 or asked.says(cues.ROWS)):
         return _count(asked, shape, filters, scope, voice)
+    if shape.across and shape.kind and asked.likeness < 0.5 and asked.says(cues.WHICH):
+        return _extreme_line(asked, shape, shape.kind.name, voice)
     if not asked.series:
         return None
     series, what = replace(asked.series, filters=filters), series_name(asked.series)
@@ -48,6 +50,32 @@ def answer(asked: Asked, shape: Shape, voice: Voice) -> Figure | None:
     if function == "sum" and series.is_level and shape.daily:
         return None
     return _aggregate(asked, series, what, function, key, end, voice)
+
+
+def _extreme_line(asked: Asked, shape: Shape, lines: str, voice: Voice) -> Figure | None:
+    """With periods across, the highest or lowest line, if the question names what the lines are."""
+    end = "highest" if asked.says(cues.HIGHEST) else "lowest" if asked.says(cues.LOWEST) else ""
+    if not end or asked.says(cues.CHANGE) or not set(terms(lines)) & set(terms(asked.words)):
+        return None
+    stamp = max(asked.stamps or shape.stamps)
+    column, when = name(stamp.text), voice.when(label([stamp], voice.language))
+
+    def word(rows: Sequence[Sequence[Any]]) -> str:
+        who, value = (
+            voice.join([row[0] for row in rows]),
+            voice.value(rows[0][1], Series(shape, shape.measures[0])),
+        )
+        return voice.say(
+            "rank", who=who, end=voice.say(end), what=voice.say("amount"), when=when, value=value
+        )
+
+    order = f"{column} {'DESC' if end == 'highest' else 'ASC'}"
+    return Figure(
+        f"SELECT {name(lines)}, {column} FROM {name(shape.table.name)} WHERE {column} IS NOT NULL"
+        f" QUALIFY rank() OVER (ORDER BY {order}) = 1 ORDER BY 1",
+        word,
+        many=True,
+    )
 
 
 def _grouping(asked: Asked, shape: Shape) -> str:
@@ -94,7 +122,8 @@ def _aggregate(
                 else voice.say(function, what=what, when=when, value=voice.value(value, series))
             ),
         )
-    if function == "avg" or not (series.is_level or what.startswith("total")):
+    one_row_each = asked.group is not None and asked.group.distinct == shape.table.rows
+    if not one_row_each and (function == "avg" or not (series.is_level or what.startswith("total"))):
         what = voice.say("average" if function == "avg" else "total", what=what)
     grouped = f"SELECT {key}, {select} GROUP BY 1 HAVING {amount} IS NOT NULL AND {key} IS NOT NULL"
 
@@ -125,6 +154,8 @@ def _count(asked: Asked, shape: Shape, filters: Sequence[str], scope: str, voice
     of_rows = asked.says(cues.ROWS) or set(terms(asked.words)) & set(terms(table.name))
     if shape.across or not (column or of_rows) or asked.says(cues.EACH):
         return None
+    if column and column.distinct == table.rows:  # it only numbers the rows
+        column = None
     where = " AND ".join([*filters, *([shape.during(stamps)] if stamps else [])])
     period = label(stamps, voice.language) if stamps else ""
     counted = f"DISTINCT {name(column.name)}" if column else "*"

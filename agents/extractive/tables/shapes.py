@@ -14,7 +14,8 @@ INCOME = any_of("revenues? income sales turnover receipts inflows?", "(?:营业|
 COST = any_of("expenses? expenditures? costs? spend(?:ing)? outflows?", "支出 费用 成本")
 _RATE = any_of(
     r"""rates? ratios? margins? percent\w* pct share(?!_capital) growth yield prices? per unit_cost average
-    avg mean median score rating index age temperature discount probability likelihood""",
+    avg mean median score rating index age temperature discount probability likelihood
+    days_(?:late|overdue|to)""",
     "率 比 单价 价格 均 评分 得分 指数 年龄 温度 折扣 每 %",
 )
 _LEVEL = any_of(
@@ -149,6 +150,10 @@ class Series:
     def is_rate(self) -> bool:
         """A rate or price is never summed."""
         return self.measure.unit == "%" or bool(_RATE.search(self._words))
+
+    @property
+    def is_money(self) -> bool:
+        return not self.is_rate and bool(_MONEY.search(self._words) or COST.search(self._words))
 
     @property
     def is_level(self) -> bool:

@@ -43,6 +43,7 @@ _PHRASES = {
     "total": ("total {what}", "{what}合计"),
     "average": ("average {what}", "平均{what}"),
     "groups": ("{what}{when}, by {group}: {values}", "{when}按{group}划分的{what}：{values}"),
+    "amount": ("amount", "金额"),
     "period": ("period", "期间"),
     "when": (" in {period}", "{period}"),
     "scope": (" for {values}", "{values}"),
@@ -73,6 +74,7 @@ _PHRASES = {
     "largest": ("the largest totals of {what}", "{what}最高的几项"),
     "source": ("according to {document}, {sentence}", "据{document}，{sentence}"),
 }
+_OF_A_WHOLE = ("sum", "scoped", "share", "change", "peak", "chart")
 _CURRENCIES = {
     "$": ("${}", "{}美元"),
     "€": ("€{}", "{}欧元"),
@@ -115,6 +117,8 @@ class Voice:
     exact: bool = False  # for an answer: never round to 万, and give a change as an amount too
 
     def say(self, phrase: str, **values: Any) -> str:
+        if values.get("what") == "amount" and self.language == "en" and phrase in _OF_A_WHOLE:
+            values["what"] = "the total amount"
         if self.language == "zh":  # an English heading is set off from the Chinese around it
             names = {key: values[key] for key in ("what", "group", "cost") if values.get(key)}
             values |= {key: f"“{text}”" for key, text in names.items() if text.isascii()}

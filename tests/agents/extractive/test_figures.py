@@ -124,6 +124,8 @@ def test_a_chinese_number_question_is_answered_in_chinese(report):
         ("Q3 2024", "Q3 2024"),
         ("2024年第三季度", "Q3 2024"),
         ("H2 2024", "July to December 2024"),
+        ("2024年1-6月", "January to June 2024"),
+        ("Nine months ended 30 September 2024", "January to September 2024"),
         ("FY24", "FY24"),
         ("2023/24", "2023/24"),
         ("2011/12", "2011/12"),
