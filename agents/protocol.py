@@ -69,6 +69,7 @@ class Heading(Message):
     title: str
     intent: str = ""
     subtasks: tuple[str, ...] = ()  # whose claims it draws on; with none, it sums up the other sections
+    optional: SkipJsonSchema[bool] = False  # nobody asked for it, so it is left out if it has nothing to say
 
 
 class Rule(Message):

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Set
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
 from agents.extractive import goals, signals
+from agents.extractive.kin import with_kin
 from agents.extractive.text import HAN, YEAR, any_of, years
 from knowledge.search.words import terms
 
@@ -13,10 +15,15 @@ from knowledge.search.words import terms
 _EXPECTED = (
     (
         any_of("^why", "为什么 为何 原因"),
-        any_of(rf"{signals.CAUSE.pattern} after since so to_\w+", "为 所以 致使"),
+        any_of(
+            rf"{signals.CAUSE.pattern} after since so following blam\w+ to_[a-z]+", "(?:^|，)为 所以 致使"
+        ),
     ),
     (
-        any_of("^when (?:what|which)_(?:year|date|month|day)", "何时 什么时[候间] 哪一?[年天月]"),
+        any_of(
+            "^when(?!_(?:do|should|can|must|may|am|are)_(?:i|we|you)) (?:what|which)_(?:year|date|month|day)",
+            "何时 什么时[候间] 哪一?[年天月]",
+        ),
         any_of(
             rf"{YEAR.pattern} {signals.DATE.pattern} spring summer autumn winter \w+days? weeks? months?"
             r" years? century \d+[:/]\d+",
@@ -24,7 +31,7 @@ _EXPECTED = (
         ),
     ),
     (
-        any_of("how_(?:many|much|long|old|large|big)", "多少 多[长大久高] 几"),
+        any_of("how_(?:many|much|long|old|large|big|fast|far)", "多少 多[长大久高] 几"),
         any_of(
             "one two three four five six seven eight nine ten eleven twelve [a-z]{3,5}(?:teen|ty) half no",
             r"\d+ [两二三四五六七八九十百千万半] 一[个年次天名位家]",
@@ -34,45 +41,22 @@ _EXPECTED = (
     (
         any_of("^whom? ^whose name_of"),
         re.compile(
-            r"\b(?!(?:The|An?|In|On|It|This)\b)[A-Z]\w+"
-            r"|(?<=[Tt]he )(?:\w{3,}(?:[eo]r|ant|ist|ee)s?|board|chair)\b"
+            rf"\b(?!(?:The|An?|In|On|It|This|N?[Ee]ither|Each|All|Any|No|If|We)\b|{signals.DATE.pattern})"
+            r"[A-Z]\w+\b(?![a-z ]*:)|(?<=[Tt]he )(?:\w{3,}(?:[eo]r|ant|ist|ee)s?|board|chair)\b"
         ),
     ),
 )
 # These shape a question, and an answer need not repeat them.
 _LIGHT = any_of(
     """name[sd]? called happen(?:s|ed)? get got take[sn]? took place big large long old kind type sort period
-    times? amount number level status total currently now last year ever""",
+    times? amount number level status total currently now last year ever
+    need(?:s|ed)? appl(?:y|ies) what['’]s
+    polic(?:y|ies) compan(?:y|ies) go(?:es)? fac(?:e|es|ing) exactly quickly soon often anyone anything""",
     """(?:什么)?时[候间] 叫 名[字称] 哪一?[年天月家位些种个] 多[长大久高少] 有没有 分别 目前 现在 去年 今年
-    造成 为何 何时 怎么?样 地方 属于 具?有着? 位于 [被在] 性质 特[点性] 一共 总共 原因""",
+    造成 为何 何时 怎么?样 怎么[算办]? 地方 属于 具?有着? 位于 [被在] 性质 特[点性] 一共 总共 原因
+    (?:[本该]|这家)?公司 面临 存在 方式
+    可以 能否 需要 我们? 这次 本次 [呢吗]""",
 )
-# A question often has one of these where its source has another.
-_ALIKE = [
-    frozenset(terms(group))
-    for group in (
-        "start begin began begun open launch 开始 启动 上线",
-        "end expire finish complete until 结束 到期 效期 完工 完成 截止",
-        "found establish form 成立 创立 创建 建立 始建",
-        "run ran lead led head manage 负责 主管",
-        "staff employ employee work people 员工 职工 人员",
-        "cost price expense spend spent fee 成本 费用 支出 花费",
-        "pay paid payment payable 付款 支付",
-        "risk concern problem threat issue 风险 问题 隐患",
-        "rise rose increase grow grew growth 增长 增加 上升",
-        "fall fell drop decline decrease 下降 减少 下滑 减产",
-        "revenue sales income turnover 收入 营收",
-        "buy bought purchase acquire 购买 采购 购置",
-        "sell sold",
-        "build built",
-        "make made",
-        "win won",
-        "write wrote written",
-        "damage destroy harm",
-        "largest biggest",
-        "customer client",
-        "supplier vendor",
-    )
-]
 
 
 @dataclass(frozen=True)
@@ -96,13 +80,25 @@ class Demand:
             for run in re.findall(rf"{HAN.pattern}+|[^\u4e00-\u9fff]+", piece):
                 found = terms(run)
                 if not HAN.match(run):
-                    self.words += [Word(_forms(term)) for term in found]
+                    self.words += [Word(with_kin([term]) | {f"{term}or", f"{term}er"}) for term in found]
                 elif len(run) > 1:
                     self.words += [
-                        Word(_forms(*found[max(at - 1, 0) : at + 1]), 0.5) for at in range(len(run))
+                        Word(with_kin(found[max(at - 1, 0) : at + 1]), 0.5) for at in range(len(run))
                     ]
 
     @property
+    def wants_one_fact(self) -> bool:
+        return self._expected is not None
+
+    @property
+    def wants_cause(self) -> bool:
+        return self._expected is _EXPECTED[0][1]
+
+    @property
+    def size(self) -> float:
+        return sum(word.weight for word in self.words)
+
+    @cached_property
     def terms(self) -> frozenset[str]:
         return frozenset().union(*(word.forms for word in self.words))
 
@@ -120,9 +116,5 @@ class Demand:
         """Whether the text is of the year asked, and adds a date to "When", a number to "How many"..."""
         if self._years and years(text) and self._years.isdisjoint(years(text)):
             return False
-        signs = self._expected.findall(text) if self._expected else None
+        signs = self._expected.findall(signals.unnumbered(text)) if self._expected else None
         return signs is None or any(sign.lower() not in self._given for sign in signs)
-
-
-def _forms(*found: str) -> frozenset[str]:
-    return frozenset(found).union(*(group for group in _ALIKE if not group.isdisjoint(found)))

@@ -1,8 +1,9 @@
 """The questions that the Planner can ask with no model: those whose answers code can act on."""
 
 from agents.extractive import goals
-from agents.extractive.text import any_of, years
+from agents.extractive.text import HAN, any_of, years
 from agents.protocol import Assignment, Language, Question
+from agents.tools.sources import Sources
 
 _NOW = any_of(
     "(?:last|this)_(?:year|quarter|month) to_date so_far as_of_(?:now|today)",
@@ -16,14 +17,27 @@ _DATE: dict[Language, Question] = {
     "zh": Question(text="报告以哪一天为基准日？", assumption="未指定基准日，因此所有资料不论日期均予采用。"),
 }
 _TOPICS: dict[Language, Question] = {
-    "en": Question(
-        text="Which other topics must the report cover?",
-        assumption="The goal lists no topics, so the plan began from those usual for this kind of report.",
-    ),
-    "zh": Question(
-        text="报告还需要涵盖哪些主题？", assumption="目标未列出主题，因此计划以此类报告的常见主题为起点。"
-    ),
+    "en": Question(text="Which other topics must the report cover?", assumption=""),
+    "zh": Question(text="报告还需要涵盖哪些主题？", assumption=""),
 }
+_NO_ADVICE = {
+    "en": "The decision is the reader’s. With no model, the report gives the facts and no recommendation.",
+    "zh": "决定由读者作出。未使用模型时，报告只列出事实，不提出建议。",
+}
+_ACROSS_LANGUAGES = {
+    "en": "The documents are in Chinese, so only common terms were matched. A goal in Chinese may find more.",
+    "zh": "资料为英文，因此只匹配了常用术语。用英文提问可能找到更多内容。",
+}
+
+
+def limits_met(job: Assignment, sources: Sources) -> tuple[str, ...]:
+    """What the goal asks that cannot be done with no model. The report says so."""
+    labels = [" ".join(one.headings) for one in sources.documents if one.headings]
+    foreign = labels and all(bool(HAN.search(label)) != bool(HAN.search(job.goal)) for label in labels)
+    notes = [_NO_ADVICE] if goals.asks_for_decision(job.goal) else []
+    if foreign and job.language == ("zh" if HAN.search(job.goal) else "en"):
+        notes.append(_ACROSS_LANGUAGES)
+    return tuple(note[job.language] for note in notes)
 
 
 def questions_for(job: Assignment) -> tuple[Question, ...]:

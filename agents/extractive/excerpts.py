@@ -21,6 +21,15 @@ class Excerpt:
     text: str
     passage: PassageView
     context: int = 0  # how much of the text is there only to explain its last sentence
+    loose: bool = False  # it may be a bullet, a field, a row or a line of code
+    quote: str = ""  # of a row or a list, whose text is set on one line
+
+    @property
+    def place(self) -> int:
+        return self.passage.text.find(self.quote or self.point)
+
+    def is_part_of(self, other: "Excerpt") -> bool:
+        return other.passage is self.passage and other.text != self.text and other.text.startswith(self.text)
 
     @property
     def point(self) -> str:
@@ -37,7 +46,7 @@ class Excerpt:
     def claim(self) -> DraftClaim:
         return DraftClaim(
             text=" ".join(line.strip() for line in self.text.split("\n")),
-            quotes=(Quote(passage=self.passage.id, text=self.text),),
+            quotes=(Quote(passage=self.passage.id, text=self.quote or self.text),),
         )
 
 
@@ -48,7 +57,7 @@ def statements(passages: Iterable[PassageView]) -> list[Excerpt]:
         for passage in passages
         if passage.kind == "prose"
         for line in passage.text.splitlines()
-        for text, context in _standing_alone(line)
+        for text, context in _standing_alone(signals.without_orders(line))
     ]
 
 
@@ -103,12 +112,27 @@ def best(scores: dict[Excerpt, float], *, limit: int, floor: float) -> list[Exce
     chosen: list[Excerpt] = []
     while left and len(chosen) < limit:
         pick = max(left, key=left.__getitem__)
-        chosen.append(pick)
+        # A sentence that brings a chosen one with it takes that one's place.
+        at = next((at for at, other in enumerate(chosen) if other.is_part_of(pick)), len(chosen))
+        chosen[at : at + 1] = [pick]
         left = {
             other: score
             * (0.93 if other.passage.document == pick.passage.document else 1)
             * (0.9 if other.passage.id == pick.passage.id else 1)
             for other, score in left.items()
-            if other is not pick and not repeats(other.text, pick.text)
+            if other is not pick and (pick.is_part_of(other) or not _same(other, pick))
         }
     return chosen
+
+
+def _same(one: Excerpt, other: Excerpt) -> bool:
+    """A table's rows share their header's words."""
+    return one.text == other.text if one.passage.kind == "table" else repeats(one.text, other.text)
+
+
+def in_source_order(chosen: Sequence[Excerpt]) -> list[Excerpt]:
+    """Each passage keeps its places in the ranking, and fills them in its own order."""
+    waiting: dict[str, list[Excerpt]] = {}
+    for excerpt in sorted(chosen, key=lambda excerpt: -excerpt.place):
+        waiting.setdefault(excerpt.passage.id, []).append(excerpt)
+    return [waiting[excerpt.passage.id].pop() for excerpt in chosen]

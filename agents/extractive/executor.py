@@ -3,7 +3,11 @@
 from collections.abc import Sequence
 
 from agents.desk import Desk
-from agents.extractive.planner import ANSWER
+from agents.extractive import goals
+from agents.extractive.demands import Demand
+from agents.extractive.planner import ANSWER, SUMMING_UP
+from agents.extractive.relevance import RISKS
+from agents.extractive.signals import adversity
 from agents.extractive.tables.asked import read_question
 from agents.extractive.tables.questions import answer, value_probe
 from agents.extractive.tables.shapes import Rows, Shape, shape_of, spaced
@@ -17,7 +21,7 @@ from agents.tools.sql import SQL, Queries
 from knowledge.search.words import terms
 
 TABLES = 6
-FIGURES = 12
+FIGURES, IN_A_SUMMARY = 12, 4
 QUERIES_A_STEP = 40
 
 
@@ -28,6 +32,8 @@ def compute(desk: Desk) -> Work:
     wanted = set(terms(job.intent if asking else f"{job.goal} {job.intent}"))
     named = [table for table in sources.tables if table.name in job.queries]
     tables = sorted(named or sources.tables, key=lambda table: -_relevance(table, wanted))[:TABLES]
+    if job.node_key.startswith(SUMMING_UP):
+        tables = _bearing_on(job.goal, tables, sources)
     shapes = [shape_of(table) for table in tables]
     found = runner.run([query for shape in shapes for query in shape.probes()])
     shapes = [shape.probed(*found[3 * at : 3 * at + 3]) for at, shape in enumerate(shapes)]
@@ -38,11 +44,17 @@ def compute(desk: Desk) -> Work:
             filter(None, [max(years(job.goal), default=None), last_whole_year(job.brief)]), default=None
         )
         figures = [(shape, figure) for shape in shapes for figure in survey(shape, voice, until)]
+    # A total is no risk, and a summary needs only the leading figures.
+    of_risks = not (asking or named) and bool(RISKS.search(job.title))
+    beside_prose = len({table.document for table in sources.tables}) < len(sources.documents)
+    most = IN_A_SUMMARY if job.node_key.startswith(SUMMING_UP) and beside_prose else FIGURES
 
     claims: list[DraftClaim] = []
     source = ""
     for (shape, figure), rows in zip(figures, runner.run([f.query for _, f in figures]), strict=True):
-        if (text := figure.sentence(rows)) and not (figure.chart and any(claim.chart for claim in claims)):
+        text = figure.sentence(rows)
+        room = not any(claim.chart for claim in claims) if figure.chart else len(claims) < most
+        if text and room and (not of_risks or adversity(text) >= 1):
             # Prose often gives the same measure on another basis, so the reader is told whose this is.
             if not asking and shape.table.document != source:
                 source = shape.table.document
@@ -71,9 +83,21 @@ class _Runner:
 
 def _relevance(table: TableInfo, wanted: set[str]) -> float:
     """Tables that the goal speaks of come first, and a small one needs more reason than a large one."""
+    return len(wanted & _terms_of(table)) + min(table.rows, 20) / 10
+
+
+def _terms_of(table: TableInfo) -> set[str]:
     labels = [value for column in table.columns if column.type == "text" for value in column.examples]
-    words = " ".join([table.document, table.title, *map(spaced, table.columns), *labels])
-    return len(wanted & set(terms(words))) + min(table.rows, 20) / 10
+    return set(terms(" ".join([table.document, table.title, *map(spaced, table.columns), *labels])))
+
+
+def _bearing_on(goal: str, tables: Sequence[TableInfo], sources: Sources) -> list[TableInfo]:
+    """All, for a goal that is about the documents as a whole. One about a single section needs its own."""
+    demand = Demand(goals.about(goal))
+    titles = [set(terms(" ".join([one.name, *one.headings[:1]]))) for one in sources.documents]
+    headed = demand.met_by(set(terms(" ".join(h for one in sources.documents for h in one.headings))))
+    whole = not headed or any(demand.met_by(title) > headed / 2 for title in titles)
+    return [table for table in tables if whole or demand.met_by(_terms_of(table))]
 
 
 def _answer(

@@ -19,11 +19,48 @@ _ASKS = re.compile(
     re.IGNORECASE,
 )
 _COMMISSIONS = any_of(
-    r"""(?:^|,_|please_|you_)(?:write|prepare|draft|produce|review|assess|diagnose|(?:analy|summari)[sz]e)
+    r"""(?:^|(?<=[,.]\s)|please_|you_)(?:write|prepare|draft|produce|review|assess|diagnose|(?:analy|summari)[sz]e)
     brief_me""",
     "撰写 写一 起草 (?:分析|评估|审查|总结|梳理|诊断)(?!.*[?？])",
 )
-_BROAD = any_of("^what_are ^how_is", "有哪些 如何 怎么?样")
+_DECISION = any_of(
+    r"(?:^|(?<=\W\s))should_we is_it_(?:worth|wise|safe)_to do_you_recommend",
+    "是否(?:应该?|值得) 该不该 要不要 值不值",
+)
+_GIST = any_of(
+    r"""^tell_me_about ^what_(?:is|are)_(?:this|these)_(?:\w+_)?about ^what_happened\W*$
+    ^what_are_the_(?:main|key)_(?:points|takeaways|facts)""",
+    "[讲说写]了些?什么 主要内容是",
+)
+_TROUBLES = any_of(
+    """^(?:what|which)_(?:are|were)_(?:\\S+_){0,3}(?:risks|concerns|problems|issues|red_flags)
+    ^(?:what|which|are_there_any|any)_(?:risks|concerns|problems|issues|red_flags)""",
+    "(?:哪些|什么|有何)(?:主要)?(?:风险|问题|隐患) (?:风险|问题|隐患)(?:有哪些|是什么)",
+)
+_COMPARISONS = (
+    re.compile(
+        r"(?:compare|what(?: is|['’]s| are) the differences? between) (?:the )?(?P<one>.+?)"
+        r" (?:and|with|to|vs\.?|versus) (?:the )?(?!what|how)(?P<other>.+?)"
+        r"(?: (?:on|for|in terms of|regarding) (?P<point>.+?))?[.?]?",
+        re.IGNORECASE,
+    ),
+    re.compile(
+        r"请?(?:对比|比较)(?:一下)?(?P<one>[^，]+?)[和与跟](?P<other>[^，]+?)(?:的(?P<point>[^，]+?))?[。？]?"
+    ),
+)
+_AUDIENCE = re.compile(r" for (?:the|our|my|an?|new) [a-z -]+\.?$")
+_TOPIC = re.compile(
+    r"(?:.*\b(?:summari[sz]e|(?:brief me|briefing|summary|overview) (?:on|of)|tell me about)) ([^:,(.]+)\.?"
+    r"|.*(?:总结|概括|介绍|梳理)(?:一下)?(?:这[个份些]|该)?([^，：、。]+?)(?:的?情况)?。?",
+    re.IGNORECASE,
+)
+_GENERIC = any_of(
+    """overview briefing one_page points? takeaways? facts situation issues findings everything happened notice
+    risks? concerns? problems red_flags text papers? articles? pack folder requires? quick executive""",
+    "要点 重点 概况 简要 简单 风险 问题 隐患 对比 比较 [讲说]了",
+)
+_BARE_LIST = re.compile(r"^((?:[^,，、.。:：?？]{2,30}[,，、] ?){2,}[^,，、.。:：?？]{2,40})[.。]?$")
+_BROAD = any_of("^what_are ^how_is", "哪些 如何 怎么?样")
 _BRACKETED = re.compile(r"[(（]([^()（）]*[,，、;；][^()（）]*)[)）]")
 _LISTED = re.compile(
     r"(?:[:：]|\b(?:cover(?:ing)?|including|focus(?:ing)? on|in terms of)\b|包括|涵盖|覆盖|重点关注|重点分析)"
@@ -37,6 +74,7 @@ _ASPECTS = re.compile(
 _CHINESE_LIST = re.compile(r"(?:的|从|分析|评估|总结|梳理)((?:[^，。、的]{2,8}、)+[^，。、]{2,16})")
 _NEXT_CLAUSE = re.compile(
     r",? (?:and|then) (?:check|compare|say|tell|then)\b.*|[，；]\s*(?:并|同时|再).*|等.*"
+    r"|[两二三四五六七八几\d]?个?(?:方面|角度|维度).*"
 )
 _SEPARATOR = re.compile(r"[,;，、；]\s*(?:and\s+)?|\s+and\s+(?=[^,;]*$)|(?:以及|和|及|与)(?=[^，、；]*$)")
 _INSTRUCTION = any_of(
@@ -49,7 +87,9 @@ _INSTRUCTION = any_of(
     多少 哪些 哪个 哪里 哪 是否 如何 怎样 是 谁 的 了 吗 和""",
 )
 _NEXT_QUESTION = re.compile(
-    r"(?:,? and|;) (?=(?:who|what|when|where|which|why|how) )|, (?=(?:what|why|how) )|[，；]", re.IGNORECASE
+    r"(?:,? and|;) (?=(?:who|what|when|where|which|why|how)\b.)"
+    r"|,? and (?=(?:is|was|did|does|can) (?:any|it |we |the ))|, (?=(?:what|why|how) )|[，；]",
+    re.IGNORECASE,
 )
 # Only short nouns are told apart: "research and development costs" is one thing.
 _NOUN = r"(?:the |its |their )?(?:(?:main|key|total|net|gross|operating|average|next|expected) )?[a-z]+"
@@ -68,7 +108,28 @@ MAX_PARTS = 8
 
 
 def is_question(text: str) -> bool:
-    return bool(_ASKS.search(text.strip())) and not _COMMISSIONS.search(text.strip())
+    """Whether a few sentences could answer it. A decision or a gist takes a report."""
+    text = text.strip()
+    return bool(_ASKS.search(text)) and not any(one.search(text) for one in (_COMMISSIONS, _DECISION, _GIST))
+
+
+def asks_for_decision(goal: str) -> bool:
+    return bool(_DECISION.search(goal))
+
+
+def asks_for_risks(question: str) -> bool:
+    return bool(_TROUBLES.search(question.strip()))
+
+
+def compared(goal: str) -> list[str]:
+    """What to find on each side of a comparison: "Police budgets" and "Fire budgets"."""
+    for pattern in _COMPARISONS:
+        if (match := pattern.fullmatch(goal.strip())) and length(goal) <= 16 and not POLICY.search(goal):
+            one, other, point = match["one"], match["other"], match["point"]
+            one += " " + other.partition(" ")[2] if " " in other and " " not in one else ""
+            joint = "的" if HAN.search(goal) else ": "
+            return [side[0].upper() + side[1:] + (joint + point if point else "") for side in (one, other)]
+    return []
 
 
 def questions(goal: str) -> list[str]:
@@ -115,7 +176,8 @@ def wants_policy_check(goal: str) -> bool:
 def parts(goal: str) -> list[str]:
     """The topics that the goal lists: as bullets, in brackets, or after a colon or "covering"."""
     found = _BULLET.findall(goal)
-    for pattern in (_BRACKETED, _LISTED, _ASPECTS, _CHINESE_LIST):
+    bare = () if _COMMISSIONS.search(goal) or is_question(goal) else (_BARE_LIST,)
+    for pattern in (_BRACKETED, _LISTED, _ASPECTS, _CHINESE_LIST, *bare):
         if not found and (match := pattern.search(goal)):
             found = _SEPARATOR.split(_NEXT_CLAUSE.sub("", match.group(1)))
     tidy = (re.sub(r"^(?:its|their|the|our)\s+|^其|[\s.。]+$", "", part.strip()) for part in found)
@@ -128,6 +190,18 @@ def keywords(text: str) -> str:
     words = re.findall(r"\w+(?:[.,'’-]\w+)*", _INSTRUCTION.sub(" ", text))
     kept = (word for word in words if word.lower() not in STOP_WORDS and not HAN.fullmatch(word))
     return " ".join(kept)[:500]
+
+
+def about(goal: str) -> str:
+    """The words that say what a goal is about, without those for its reader and its kind of report."""
+    return keywords(_GENERIC.sub(" ", _AUDIENCE.sub("", goal)))
+
+
+def topic(goal: str) -> str:
+    """What a plain goal wants summed up, as typed: "the outage" in "Summarise the outage for the board"."""
+    match = _TOPIC.fullmatch(_AUDIENCE.sub("", goal.strip()))
+    found = next(filter(None, match.groups())) if match else ""
+    return found if about(found) and length(found) <= 8 else ""
 
 
 def subject(goal: str) -> str:

@@ -7,6 +7,8 @@ from pathlib import PurePosixPath
 
 from agents.desk import Desk
 from agents.extractive import goals
+from agents.extractive.doubts import limits_met
+from agents.extractive.reading import are_few
 from agents.extractive.text import any_of
 from agents.protocol import Heading, Language, Plan, Playbook, SubTask, Topic, Work, WorkRole
 from agents.tools.sources import LIST_SOURCES, NoArguments, SourceInfo, Sources
@@ -14,9 +16,11 @@ from knowledge.search.words import terms
 
 # Keys start with these, and tell the Researcher and the Synthesizer what kind of work a sub-task is.
 ANSWER, RULES, EVIDENCE = "answer", "policy-rules", "policy-evidence"
+SUMMING_UP = ("main-points", "other-facts")
 MAX_POLICIES = 6
 
 _SUMMARY = any_of("summary key_findings conclusions? abstract highlights", "摘要 概要 结论 总结 要点")
+_RISKS = any_of("risks?", "风险 隐患")
 _WORDS: dict[Language, dict[str, str]] = {
     "en": {
         "answer": "Answer",
@@ -25,6 +29,8 @@ _WORDS: dict[Language, dict[str, str]] = {
         "executor": "{}: figures",
         "reasoner": "{}: signs in other findings",
         "title": "{} of {}",
+        "on": "{} on {}",
+        "other": "Other key facts",
         "answered": "Every question is answered",
     },
     "zh": {
@@ -34,6 +40,8 @@ _WORDS: dict[Language, dict[str, str]] = {
         "executor": "{}：数据",
         "reasoner": "{}：其他发现中的迹象",
         "title": "{}：{}",
+        "on": "{}：{}",
+        "other": "其他要点",
         "answered": "每个问题都有回答",
     },
 }
@@ -46,26 +54,33 @@ def plan(desk: Desk) -> Work:
     title, acceptance = builder.title(), playbook.acceptance.get(job.language, ())
     if job.outline:
         outline = builder.follow(job.outline)
-    elif playbook.cues and goals.is_broad(job.goal):
+    elif (sides := goals.compared(job.goal)) and len(job.playbooks) > 1:
+        outline, acceptance = builder.answers(sides), (builder.words["answered"],)
+        title = " ".join(job.goal.split()).rstrip(".。")
+    elif playbook.cues and goals.is_broad(job.goal) and not builder.one_list_of_risks():
         outline = builder.survey() + builder.policy_check()
     elif goals.commissions_report(job.goal) or (len(job.playbooks) == 1 and playbook.cues):
-        outline = builder.answers() + builder.survey() + builder.policy_check()
+        outline = builder.answers(goals.questions(job.goal)) + builder.survey() + builder.policy_check()
     else:
-        outline, acceptance = builder.answers(), (builder.words["answered"],)
+        outline, acceptance = builder.answers(goals.questions(job.goal)), (builder.words["answered"],)
         outline += builder.policy_check() if goals.wants_policy_check(job.goal) else []
         title = " ".join(job.goal.split())[:200]
     made = Plan(
         playbook=playbook.name,
-        title=title,
+        title=title[:1].upper() + title[1:],
         subtasks=builder.finish(),
         outline=tuple(outline),
         acceptance=acceptance,
+        assumptions=limits_met(job, builder.sources),
     )
     return Work(plan=made)
 
 
 def _fit(playbook: Playbook, goal: str) -> float:
     """Longer cues count for more. The playbook without cues serves when no cue is met."""
+    # Risks as one topic among several do not make the whole a review of risks.
+    for part in parts if len(parts := goals.parts(goal)) > 1 else ():
+        goal = goal.replace(part, " ") if _RISKS.search(part) and not all(map(_RISKS.search, parts)) else goal
     asked = set(terms(goal))
     return sum(len(terms(cue)) for cue in playbook.cues if set(terms(cue)) <= asked) if playbook.cues else 0.5
 
@@ -84,10 +99,14 @@ class _Builder:
 
     def title(self) -> str:
         kind, subject = self.playbook.title[self.language], goals.subject(self.goal)
-        return self.words["title"].format(kind, subject) if subject else kind
+        subject = subject or ("" if self.playbook.cues else goals.topic(self.goal))
+        return self.words["title" if self.playbook.cues else "on"].format(kind, subject) if subject else kind
 
-    def answers(self) -> list[Heading]:
-        asked = goals.questions(self.goal)
+    def one_list_of_risks(self) -> bool:
+        """A few pages hold too few risks to sort by kind."""
+        return goals.asks_for_risks(self.goal) and are_few(self.sources.documents)
+
+    def answers(self, asked: Sequence[str]) -> list[Heading]:
         roles: tuple[WorkRole, ...] = ("executor", "researcher")
         return [
             self._section(ANSWER, question[:200], question, [question[:1000]], roles).model_copy(
@@ -103,14 +122,16 @@ class _Builder:
             part for part in goals.parts(self.goal) if not (self._policies() and goals.POLICY.search(part))
         ]
         if len(parts) < 2:
-            return [self._topic(topic) for topic in topics]
+            return [self._topic(topic) for topic in topics] + self._other_facts()
         matches = [self._closest(part) for part in parts]
-        opening = [self._topic(topic) for topic in topics[:1] if topic not in matches]
+        # Only an analysis has an opening and a close that hold whatever its middle is.
+        frame = topics if self._is_analysis() else ()
+        opening = [self._topic(topic) for topic in frame[:1] if topic not in matches]
         middle = [
             self._named(Heading(title=part[0].upper() + part[1:]), topic, whole=matches.count(topic) == 1)
             for part, topic in zip(parts, matches, strict=True)
         ]
-        return opening + middle + [self._topic(topic) for topic in topics[1:][-1:] if topic not in matches]
+        return opening + middle + [self._topic(topic) for topic in frame[1:][-1:] if topic not in matches]
 
     def follow(self, template: Sequence[Heading]) -> list[Heading]:
         summaries = [
@@ -155,6 +176,16 @@ class _Builder:
             for task in self.subtasks
         )
 
+    def _is_analysis(self) -> bool:
+        return any(topic.key == "overview" for topic in self.playbook.topics)
+
+    def _other_facts(self) -> list[Heading]:
+        """In a few pages, a fact that fits no topic would be missed by their reader."""
+        if self.playbook.name != "business-analysis" or not are_few(self.sources.documents):
+            return []
+        title = self.words["other"]
+        return [_optional(self._section(SUMMING_UP[1], title, title, [], ("researcher",)))]
+
     def _policies(self) -> list[SourceInfo]:
         # Those that were given as policies are assessed by nodes that the scheduler adds.
         return [policy for policy in policies_among(self.sources, self.goal) if not policy.policy]
@@ -176,7 +207,7 @@ class _Builder:
         queries = _queries(topic, self.language) or [goals.keywords(self.goal)]
         title, intent = topic.title[self.language], topic.intent[self.language]
         after = tuple(task.key for task in self.subtasks if task.key in topic.depends_on)
-        return self._section(topic.key, title, intent, queries, topic.roles, after=after)
+        return _optional(self._section(topic.key, title, intent, queries, topic.roles, after=after))
 
     def _named(self, heading: Heading, topic: Topic | None, *, whole: bool = True) -> Heading:
         """A section that the goal or the template names. Parts that share a topic divide its queries."""
@@ -223,6 +254,10 @@ class _Builder:
         taken = {task.key for task in self.subtasks}
         names = [key, *(f"{key}-{number}" for number in range(2, len(taken) + 2))]
         return next(name for name in names if name not in taken)
+
+
+def _optional(heading: Heading) -> Heading:
+    return heading.model_copy(update={"optional": True})
 
 
 def policies_among(sources: Sources, goal: str) -> list[SourceInfo]:

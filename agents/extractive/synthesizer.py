@@ -6,14 +6,16 @@ from itertools import groupby
 
 from agents.desk import Desk
 from agents.extractive import bounds, signals, tailoring
-from agents.extractive.planner import ANSWER, EVIDENCE, RULES
+from agents.extractive.planner import ANSWER, EVIDENCE, RULES, SUMMING_UP
 from agents.extractive.text import length, overlap, repeats
 from agents.protocol import DraftParagraph, DraftSection, DraftSentence, Finding, Heading, Work
 
-BODY_WORDS = 1_350
+BODY_WORDS, SHORT_REPORT = 1_250, 700
 SENTENCES_A_PARAGRAPH = 4
 SUMMARY_SENTENCES = 5
 GENERAL_REMARKS = 8
+HEADLINES = 4
+_CLOSEST = {"en": "No direct answer; the closest passages", "zh": "未找到直接答案，以下为最接近的内容"}
 
 
 def write(desk: Desk) -> Work:
@@ -21,15 +23,22 @@ def write(desk: Desk) -> Work:
     brief = desk.assignment.brief
     findings = tailoring.in_reading_order(bounds.allowed(desk.findings, rules), brief)
     dealt = _deal([node for heading in outline for node in heading.subtasks], findings, brief.words)
-    bodies = [_without_padding([f for node in heading.subtasks for f in dealt[node]]) for heading in outline]
+    bodies = [[f for node in heading.subtasks for f in dealt[node]] for heading in outline]
+    if sum(length(finding.text) for body in bodies for finding in body) > SHORT_REPORT:
+        bodies = list(map(_without_padding, bodies))
     for heading, body in zip(outline, bodies, strict=True):
-        if not body and (own := [finding for finding in findings if finding.node in heading.subtasks]):
-            body.append(_reclaim(own[0], bodies))
+        own = [finding for finding in findings if finding.node in heading.subtasks]
+        if own and not body and not heading.optional:
+            body.append(_reclaim(own[0], outline, bodies))
     for heading, body in zip(outline, bodies, strict=True):
         if not heading.subtasks:
             body += _lift_summary([other for at, other in zip(outline, bodies, strict=True) if at.subtasks])
     tailoring.within_words(bodies, brief.words)
-    sections = [_section(h, bounds.within_length(h, body)) for h, body in zip(outline, bodies, strict=True)]
+    sections = [
+        _section(_titled(heading, body, desk), bounds.within_length(heading, body))
+        for place, (heading, body) in enumerate(zip(outline, bodies, strict=True))
+        if body or not heading.optional or not (place or any(bodies))
+    ]
     charts = {finding.id for finding in findings if finding.chart}
     sections = [tailoring.in_tone(section, brief, charts) for section in sections]
     return Work(draft=bounds.with_notices(sections, rules))
@@ -60,11 +69,24 @@ def _deal(nodes: Sequence[str], findings: Sequence[Finding], most: int | None) -
     return dealt
 
 
-def _reclaim(finding: Finding, bodies: Sequence[list[Finding]]) -> Finding:
+def _reclaim(finding: Finding, outline: Sequence[Heading], bodies: Sequence[list[Finding]]) -> Finding:
     """A section that found something must not claim silence. Another gives it back, if it can spare it."""
-    for body in bodies:
-        body[:] = [f for f in body if f.node.startswith(ANSWER) or not _same(finding, f)] or body
+    for heading, body in zip(outline, bodies, strict=True):
+        rest = [f for f in body if f.node.startswith(ANSWER) or not _same(finding, f)]
+        body[:] = rest if rest or heading.optional else body
     return finding
+
+
+def _titled(heading: Heading, body: Sequence[Finding], desk: Desk) -> Heading:
+    """Sentences that only come close to a question are not passed off as its answer."""
+    if not body or not all(finding.node.startswith(ANSWER) and finding.kind == "quoted" for finding in body):
+        return heading
+    if not {finding.node for finding in body} <= {one.sender for one in desk.handoffs if one.open_questions}:
+        return heading
+    job = desk.assignment
+    note, alone = _CLOSEST[job.language], len(job.outline) == 1
+    both = f"{heading.title} ({note})" if job.language == "en" else f"{heading.title}（{note}）"
+    return heading.model_copy(update={"title": note if alone else both})
 
 
 def _turn(finding: Finding, rank: int) -> float:
@@ -73,6 +95,9 @@ def _turn(finding: Finding, rank: int) -> float:
     if finding.kind == "inferred":
         # A worrying figure moves to the risks. A quoted sentence does only if it found no room elsewhere.
         return -2 if _is_figure(finding) else rank + 9
+    if finding.node.startswith(SUMMING_UP) and not _is_figure(finding):
+        # A summary has the first pick of a few, and then takes what no other section wants.
+        return rank - 6 if rank < HEADLINES and finding.node.startswith(SUMMING_UP[0]) else rank + 25
     return rank * 0.4 - 1.5 if _is_figure(finding) else rank
 
 
@@ -85,6 +110,7 @@ def _same(one: Finding, other: Finding) -> bool:
     if one.node.startswith(ANSWER) and other.node.startswith(ANSWER):
         return False  # one sentence may answer two questions
     exempt = any(finding.chart or finding.node.startswith(RULES) for finding in (one, other))
+    exempt |= one.node == other.node  # its author has told them apart
     if exempt or (_is_figure(one) and _is_figure(other)):
         return one.text == other.text
     return one.text == other.text or repeats(one.text, other.text)
@@ -116,16 +142,23 @@ def _section(heading: Heading, findings: Sequence[Finding]) -> DraftSection:
     if not heading.subtasks or heading.subtasks[0].startswith(ANSWER):
         # A computed answer is exact; sentences that merely share the question's words would blur it.
         computed = [finding for finding in findings if finding.kind == "computed" and heading.subtasks]
-        groups = [[finding] for finding in computed or findings]
+        groups = [[finding] for finding in computed or _by_passage(findings)]
         return DraftSection(
             title=heading.title, paragraphs=tuple(_paragraph(group, len(groups) > 1) for group in groups)
         )
     checks = [finding for finding in findings if finding.node.startswith((RULES, EVIDENCE))]
     computed = [finding for finding in findings if finding.kind == "computed"]
-    paragraphs = [_paragraph(run) for run in _runs(computed)]
-    paragraphs += [_paragraph([f], True) for f in findings if f not in checks and f not in computed]
+    figures = [_paragraph(run) for run in _runs(computed)]
+    said = [_paragraph([f], True) for f in _by_passage(findings) if f not in checks and f not in computed]
+    paragraphs = said + figures if heading.subtasks[0].startswith(SUMMING_UP) else figures + said
     paragraphs += [_paragraph(group, True) for group in _rules_with_evidence(checks)]
     return DraftSection(title=heading.title, paragraphs=tuple(paragraphs))
+
+
+def _by_passage(findings: Sequence[Finding]) -> list[Finding]:
+    """Sentences of one passage explain each other, so they follow its best."""
+    passages = [finding.grounds[0].passage or finding.id for finding in findings]
+    return sorted(findings, key=lambda finding: passages.index(finding.grounds[0].passage or finding.id))
 
 
 def _runs(figures: Sequence[Finding]) -> Iterator[Sequence[Finding]]:
