@@ -55,8 +55,8 @@ _TOPIC = re.compile(
     re.IGNORECASE,
 )
 _GENERIC = any_of(
-    """overview briefing one_page points? takeaways? facts situation issues findings everything happened notice
-    risks? concerns? problems red_flags text papers? articles? pack folder requires? quick executive""",
+    """overview briefing one_page points? takeaways? facts situation issues findings everything happened
+    risks? concerns? problems red_flags text papers? articles? folder quick executive spreadsheet""",
     "要点 重点 概况 简要 简单 风险 问题 隐患 对比 比较 [讲说]了",
 )
 _BARE_LIST = re.compile(r"^((?:[^,，、.。:：?？]{2,30}[,，、] ?){2,}[^,，、.。:：?？]{2,40})[.。]?$")

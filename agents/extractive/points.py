@@ -60,7 +60,9 @@ def _sentences(passage: PassageView) -> Iterator[tuple[str, int]]:
             # A question in passing, as in a letter, is not answered by what follows it.
             opening, leads = (start, True) if text[start - 1 : start] in "\n" else (None, False)
         else:
-            needy = leads or signals.dangles(sentence)
+            # Only a numbered clause runs on from the paragraph before.
+            runs_on = "\n" not in text[opening:start] or signals.unnumbered(sentence) != sentence
+            needy = leads or (runs_on and signals.dangles(sentence))
             if opening is None or not needy or length(text[opening:end]) > signals.MAX_WORDS:
                 opening = start
             yield text[opening:end], 0 if leads else start - opening

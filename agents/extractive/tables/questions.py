@@ -40,6 +40,8 @@ def answer(asked: Asked, shape: Shape, voice: Voice) -> Figure | None:
     what = voice.say("scoped", what=what, scope=scope) if scope else what
     end = "highest" if asked.says(cues.HIGHEST) else "lowest" if asked.says(cues.LOWEST) else ""
     key = _grouping(asked, shape) if end or asked.says(cues.EACH) else ""
+    if asked.group and not key and asked.likeness < 0.5 and not asked.values.get(asked.group.name):
+        return None  # it asks for a column of text, and not for the table's only measure
     # Several rows' rates have no sum, so the nearest thing that can be asked of them is their average.
     average = asked.says(cues.AVERAGE) or (series.is_rate and not shape.row_a_period and (key or not end))
     if not (end or key or average):

@@ -197,13 +197,13 @@ def test_a_short_source_is_said_once_with_no_empty_section(report):
 
 def test_rows_and_lists_are_verified_answers_and_a_near_miss_is_not_passed_off_as_one(report):
     rules = (
-        "# Expenses\n\n## Limits\n\n| City | Hotel | Meals |\n|---|---|---|\n| Oslo | €190 | €45 |\n"
-        "| Riga | €90 | €30 |\n\n## Claims\n\nStaff cannot claim:\n\n- alcohol\n- fines\n\n"
+        "# Expenses\n\n## Limits\n\n| City | Hotel | Meals |\n|---|---|---|\n| Oslo | any | €45 |\n"
+        "| Riga | up to €90 | €30 |\n\n## Claims\n\nStaff cannot claim:\n\n- alcohol\n- fines\n\n"
         "## Cars\n\nA hire car needs a manager's approval.\n"
     )
     goal = "What is the hotel limit in Riga? Can I claim alcohol? Is a car insured?"
     assert report(goal, {"rules.md": rules}) == {
-        "What is the hotel limit in Riga?": ["Riga (Hotel: €90; Meals: €30)"],
+        "What is the hotel limit in Riga?": ["Riga (Hotel: up to €90; Meals: €30)"],
         "Can I claim alcohol?": ["Staff cannot claim: alcohol; fines"],
         "Is a car insured? (No direct answer; the closest passages)": [
             "A hire car needs a manager's approval."

@@ -254,7 +254,7 @@ def test_a_models_questions_are_answered_or_become_assumptions(model):
 
 def test_with_no_model_answers_set_the_date_and_add_topics(working):
     goal = "Write a briefing on the harbour project so far."
-    assert [flag for flag, _text in basis(finish(start(goal, FILES)))] == ["assumed", "assumed"]
+    assert [flag for flag, _text in basis(finish(start(goal, FILES)))] == ["assumed"]
     task = held(goal)
 
     with pytest.raises(Refusal, match="one day"):
