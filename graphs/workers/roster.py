@@ -59,6 +59,5 @@ def why_unserved(task: TaskGraph) -> str:
         message = _("No running worker speaks this task's agent protocol (version %(version)s). Upgrade one.")
         return message % {"version": task.newest_protocol}
     if missing := sorted(roles.difference(*(worker.roles for worker in fitting))):
-        message = _("No running worker takes the role %(role)s. Start one that does.")
-        return message % {"role": TaskNode.Role(missing[0]).label}
+        return _("No running worker takes the role %(role)s. Start one that does.") % {"role": missing[0]}
     return ""

@@ -39,6 +39,7 @@ from tests.translations.sources import stored_sentences
             "The model endpoint at llm:80 cannot be reached. Check its address.",
             "模型接入点 llm:80 无法连接。请检查其地址。",
         ),
+        ("The Reviewer sent it back", "被审查员退回"),  # as a report's list of what is missing cuts it
         ("3 verified, 1 weak", "3 条已核实，1 条依据不足"),
         ("retry after timeout", "因超时而重试"),
         ("It did not return one vector for each text.", "返回的向量与文本数量不符。"),

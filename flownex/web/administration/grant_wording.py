@@ -78,7 +78,7 @@ def describe(bounds: Bounds, collections: Mapping[str, str]) -> list[str]:
 
 def _few(names: list[str] | tuple[str, ...]) -> str:
     more = f" +{len(names) - NAMES_SHOWN}" if len(names) > NAMES_SHOWN else ""
-    return (", ".join(names[:NAMES_SHOWN]) or str(_("none"))) + more
+    return (_(", ").join(names[:NAMES_SHOWN]) or str(_("none"))) + more
 
 
 def collection_names(member: Member) -> dict[str, str]:

@@ -145,7 +145,7 @@ def _list(visit: Visit, found: McpServer) -> HttpResponse:
         visit.request, _("The server answered. New tools: %(added)s. Gone: %(removed)s.") % counts
     )
     if listing.changed:
-        names = {"names": ", ".join(listing.changed)}
+        names = {"names": _(", ").join(listing.changed)}
         messages.error(visit.request, _("These have changed, and are now switched off: %(names)s.") % names)
     if listing.unusable:
         left_out = _("Left out, for an unusable name or schema, or past the limit of 200: %(count)s.")
