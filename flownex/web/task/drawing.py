@@ -1,15 +1,15 @@
 """Where a graph's nodes and edges stand: stages run left to right, and a wide stage grows downwards."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import fmean
 
 from graphs.models import TaskNode
 
-WIDTH, HEIGHT = 184, 74
-_ACROSS, _DOWN, _MARGIN = 40, 12, 4
+MOST_FULL = 9  # a stage of more nodes gives each a single line, so that twice as many are in sight
+_ACROSS, _MARGIN = 40, 4
 _LANE = 8  # the height that an edge takes in a stage that it only passes through
 _FIRST_SCREEN = 560  # short stages are centred within this, so that a tall graph's ends stay in sight
 
@@ -18,10 +18,21 @@ Slot = tuple[str, int]
 
 
 @dataclass(frozen=True)
+class Shape:
+    width: int
+    height: int
+    gap: int
+
+
+FULL, LOW = Shape(184, 74, 12), Shape(320, 30, 5)
+
+
+@dataclass(frozen=True)
 class Box:
     node: TaskNode
     x: int
     y: int
+    shape: Shape
 
 
 @dataclass(frozen=True)
@@ -51,14 +62,20 @@ def draw(nodes: Sequence[TaskNode], edges: Sequence[tuple[str, str]]) -> Drawing
         for key in by_key
         for parent in parents[key]
     ]
-    middles = _place(stage, routes)
+    shapes = [LOW if count > MOST_FULL else FULL for _step, count in sorted(Counter(stage.values()).items())]
+    lefts = list(accumulate((shape.width + _ACROSS for shape in shapes), initial=_MARGIN))
+    middles = _place(stage, routes, shapes)
+    boxes = [
+        Box(by_key[key], lefts[step], middles[key, step] - shapes[step].height // 2, shapes[step])
+        for key, step in stage.items()
+    ]
     return Drawing(
-        width=_left(max(stage.values(), default=0)) + WIDTH + _MARGIN,
-        height=max(middles.values(), default=0) + HEIGHT // 2 + _MARGIN,
-        boxes=[
-            Box(by_key[key], _left(step), middles[key, step] - HEIGHT // 2) for key, step in stage.items()
+        width=max((box.x + box.shape.width for box in boxes), default=0) + _MARGIN,
+        height=max(middles.values(), default=0) + FULL.height // 2 + _MARGIN,
+        boxes=boxes,
+        lines=[
+            Line(by_key[route[0][0]], by_key[route[-1][0]], _path(route, lefts, middles)) for route in routes
         ],
-        lines=[Line(by_key[route[0][0]], by_key[route[-1][0]], _path(route, middles)) for route in routes],
     )
 
 
@@ -77,7 +94,7 @@ def _direct_parents(keys: list[str], edges: Sequence[tuple[str, str]]) -> dict[s
     return direct
 
 
-def _place(stage: dict[str, int], routes: list[list[Slot]]) -> dict[Slot, int]:
+def _place(stage: dict[str, int], routes: list[list[Slot]], shapes: list[Shape]) -> dict[Slot, int]:
     """The height of each slot's middle. A stage is ordered by where its edges come from."""
     feeders: dict[Slot, set[Slot]] = {slot: set() for slot in stage.items()}
     for route in routes:
@@ -86,8 +103,8 @@ def _place(stage: dict[str, int], routes: list[list[Slot]]) -> dict[Slot, int]:
     columns = defaultdict(list)
     for slot in feeders:
         columns[slot[1]].append(slot)
-    size = {(key, step): HEIGHT if stage[key] == step else _LANE for key, step in feeders}
-    extent = {step: sum(size[slot] + _DOWN for slot in slots) for step, slots in columns.items()}
+    size = {(key, step): shapes[step].height if stage[key] == step else _LANE for key, step in feeders}
+    extent = {step: sum(size[slot] + shapes[step].gap for slot in slots) for step, slots in columns.items()}
     frame = min(max(extent.values(), default=0), _FIRST_SCREEN)
 
     middles: dict[Slot, int] = {}
@@ -97,18 +114,14 @@ def _place(stage: dict[str, int], routes: list[list[Slot]]) -> dict[Slot, int]:
             slots, key=lambda slot: fmean([middles[feeder] for feeder in feeders[slot]] or [0])
         ):
             middles[slot] = top + size[slot] // 2
-            top += size[slot] + _DOWN
+            top += size[slot] + shapes[step].gap
     return middles
 
 
-def _left(step: int) -> int:
-    return _MARGIN + step * (WIDTH + _ACROSS)
-
-
-def _path(route: list[Slot], middles: dict[Slot, int]) -> str:
+def _path(route: list[Slot], lefts: list[int], middles: dict[Slot, int]) -> str:
     parts = []
     for before, slot in pairwise(route):
-        end, start_y, end_y = _left(slot[1]), middles[before], middles[slot]
+        end, start_y, end_y = lefts[slot[1]], middles[before], middles[slot]
         bend = end - _ACROSS // 2
         parts.append(f"{end - _ACROSS} {start_y}C{bend} {start_y} {bend} {end_y} {end} {end_y}")
     return "M" + "L".join(parts)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from html import escape
 from urllib.parse import quote_plus
 
-from flownex.web.task.drawing import HEIGHT, WIDTH, Drawing
+from flownex.web.task.drawing import LOW, Drawing
 from flownex.web.task.selection import Selection
 from graphs.models import TaskNode
 from graphs.states import NodeStatus
@@ -30,8 +30,8 @@ def boxes(drawing: Drawing, at: Selection, language: str, badge: Callable[[str, 
         node, status, title = box.node, box.node.status, escape(box.node.title)
         current = ' aria-current="true"' * (at.node == node.key)
         parts.append(
-            f'<foreignObject id="node-{escape(node.key)}" x="{box.x}" y="{box.y}" width="{WIDTH}" '
-            f'height="{HEIGHT}"><a class="node is-{status}" '
+            f'<foreignObject id="node-{escape(node.key)}" x="{box.x}" y="{box.y}" width="{box.shape.width}" '
+            f'height="{box.shape.height}"><a class="node{" low" * (box.shape is LOW)} is-{status}" '
             f'href="{link}&amp;node={quote_plus(node.key)}" title="{title}"{current}>'
             f'<span class="clamp node-title" lang="{escape(language)}">{title}</span> '
             f'<span class="node-foot">{feet[status, node.role]}</span></a></foreignObject>'

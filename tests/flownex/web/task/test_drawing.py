@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from lxml.etree import fromstring
 
 from flownex.web.tags import graph
-from flownex.web.task.drawing import HEIGHT, WIDTH, draw
+from flownex.web.task.drawing import FULL, LOW, draw
 from flownex.web.task.selection import Selection
 from graphs.models import TaskNode
 
-PAIRS = list(combinations("abcdefghij", 2))
+PAIRS = list(combinations("abcdefghijklm", 2))
 
 
 def drawn(keys, edges):
@@ -20,15 +20,25 @@ def drawn(keys, edges):
 
 @given(st.lists(st.sampled_from(PAIRS), unique=True))
 def test_edges_run_rightwards_and_nothing_covers_a_node(edges):
-    drawing = drawn("abcdefghij", edges)
+    drawing = drawn("abcdefghijklm", edges)
     boxes = {box.node.key: box for box in drawing.boxes}
+    right = {key: box.x + box.shape.width for key, box in boxes.items()}
+    bottom = {key: box.y + box.shape.height for key, box in boxes.items()}
 
-    assert all(boxes[source].x + WIDTH < boxes[target].x for source, target in edges)
-    assert all(box.x + WIDTH <= drawing.width and box.y + HEIGHT <= drawing.height for box in drawing.boxes)
-    assert all(a.x != b.x or abs(a.y - b.y) > HEIGHT for a, b in combinations(drawing.boxes, 2))
+    assert all(right[source] < boxes[target].x for source, target in edges)
+    assert max(right.values()) <= drawing.width and max(bottom.values()) <= drawing.height
+    assert all(a.x != b.x or abs(a.y - b.y) > a.shape.height for a, b in combinations(drawing.boxes, 2))
     for line in drawing.lines:
         for x, y in re.findall(r"L(\d+) (\d+)", line.path):
-            assert not any(box.x + WIDTH == int(x) and 0 <= int(y) - box.y <= HEIGHT for box in drawing.boxes)
+            assert not any(right[key] == int(x) and boxes[key].y <= int(y) <= bottom[key] for key in boxes)
+
+
+def test_only_a_crowded_stage_gives_each_node_a_single_line():
+    many = "bcdefghijk"
+    drawing = drawn(f"a{many}z", [("a", key) for key in many] + [(key, "z") for key in many])
+
+    assert [box.shape for box in drawing.boxes] == [FULL, *[LOW] * 10, FULL]
+    assert drawing.height < 5 * FULL.height + 40
 
 
 def test_an_edge_that_a_longer_path_implies_is_left_out():
