@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from django.db.models import Prefetch, QuerySet
 
+from flownex.web.excerpts import beginning, ending, result_rows
 from graphs.models import Approval, Citation, Claim, Decision, Report, Sentence, TaskNode
 
 CONTEXT = 220  # characters on each side of a quote, where a page shows many
-ROWS = 40
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Exhibit:
 
     @property
     def rows(self) -> list[list[object]]:
-        return self.citation.result["rows"][:ROWS] if self.citation.result else []
+        return result_rows(self.citation)
 
 
 @dataclass(frozen=True)
@@ -91,8 +91,6 @@ def _exhibit(citation: Citation, context: int | None) -> Exhibit:
     if not (citation.passage and citation.quote):
         return Exhibit(citation)
     before, _quote, after = citation.passage.text.partition(citation.quote)
-    if context and len(before) > context:
-        before = "…" + before[-context:]
-    if context and len(after) > context:
-        after = after[:context] + "…"
+    if context:
+        before, after = ending(before, context), beginning(after, context)
     return Exhibit(citation, before, after)

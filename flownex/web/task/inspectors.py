@@ -7,6 +7,7 @@ from django.db.models import Sum
 from agents.protocol import Handoff, Review
 from agfs import spaces
 from audit.models import Event
+from flownex.web.excerpts import result_rows
 from flownex.web.task.tabs import current_claims
 from graphs import control
 from graphs.history.call_details import call_details
@@ -62,14 +63,12 @@ def citation_inspector(
     claim = citation.claim
     sentence = Sentence.objects.filter(pk=sentence_id, claims=claim).first() if sentence_id else None
     others = citations.filter(claim__sentences=sentence) if sentence else citations.filter(claim=claim)
-    rows = citation.result["rows"] if citation.result else []
     return {
         "citation": citation,
         "claim": claim,
         "sentence": sentence,
         "passage": _around(citation.quote, citation.passage.text) if citation.passage else None,
-        "rows": rows[:LISTED],
-        "row_count": len(rows),
+        "rows": result_rows(citation),
         "premises": list(Claim.objects.filter(consequences=claim).order_by("node__position", "position")),
         "others": list(others.exclude(pk=citation.pk).defer("result")[:LISTED]),
     }
