@@ -97,10 +97,11 @@ document.addEventListener("keydown", (event) => {
 // An error page or the sign-in page is shown whole, not swapped into the shell.
 document.addEventListener("htmx:before:response", (event) => {
   const { response, request } = event.detail.ctx;
-  if (!response.raw.ok || response.raw.redirected) {
-    event.preventDefault();
-    location.assign(request.action);
-  }
+  if (response.raw.ok && !response.raw.redirected) return;
+  event.preventDefault();
+  // A proxy answers so for a server that is away, and this page is more use than the proxy's.
+  if ([502, 503, 504].includes(response.raw.status)) document.dispatchEvent(new Event("htmx:error"));
+  else location.assign(request.action);
 });
 document.addEventListener("htmx:error", () => document.getElementById("workspace").removeAttribute("aria-busy"));
 document.addEventListener("htmx:after:swap", markSelection);
