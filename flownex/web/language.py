@@ -1,7 +1,7 @@
 """The reader's language: the one that they chose with the switch, or else their browser's."""
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.middleware.locale import LocaleMiddleware
 from django.utils import translation
 from django.views import i18n
@@ -20,7 +20,7 @@ class PageLanguage(LocaleMiddleware):
         else:
             super().process_request(request)
 
-    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         response = super().process_response(request, response)
         translation.deactivate()  # or it would hold for whatever this thread does next
         return response

@@ -65,6 +65,8 @@ def serve_pages(product):
     assets = re.findall(r'(?:href|src)="(/static/[^"]+)"', page)
     kinds = {server.request("GET", path).raise_for_status().headers["Content-Type"] for path in assets}
     assert any(kind.startswith("text/css") for kind in kinds), f"The page has no style sheet: {assets}"
+    chinese = server.request("GET", "/account/sign-in/", headers={"Accept-Language": "zh-CN"}).text
+    assert "使用单点登录" in chinese, "The Chinese catalogue is not installed."
     assert server.stop() == 0, server.output
 
 
