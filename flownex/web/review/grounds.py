@@ -59,9 +59,11 @@ def node_lines(node: TaskNode, last: Approval | None) -> tuple[list[Line], list[
 
 
 def report_lines(report: Report, last: Approval | None) -> tuple[list[tuple[str, list[Line]]], list[str]]:
-    """Its sections, and the sentences that it has dropped since the `last` decision."""
+    """Its sections, and the sentences dropped since the `last` decision on it, or else on a claim."""
     versions = report.task.reports.order_by("version")
-    judged = versions.filter(created_at__lte=last.created_at).last() if last else None
+    on_claims = Decision.objects.filter(claim__task=report.task_id, model="").order_by("created_at")
+    word = last or on_claims.last()
+    judged = versions.filter(created_at__lte=word.created_at).last() if word else None
     earlier = Sentence.objects.filter(section__report=judged).order_by("section__position", "position")
     before = dict.fromkeys(earlier.values_list("text", flat=True)) if judged else {}
     claims = Prefetch("sentences__claims", _with_grounds(Claim.objects.all()))

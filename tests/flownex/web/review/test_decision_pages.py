@@ -78,6 +78,15 @@ def test_a_redone_output_shows_what_is_new_and_what_is_gone(model, task, rita):
     assert "Redone after a rejection" in client.get(INBOX).text
 
 
+def test_a_report_redone_for_a_rejected_claim_shows_what_is_gone(model, rita):
+    researching(model, (CRANES, CRANES), (STEEL, STEEL))
+    task, client = finish(start(review="final")), signed_in(rita)
+    assert "Gone since" not in client.get(page_of(task, "report")).text
+    client.post(f"/t/acme/tasks/{task.pk}/claims/{current(STEEL).pk}/", {"decision": "reject"})
+    gone = client.get(page_of(finish(task), "report")).text.partition("Gone since")[2]
+    assert (STEEL in gone, CRANES in gone) == (True, False)
+
+
 def test_a_refused_edit_keeps_its_words_and_offers_an_override(task, rita):
     client, words = signed_in(rita), "Late delivery of steel is the chief risk."
     url = f"/t/acme/tasks/{task.pk}/claims/{current(STEEL).pk}/?back={node(task, 'facts').pk}"
