@@ -18,7 +18,6 @@ from tests.support.tasks import GOAL, NOTES, finish
 
 DATE = "The supplier did not confirm a date."
 TITLE, REASON, OBJECTION = "Delivery risks", "Say what the supplier did.", "The date came by phone."
-SLOW = {"timeout": 120_000}
 
 
 def research(asked):
@@ -36,7 +35,6 @@ def test_in_the_browser(product):  # noqa: F811
             (analyst, "ana@example.com", "analyst"),
             (reviewer, "rita@example.com", "reviewer"),
         ):
-            page.set_default_timeout(SLOW["timeout"])
             page.goto(
                 product.run(
                     "adduser", email, "--tenant", "acme", "--role", role, "--url", server.url
@@ -48,24 +46,24 @@ def test_in_the_browser(product):  # noqa: F811
 
         edit_and_start_a_plan(analyst)
         analyst.evaluate("window.sameDocument = true")
-        expect(analyst.locator("#waiting")).to_contain_text(TITLE, **SLOW)
-        expect(reviewer.locator(".places .count")).to_have_text("1", **SLOW)
+        expect(analyst.locator("#waiting")).to_contain_text(TITLE)
+        expect(reviewer.locator(".places .count")).to_have_text("1")
 
         reject_the_node_and_approve_its_redo(reviewer)
-        expect(analyst.locator("#waiting")).to_contain_text("The report", **SLOW)
+        expect(analyst.locator("#waiting")).to_contain_text("The report")
         analyst.locator(".tabs").get_by_text("Report").click()
-        expect(analyst.locator("#report")).to_contain_text(DATE, **SLOW)
+        expect(analyst.locator("#report")).to_contain_text(DATE)
         expect(analyst.locator("#standing")).to_have_text("Draft, not approved")
 
         reject_a_claim_and_approve_the_report(reviewer)
-        expect(analyst.locator("#standing")).to_have_text("Approved by rita@example.com", **SLOW)
+        expect(analyst.locator("#standing")).to_have_text("Approved by rita@example.com")
         expect(analyst.locator("#task-status")).to_have_text("Completed")
         expect(analyst.locator("#report")).not_to_contain_text(DATE)
         assert analyst.evaluate("window.sameDocument")
         check_replay(analyst)
 
         analyst.get_by_role("link", name="What changed").first.click()
-        expect(analyst.locator("#diff del")).to_have_text([DATE], **SLOW)
+        expect(analyst.locator("#diff del")).to_have_text([DATE])
         expect(analyst.locator("#causes")).to_contain_text(OBJECTION)
         assert "Traceback" not in server.output
 
@@ -113,14 +111,14 @@ def reject_a_claim_and_approve_the_report(page):
     open_from_the_inbox(page, "The report needs approval")
     page.get_by_label(f"Select “{DATE}”").check()
     page.get_by_role("button", name="Reject the selected claims").click()
-    expect(page.locator(".impact")).to_contain_text("1 section of the report is written again", **SLOW)
+    expect(page.locator(".impact")).to_contain_text("1 section of the report is written again")
     page.get_by_label("Your reason").fill(OBJECTION)
     page.get_by_role("button", name="Reject", exact=True).click()
 
     open_from_the_inbox(page, "The report needs approval")
     expect(page.get_by_role("link", name="Read version 2")).to_be_visible()
     page.keyboard.press("a")
-    expect(page.get_by_text("Nothing is waiting for you")).to_be_visible(**SLOW)
+    expect(page.get_by_text("Nothing is waiting for you")).to_be_visible()
 
 
 class Person:

@@ -4,9 +4,12 @@ import re
 from contextlib import contextmanager
 
 from lxml.html import fromstring
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support.servers import require
+
+_PATIENCE_MS = 90_000  # the browser shares the processor with other tests
+expect.set_options(timeout=_PATIENCE_MS)
 
 
 @contextmanager
@@ -31,6 +34,7 @@ def second_person(page):
 
 
 def _watched(page, problems):
+    page.context.set_default_timeout(_PATIENCE_MS)
     page.on("pageerror", lambda error: problems.append(str(error)))
     page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
     return page

@@ -2,13 +2,14 @@
 
 import json
 import os
+import secrets
 import shutil
 import signal
 import socket
 import subprocess
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -16,6 +17,8 @@ import pytest
 from redis import Redis, RedisError
 
 _PROGRAMS = {"redis": "redis-server", "seaweedfs": "weed"}
+# Below those that the system hands out, which another test could be given before the server has started.
+_PORTS = range(11_000, 32_000)
 _NGINX_SITE = Path(__file__).parents[2] / "deploy" / "nginx.conf"
 
 
@@ -40,9 +43,11 @@ def free_port():
 
 
 def free_ports(count):
-    with ExitStack() as stack:
-        listeners = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [listener.getsockname()[1] for listener in listeners]
+    ports = set()
+    while len(ports) < count:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port := secrets.choice(_PORTS))):
+            ports.add(port)
+    return list(ports)
 
 
 class Server:

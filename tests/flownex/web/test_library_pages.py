@@ -7,7 +7,7 @@ from graphs.models import TaskGraph
 from knowledge.models import Document
 from tenants.scope import tenant_scope
 from tests.conftest import PASSWORD
-from tests.flownex.web.test_browser import SLOW, create_account
+from tests.flownex.web.test_browser import create_account
 from tests.flownex.web.visiting import HOSTILE, signed_in
 from tests.support.browser import browser_page, sign_in
 from tests.support.files import make_pdf
@@ -96,7 +96,7 @@ def test_from_an_upload_to_a_cited_page_and_a_purge(product):
         pdf = {"name": "minutes.pdf", "mimeType": "application/pdf", "buffer": make_pdf(RISK)}
         page.get_by_label("Add documents").set_input_files(pdf)
         page.get_by_role("button", name="Upload", exact=True).click()
-        expect(page.locator(".documents .status")).to_have_text("Read", **SLOW)
+        expect(page.locator(".documents .status")).to_have_text("Read")
 
         page.get_by_role("searchbox").fill("steel")
         page.keyboard.press("Enter")
@@ -108,9 +108,9 @@ def test_from_an_upload_to_a_cited_page_and_a_purge(product):
         page.get_by_label("Goal").fill(GOAL)
         page.get_by_role("button", name="Start task").click()
 
-        page.locator('.task-body a[href*="citation="]').first.click(**SLOW)
+        page.locator('.task-body a[href*="citation="]').first.click()
         expect(page.locator(".inspector .facts").first).to_contain_text("Draft")
-        with page.expect_response("**/pages/1.png", **SLOW) as picture:
+        with page.expect_response("**/pages/1.png") as picture:
             page.get_by_text("Show the page").click()
         assert picture.value.body().startswith(b"\x89PNG")
 

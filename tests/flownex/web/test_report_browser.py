@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.conftest import PASSWORD
-from tests.flownex.web.test_browser import SLOW, create_account
+from tests.flownex.web.test_browser import create_account
 from tests.support.browser import browser_page, sign_in
 from tests.support.product import GOAL
 from tests.support.tasks import NOTES
@@ -22,15 +22,15 @@ def test_an_edit_survives_a_refresh_and_the_changes_say_why(product, tmp_path):
         page.get_by_label("Goal").fill(GOAL)
         page.get_by_label("Documents", exact=True).set_input_files(notes)
         page.get_by_role("button", name="Start task").click()
-        expect(page.locator("#task-status")).to_have_text("Completed", **SLOW)
+        expect(page.locator("#task-status")).to_have_text("Completed")
 
         edit(page)
-        expect(page.locator("#report")).to_contain_text("added by ada@example.com", **SLOW)
-        expect(page.locator("#task-status")).to_have_text("Completed", **SLOW)
+        expect(page.locator("#report")).to_contain_text("added by ada@example.com")
+        expect(page.locator("#task-status")).to_have_text("Completed")
 
         notes.write_text(NOTES.replace("12 old", "14 old"))
         refresh(page, notes)
-        expect(page.locator("#report")).to_contain_text("14 old cranes", **SLOW)
+        expect(page.locator("#report")).to_contain_text("14 old cranes")
         expect(page.locator("#report")).to_contain_text(OPINION)
 
         page.get_by_role("link", name="What changed").click()
@@ -42,7 +42,7 @@ def test_an_edit_survives_a_refresh_and_the_changes_say_why(product, tmp_path):
 
         roll_back(page)
         page.get_by_role("link", name="Report", exact=True).click()
-        expect(page.locator("#report")).to_contain_text("Part of the work is missing", **SLOW)
+        expect(page.locator("#report")).to_contain_text("Part of the work is missing")
         assert "Traceback" not in server.output
 
 
@@ -74,7 +74,7 @@ def refresh(page, notes):
     page.get_by_label("Its new version").set_input_files(notes)
     page.get_by_role("button", name="Add the version").click()
     page.locator(".page-head a").click()
-    expect(page.locator("#outdated")).to_contain_text("have changed", **SLOW)
+    expect(page.locator("#outdated")).to_contain_text("have changed")
     page.locator("#outdated a").click()
     expect(page.locator(".impact")).to_contain_text("12 old cranes")
     expect(page.locator(".impact")).to_contain_text("Researcher")

@@ -5,22 +5,19 @@ import re
 from playwright.sync_api import expect
 
 from tests.conftest import PASSWORD
-from tests.flownex.web.test_browser import SLOW, create_account
-from tests.support.browser import browser_page, sign_in
+from tests.flownex.web.test_browser import create_account
+from tests.support.browser import browser_page, second_person, sign_in
 from tests.support.model_server import ModelServer
 from tests.support.product import GOAL, documents  # noqa: F401  (a fixture)
 
 
 def test_from_a_new_tenant_to_a_refused_call(product, documents):  # noqa: F811
-    with browser_page() as page, ModelServer() as model:
+    with browser_page() as page, second_person(page) as analyst, ModelServer() as model:
         server = product.serve(FLOWNEX_PRIVATE_HOSTS=model.url.split("/")[2])
-        page.context.set_default_timeout(SLOW["timeout"])
         create_account(page, server)
         sign_in(page, server.url, "ada@example.com", PASSWORD)
 
         create_tenant(page)
-        analyst = page.context.browser.new_context(reduced_motion="reduce").new_page()
-        analyst.set_default_timeout(SLOW["timeout"])
         analyst.goto(invite(page, "bo@example.com"))
         analyst.get_by_label("Password").fill(PASSWORD)
         analyst.get_by_role("button", name="Set password and join").click()
@@ -35,7 +32,7 @@ def test_from_a_new_tenant_to_a_refused_call(product, documents):  # noqa: F811
         analyst.get_by_label("Documents", exact=True).set_input_files(documents / "notes.md")
         analyst.get_by_role("button", name="Start task").click()
         analyst.wait_for_url("**/tasks/*/")
-        expect(analyst.locator("#task-status")).to_have_text("Completed", **SLOW)
+        expect(analyst.locator("#task-status")).to_have_text("Completed")
         analyst.goto(f"{analyst.url}?tab=graph&node=facts")
         expect(analyst.locator(".inspector")).to_contain_text("Tool denied")
         page.reload()
@@ -71,7 +68,7 @@ def connect_model(page, model):
     page.get_by_label("Key", exact=True).fill("sk-typed-in-the-browser")
     page.get_by_role("button", name="Save").click()
     page.get_by_role("button", name="Test").click()
-    expect(page.get_by_text("The model scripted answered.")).to_be_visible(**SLOW)
+    expect(page.get_by_text("The model scripted answered.")).to_be_visible()
 
 
 def remove_grant(page, cell):
@@ -79,4 +76,4 @@ def remove_grant(page, cell):
     page.locator(cell).click()
     page.get_by_label("The role may use this tool").uncheck()
     page.get_by_role("button", name="Save").click()
-    expect(page.get_by_text("The grant was removed.")).to_be_visible(**SLOW)
+    expect(page.get_by_text("The grant was removed.")).to_be_visible()

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.conftest import PASSWORD
-from tests.flownex.web.test_browser import SLOW, create_account
+from tests.flownex.web.test_browser import create_account
 from tests.graphs.test_briefs import HARBOUR
 from tests.support.browser import browser_page, check_replay, sign_in
 
@@ -20,8 +20,8 @@ def test_a_plan_outlasts_a_crash_and_its_report_takes_a_follow_up(product):
         page.get_by_text("Audience, length, tone and date").click()
         page.get_by_label("Audience", exact=True).fill("the finance team")
         page.get_by_role("button", name="See the plan first").click()
-        page.get_by_role("link", name="Open the plan").click(**SLOW)
-        expect(page.get_by_role("heading", name="The Planner asks")).to_be_visible(**SLOW)
+        page.get_by_role("link", name="Open the plan").click()
+        expect(page.get_by_role("heading", name="The Planner asks")).to_be_visible()
 
         server.kill()
         server = product.serve(server.port)
@@ -33,13 +33,13 @@ def test_a_plan_outlasts_a_crash_and_its_report_takes_a_follow_up(product):
         page.get_by_role("button", name="Save").click()
         page.get_by_role("button", name="Start task").click()
 
-        expect(page.locator("#report .prose h2")).to_contain_text(["Steel", "New cranes", "Basis"], **SLOW)
-        expect(page.locator("#task-status")).to_have_text("Completed", **SLOW)
+        expect(page.locator("#report .prose h2")).to_contain_text(["Steel", "New cranes", "Basis"])
+        expect(page.locator("#task-status")).to_have_text("Completed")
         check_replay(page)
         page.get_by_label("Ask a follow-up").fill("How much did the new cranes cost?")
         page.get_by_role("button", name="Ask", exact=True).click()
-        expect(page.locator("#conversation .thread li")).to_have_count(2, **SLOW)
-        expect(page.locator("#report")).to_contain_text("$2,450,000", **SLOW)
+        expect(page.locator("#conversation .thread li")).to_have_count(2)
+        expect(page.locator("#report")).to_contain_text("$2,450,000")
         page.locator("#report .prose a").first.click()
         expect(page.locator(".inspector")).to_contain_text("Reused from an earlier task")
         page.get_by_role("link", name="Rate or comment on this sentence").click()
