@@ -98,5 +98,6 @@ def _waiting_for_admins() -> Iterator[Finding]:
 
 def _model() -> Finding:
     if not settings.FLOWNEX_MODEL:
-        return Finding("ok", "model", "FLOWNEX_MODEL is not set, so the extractive engine does the work.")
+        text = "FLOWNEX_MODEL is not set. A tenant with no model of its own uses the extractive engine."
+        return Finding("ok", "model", text)
     return Finding("ok", "model", f"FLOWNEX_MODEL is {settings.FLOWNEX_MODEL}. It was not called.")
