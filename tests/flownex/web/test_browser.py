@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.conftest import PASSWORD
+from tests.support.accessibility import GRAVE, spills, violations
 from tests.support.browser import browser_page, check_replay, sign_in
 
 SLOW = {"timeout": 120_000}
@@ -30,6 +31,8 @@ def test_from_the_first_link_to_a_highlighted_passage(product):
         slide_back_and_forth(page)
         follow_a_citation(page)
         assert page.evaluate("window.sameDocument")
+        stay_when_a_proxy_answers_for_the_server(page)
+        hold_the_main_pages_to_axe(page)
 
         server.stop()
         expect(page.locator("#offline")).to_be_visible()
@@ -86,6 +89,30 @@ def follow_a_citation(page):
     expect(marker).to_be_focused()
     page.keyboard.press("Escape")
     expect(page.locator(".sidebar")).to_be_visible()
+
+
+def stay_when_a_proxy_answers_for_the_server(page):
+    page.route("**/?tab=events", lambda route: route.fulfill(status=502, body="Bad Gateway"))
+    page.get_by_role("link", name="Events", exact=True).click()
+    expect(page.locator("#offline")).to_be_visible()
+    expect(page.locator("#report")).to_be_visible()
+    page.unroute_all()
+
+
+def hold_the_main_pages_to_axe(page):
+    """`benchmarks.screens` does this for every page. It ends on the task, as it began."""
+    tenant, task = re.match(r"(.*/)(tasks/[^/]+/)", page.url).groups()
+    citation = page.locator(".prose a").first.get_attribute("href")
+    places = ("", "new/", "library/", "inbox/", "agents/", f"{task}?tab=graph&node=report", task + citation)
+    faults = []
+    for place in places:
+        page.goto(tenant + place)
+        for width, scheme in ((390, "dark"), (1440, "light")):
+            page.set_viewport_size({"width": width, "height": 900})
+            page.emulate_media(color_scheme=scheme)
+            faults += [(place, width, *fault) for fault in violations(page) if fault[0] in GRAVE]
+            faults += [(place, width, "scrolls sideways")] * spills(page)
+    assert faults == []
 
 
 def upload_and_be_refused(page):
