@@ -179,7 +179,7 @@ def _near(space_id: UUID, paths: Collection[str]) -> list[_Version]:
 @sql.prepared
 def _sharing_a_start(space_id: UUID, start: sql.Text) -> QuerySet[FileVersion, _Version]:
     """The versions whose path begins with `start`, or is its beginning."""
-    either = Exact(Left("path", Length(start)), Left(start, Length("path")))
+    either: Exact[str] = Exact(Left("path", Length(start)), Left(start, Length("path")))
     versions = FileVersion.objects.filter(either, space_id=space_id).order_by("revision")
     return versions.values_list("path", "revision", "author", "digest")
 

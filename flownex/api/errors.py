@@ -23,7 +23,14 @@ from knowledge.access import NotAllowed
 from tenants.refusal import Refusal
 
 # Any other refusal is a 400, or a 409 within `refusals_as_conflicts`.
-_STATUSES = {NotAllowed: 403, FileConflict: 409, NotHeld: 409, OverQuota: 413, Faults: 422, DiskFull: 507}
+_STATUSES: dict[type[Refusal], int] = {
+    NotAllowed: 403,
+    FileConflict: 409,
+    NotHeld: 409,
+    OverQuota: 413,
+    Faults: 422,
+    DiskFull: 507,
+}
 
 
 class Error(BaseModel, frozen=True):

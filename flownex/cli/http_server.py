@@ -88,7 +88,7 @@ class _Request(WebRequest):  # type: ignore[misc]
             with translation.override(self._language()):
                 kind, body = (
                     "text/html; charset=utf-8",
-                    render_to_string(f"{status}.html", {"cause": cause()}),
+                    str(render_to_string(f"{status}.html", {"cause": cause()})),
                 )
         else:
             kind, body = "application/json", json.dumps({"detail": str(cause())})

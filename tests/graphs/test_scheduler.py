@@ -177,9 +177,12 @@ def test_tenants_take_turns_even_on_one_thread(model):
     assert turns == turns[:3] * 7
 
 
-def test_no_connection_is_held_across_a_model_call(model):
+def test_no_transaction_or_pooled_connection_is_held_across_a_model_call(model):
     database, held = connections["default"], []
-    model.script["*"] = lambda asked: held.append(database.connection or database.in_atomic_block)
+    pooled = database.vendor == "postgresql"
+    model.script["*"] = lambda asked: held.append(
+        (pooled and database.connection) or database.in_atomic_block
+    )
     assert finish(start()).status == "completed"
     assert set(held) == {False}
 
