@@ -8,8 +8,6 @@ from tests.conftest import PASSWORD
 from tests.support.accessibility import GRAVE, spills, violations
 from tests.support.browser import browser_page, check_replay, sign_in
 
-SLOW = {"timeout": 120_000}
-
 
 def test_from_the_first_link_to_a_highlighted_passage(product):
     with browser_page() as page:
@@ -21,11 +19,11 @@ def test_from_the_first_link_to_a_highlighted_passage(product):
         page.get_by_role("link", name="Graph", exact=True).click()
         page.wait_for_url("**/?tab=graph")
         page.evaluate("window.sameDocument = true")
-        expect(page.locator("#node-report")).to_contain_text("Completed", **SLOW)
+        expect(page.locator("#node-report")).to_contain_text("Completed")
         # The sample may outrun the browser, so a retry makes sure of a change while this page is open.
         retry_in_another_tab(page)
-        expect(page.locator(".inspector .lines").first.get_by_text("Committed")).to_have_count(2, **SLOW)
-        expect(page.locator("#task-status")).to_have_text("Completed", **SLOW)
+        expect(page.locator(".inspector .lines").first.get_by_text("Committed")).to_have_count(2)
+        expect(page.locator("#task-status")).to_have_text("Completed")
 
         check_replay(page)
         slide_back_and_forth(page)
@@ -37,7 +35,7 @@ def test_from_the_first_link_to_a_highlighted_passage(product):
         server.stop()
         expect(page.locator("#offline")).to_be_visible()
         server = product.serve(server.port)
-        expect(page.locator("#offline")).to_be_hidden(**SLOW)
+        expect(page.locator("#offline")).to_be_hidden()
 
         upload_and_be_refused(page)
         assert "Traceback" not in server.output
@@ -65,10 +63,10 @@ def retry_in_another_tab(page):
 def slide_back_and_forth(page):
     page.get_by_role("link", name="Replay", exact=True).click()
     page.locator("#seek").press("Home")
-    expect(page.locator("#claims-then")).to_contain_text("No claim had been made yet.", **SLOW)
+    expect(page.locator("#claims-then")).to_contain_text("No claim had been made yet.")
     expect(page.locator("#graph .node")).to_have_count(0)
     page.locator("#seek").press("End")
-    expect(page.locator("#node-report")).to_contain_text("Completed", **SLOW)
+    expect(page.locator("#node-report")).to_contain_text("Completed")
 
 
 def follow_a_citation(page):
