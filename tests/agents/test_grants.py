@@ -20,6 +20,7 @@ from graphs.journal import MOST_REFUSALS, FencedJournal
 from graphs.models import HelpRequest, TaskNode
 from graphs.recovery import hand_back
 from graphs.scheduler import claim_next
+from graphs.task_json import task_json
 from graphs.tasks import create_task
 from knowledge.models import Collection, Passage
 from tenants.members import add_member
@@ -186,6 +187,15 @@ def test_a_roles_own_searches_ask_for_no_more_hits_than_are_allowed(request, gra
     grant("search_each", role="reviewer", ranges={"top": {"max": 1}})
     task = finish(start("How many old cranes are there?"))
     assert (task.status, task.claims.exists(), events(task, "tool_denied")) == ("completed", True, [])
+
+
+@pytest.mark.parametrize("engine", ["working", "model"])
+def test_a_report_does_not_call_the_sources_silent_when_searching_them_was_refused(request, grant, engine):
+    request.getfixturevalue(engine)
+    grant("search", allowed=False)
+    text = task_json(finish(start("How many old cranes are there?"))).report.markdown
+    assert "search" in text.partition("What is missing")[2]
+    assert "The sources do not say" not in text
 
 
 def test_folders_are_named_alike_in_every_task(task, grant):
