@@ -11,7 +11,7 @@ from graphs.access import manages_document
 from graphs.changes import Change, changing
 from graphs.models import Source, TaskGraph
 from graphs.repair.invalidation import go_on, take_in
-from graphs.repair.staleness import mark_stale, unfinished_versions
+from graphs.repair.staleness import holding_up_no_other, mark_stale, unfinished_versions
 from graphs.repair.updates import Update, newer_versions, within_date
 from graphs.states import TaskStatus
 from graphs.tasks import actor_name
@@ -101,7 +101,7 @@ def refresh_due() -> None:
     """A chore. The task's lock lets only one worker start each refresh."""
     due = across_tenants(TaskGraph).filter(refresh_at__lte=Now(), tenant__suspended_at=None)
     for task in list(due):
-        with tenant_scope(task.tenant_id):
+        with tenant_scope(task.tenant_id), holding_up_no_other(task):
             ready = task.status in AT_REST and not unfinished_versions(task).exists()
             if ready:
                 mark_stale(task)

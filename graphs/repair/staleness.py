@@ -1,7 +1,11 @@
 """Notice newer versions of a task's documents, and mark the claims whose grounds they change."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from uuid import UUID
 
+from django.db import InterfaceError, OperationalError
 from django.db.models import F, QuerySet
 
 from graphs.changes import changing
@@ -13,6 +17,8 @@ from graphs.repair.updates import READ, newer_versions
 from knowledge.documents import newest_versions
 from knowledge.models import DocumentVersion
 from tenants.scope import across_tenants, tenant_scope
+
+logger = logging.getLogger(__name__)
 
 
 def stale_claims(task: TaskGraph) -> QuerySet[Claim]:
@@ -41,6 +47,17 @@ def mark_stale(task: TaskGraph) -> None:
         change.record("claims_stale", summary, inputs=inputs, data={"claims": sorted(stale)})
 
 
+@contextmanager
+def holding_up_no_other(task: TaskGraph) -> Iterator[None]:
+    """A chore serves every tenant in turn, so it must get past a task on which it always fails."""
+    try:
+        yield
+    except (OperationalError, InterfaceError):
+        raise  # the database is away for all of them, and the chore starts again
+    except Exception:
+        logger.exception("Task %s could not be brought up to date with its documents.", task.pk)
+
+
 def compare_new_versions() -> None:
     """A chore. Two workers may compare one version at once, to the same effect."""
     waiting = across_tenants(DocumentVersion).filter(
@@ -52,7 +69,8 @@ def compare_new_versions() -> None:
                 use__in=READ, version__document=version.document_id, version__number__lt=version.number
             )
             for task in TaskGraph.objects.filter(pk__in=older.values("task")):
-                mark_stale(task)
+                with holding_up_no_other(task):
+                    mark_stale(task)
             DocumentVersion.objects.filter(pk=version.pk).update(compared=True)
 
 

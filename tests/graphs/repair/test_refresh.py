@@ -5,8 +5,10 @@ import pytest
 from django.utils import timezone
 
 from graphs.models import Claim, TaskGraph
+from graphs.repair import staleness
 from graphs.repair.refresh import add_version, own_documents, refresh_due, refresh_task, schedule_refresh
 from graphs.repair.staleness import compare_new_versions, stale_claims
+from graphs.repair.updates import newer_versions
 from graphs.reports.comparison import compare
 from graphs.reports.layout import lay_out
 from graphs.tasks import create_task
@@ -122,6 +124,20 @@ def test_a_scheduled_refresh_takes_in_a_collections_new_document_with_no_model(w
         "subject": "news.md",
         "reason": "",
     }
+
+
+def test_a_task_that_cannot_be_compared_holds_up_no_other(working, monkeypatch):
+    broken, sound = (finish(start("Summarise the harbour project.")) for _ in range(2))
+    for task in (broken, sound):
+        replace(task, "notes.md", NOTES.replace("12 old", "14 old"))
+    monkeypatch.setattr(
+        staleness, "newer_versions", lambda task: 1 / 0 if task == broken else newer_versions(task)
+    )
+    compare_new_versions()
+    assert stale_claims(sound).exists()
+    TaskGraph.objects.update(refresh_at=timezone.now())
+    refresh_due()
+    assert "14 old cranes" in report_text(finish(sound))
 
 
 def test_a_refresh_waits_for_a_version_that_is_still_being_read(working):
