@@ -40,7 +40,7 @@ class Error(BaseModel, frozen=True):
 def add_handlers(api: NinjaAPI) -> None:
     api.add_exception_handler(AuthenticationError, _no_key)
     api.add_exception_handler(ValidationError, _invalid)
-    for kind, status in {Refusal: 400, **_STATUSES}.items():
+    for kind, status in [(Refusal, 400), *_STATUSES.items()]:
         api.add_exception_handler(kind, partial(_refused, status))
     api.add_exception_handler(RequestDataTooBig, _too_much_text)
     api.add_exception_handler(TooManyFilesSent, _too_many_files)
