@@ -33,8 +33,7 @@ class Desk:
 
     def use(self, tool: Tool[Arguments, Answer], arguments: Arguments) -> Answer:
         self._spend_step()
-        fitted = self.sandbox.fitted(tool.name, arguments.model_dump())
-        return tool.answer.model_validate(self.sandbox.call(tool.name, fitted, whole=True))
+        return tool.answer.model_validate(self.sandbox.call(tool.name, arguments.model_dump(), whole=True))
 
     def call(self, name: str, arguments: Mapping[str, object]) -> JsonValue:
         """A tool call as a model wrote it. A large answer comes back as a reference."""

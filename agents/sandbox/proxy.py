@@ -92,7 +92,7 @@ class Sandbox:
         """A large answer comes back as a reference, unless the role's own code asks for it `whole`."""
         try:
             # These checks come before the journal, so a replayed step passes them too.
-            answer = self._step(*self.admit(name, arguments))
+            answer = self._step(*self.admit(name, self.fitted(name, arguments) if whole else arguments))
         except Denied as denial:
             raise Denied(self._refuse(name, denial), check=denial.check) from None
         return answer if whole else set_aside(answer, folder=self._token.folder, written=self.written)
