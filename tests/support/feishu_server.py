@@ -6,7 +6,9 @@ import threading
 from collections import defaultdict
 from contextlib import contextmanager
 from email import message_from_bytes, policy
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
+
+from tests.support.handling import QuietHandler
 
 APP_ID, SECRET = "cli_a1b2", "s3cret-of-the-app"
 LOSE_ANSWER = object()
@@ -60,7 +62,7 @@ _STEPS = {
 }
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def do_POST(self):
         server, body = self.server, self._body()
         step = next((s for p, s in _STEPS.items() if re.fullmatch(p, f"{self.command} {self.path}")), None)
@@ -88,9 +90,6 @@ class _Handler(BaseHTTPRequestHandler):
             part.get_param("name", header="content-disposition"): part.get_payload(decode=True).decode()
             for part in form.iter_parts()
         }
-
-    def log_message(self, *arguments):
-        pass
 
 
 @contextmanager

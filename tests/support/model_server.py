@@ -5,11 +5,12 @@ import re
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 
 from agents.llm import dialects
 from agents.llm.dialects import _memory
 from agents.verifier.trial import FALSE_CASES
+from tests.support.handling import QuietHandler
 
 ROLES = (
     "Planner",
@@ -212,7 +213,7 @@ class ModelServer:
         return Raw(200, completion)
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def do_POST(self):
         length = int(self.headers["Content-Length"])
         if len(request := self.rfile.read(length)) < length:
@@ -232,6 +233,3 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(content)
         except ConnectionError:
             pass  # the client gave up, as a cancelled attempt does
-
-    def log_message(self, *arguments):
-        pass

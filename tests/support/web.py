@@ -9,7 +9,7 @@ import tempfile
 import threading
 from contextlib import contextmanager
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -17,6 +17,7 @@ import pytest
 
 from agents.web.engines import ENGINES
 from knowledge.search.words import terms
+from tests.support.handling import QuietHandler
 from tests.support.model_server import Raw
 from tests.support.servers import Server, free_port, require
 
@@ -86,7 +87,7 @@ class Site:
         return Raw(404) if answer is None else Raw(200, answer) if isinstance(answer, str) else answer
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def do_GET(self):
         address, body = urlsplit(self.path), self.rfile.read(int(self.headers.get("Content-Length", 0)))
         visit = Visit(self.command, unquote(address.path), dict(parse_qsl(address.query)), self.headers, body)
@@ -107,9 +108,6 @@ class _Handler(BaseHTTPRequestHandler):
             pass  # the client had had enough
 
     do_POST = do_GET
-
-    def log_message(self, *arguments):
-        pass
 
 
 @pytest.fixture
