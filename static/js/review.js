@@ -82,6 +82,7 @@ wanted?.querySelector('[type="checkbox"][name="overrule"]')?.focus();
 if (location.hash === "#edit") history.replaceState(null, "", location.pathname + location.search);
 
 // Back from one of a node's claims, the reviewer goes on from the same place.
+if (document.getElementById("inbox")) sessionStorage.removeItem("statement");
 if (all("[data-statement]").length) {
   const [path, place] = JSON.parse(sessionStorage.getItem("statement") ?? "[]");
   sessionStorage.removeItem("statement");
