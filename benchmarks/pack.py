@@ -1,6 +1,6 @@
-"""Run one real task with no model, and measure the run and its report. Linux only.
+"""Run one real task, and measure the run and its report. Linux only.
 
-python benchmarks/pack.py PACK [--show]
+python benchmarks/pack.py PACK [--show] [--model NAME]
 
 PACK holds `documents/`, and `facts.json` with the goal (`task`) and `facts` that each have a `pattern`.
 """
@@ -40,15 +40,12 @@ def megabytes(pid: int) -> float:
     return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
-def flownex(*arguments: str | Path) -> tuple[str, float, float]:
+def flownex(*arguments: str | Path, model: str = "") -> tuple[str, float, float]:
     """A command's output, its seconds, and the peak megabytes of its process tree, in an empty home."""
     with tempfile.TemporaryDirectory() as home, tempfile.TemporaryFile("w+", encoding="utf-8") as output:
-        chosen = ("FLOWNEX_MODEL", "DATABASE_URL", "REDIS_URL")
-        environment = {key: value for key, value in os.environ.items() if key not in chosen}
+        chosen = {"FLOWNEX_HOME": home, "FLOWNEX_MODEL": model, "DATABASE_URL": "", "REDIS_URL": ""}
         started, peak = time.perf_counter(), 0.0
-        process = subprocess.Popen(
-            [FLOWNEX, *arguments], env=environment | {"FLOWNEX_HOME": home}, stdout=output
-        )
+        process = subprocess.Popen([FLOWNEX, *arguments], env=os.environ | chosen, stdout=output)
         while process.poll() is None:
             peak = max(peak, sum(map(megabytes, family(process.pid))))
             time.sleep(SAMPLE_SECONDS)
@@ -72,10 +69,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("pack", type=Path)
     parser.add_argument("--show", action="store_true", help="print the report too")
+    parser.add_argument("--model", default="", help="at OPENAI_BASE_URL; none by default")
     options = parser.parse_args()
     pack, documents = json.loads((options.pack / "facts.json").read_text("utf-8")), options.pack / "documents"
 
-    output, seconds, peak = flownex("run", pack["task"], documents, "--format", "json")
+    output, seconds, peak = flownex("run", pack["task"], documents, "--format", "json", model=options.model)
     used = os.times()
     task = json.loads(output)
     report = task["report"]["markdown"]
@@ -97,7 +95,7 @@ def main() -> None:
         "quotes_found": sum(quotes),
         "claims_not_verified": sum(claim["verdict"] != "verified" for claim in task["claims"]),
     }
-    print(json.dumps(results))
+    print(json.dumps(results | task["usage"]))
 
 
 if __name__ == "__main__":
