@@ -15,14 +15,23 @@ from knowledge.content import Column
 from knowledge.search.words import terms
 
 AVERAGE = any_of("average mean", "平均 均值")
-HIGHEST = any_of("highest largest biggest most best top maximum greatest peak", "最[高多大好]")
+HIGHEST = any_of("highest largest biggest most best top maximum greatest peak fastest", "最[高多大好快]")
 LOWEST = any_of("lowest smallest least fewest worst minimum", "最[低少小差]")
 COUNT = any_of("how_many number_of count", "(?:多少|几)[个笔条家名位行次种]")
 CHANGE = any_of(
-    r"chang\w+ grow\w* grew increas\w+ decreas\w+ rise rose fall fell compared? difference",
+    r"chang\w+ grow\w* grew increas\w+ decreas\w+ rise rose fall fell declin\w+ compared? difference",
     "增长率? 变化 增加 减少 下降 同比",
 )
+FALL = any_of(r"fall fell decreas\w+ declin\w+", "减少 下降")
 WHICH = any_of("which what who", "哪 谁")
+OVER = any_of(
+    "(?:over|above|exceed(?:s|ed)?)(?=_(?:the_|their_|its_)?(?:budget|target|plan))",
+    "超[出过]?(?=预算|目标|计划)",
+)
+UNDER = any_of(
+    "(?:under|below|missed)(?=_(?:the_|their_|its_)?(?:budget|target|plan))",
+    "(?:低于|未达到?|未完成)(?=预算|目标|计划)",
+)
 EACH = any_of("by each per every", "各 每个? 按 分别")
 TOTAL = any_of("total sum overall altogether how_much", "总共 一共 合计 总[计额]?")
 ROWS = any_of("rows? records? entries orders? transactions? invoices? lines", "记录 订单 交易 [笔条行]")
@@ -38,7 +47,7 @@ _FILLER = any_of(
     r"""\d+月份? 第?[一二三四\d]季度 [上下]半年 全年 公司 我们 我司 地区 全部 所有 数据 表[中里格] 相比 达到
     实现 不同 单笔 金额 哪一?个 [年在有为共中从到至与比较个卖元]""",
 )
-_OPERATIONS = (AVERAGE, HIGHEST, LOWEST, COUNT, CHANGE, BY_MONTH, BY_YEAR, EACH, TOTAL, ROWS)
+_OPERATIONS = (OVER, UNDER, AVERAGE, HIGHEST, LOWEST, COUNT, CHANGE, BY_MONTH, BY_YEAR, EACH, TOTAL, ROWS)
 
 
 @dataclass(frozen=True)

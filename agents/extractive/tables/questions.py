@@ -7,6 +7,7 @@ from typing import Any
 from agents.extractive.tables import asked as cues
 from agents.extractive.tables.asked import Asked
 from agents.extractive.tables.periods import label, latest_two, read_stamp
+from agents.extractive.tables.selections import select
 from agents.extractive.tables.shapes import Series, Shape, literal, name, spaced
 from agents.extractive.tables.survey import View
 from agents.extractive.tables.wording import Figure, Voice, plain, series_name
@@ -30,6 +31,12 @@ def answer(asked: Asked, shape: Shape, voice: Voice) -> Figure | None:
     filters = tuple(f"{name(key)} IN ({', '.join(map(literal, some))})" for key, some in asked.values.items())
     named = [value for some in asked.values.values() for value in some]
     scope = voice.say("scope", values=voice.join(named)) if named else ""
+    against_plan = asked.says(cues.OVER) or asked.says(cues.UNDER)
+    ranks = asked.says(cues.HIGHEST) or asked.says(cues.LOWEST) or asked.says(cues.EACH)
+    selects = asked.says(cues.WHICH) and (not ranks or asked.says(cues.CHANGE))
+    figure = select(asked, shape, filters, voice) if selects or against_plan else None
+    if figure or against_plan:  # a plain total would not be what was asked
+        return figure
     if asked.says(cues.COUNT) and (asked.likeness < 1 or asked.says(cues.ROWS)):
         return _count(asked, shape, filters, scope, voice)
     if shape.across and shape.kind and asked.likeness < 0.5 and asked.says(cues.WHICH):
@@ -114,10 +121,12 @@ def _aggregate(
         stamps = stamps[-1:] if asked.group else [s for s in stamps if s.last == stamps[-1].last]
     period = label(stamps, voice.language) if stamps else ""
     when, amount = voice.when(period), series.amount(function=function)
-    select = f"{amount} AS {name(period or function)} {series.source(shape.during(stamps) if stamps else '')}"
+    columns = (
+        f"{amount} AS {name(period or function)} {series.source(shape.during(stamps) if stamps else '')}"
+    )
     if not key:
         return Figure(
-            f"SELECT {select}",
+            f"SELECT {columns}",
             lambda value: (
                 ""
                 if value is None
@@ -127,7 +136,7 @@ def _aggregate(
     one_row_each = asked.group is not None and asked.group.distinct == shape.table.rows
     if not one_row_each and (function == "avg" or not (series.is_level or what.startswith("total"))):
         what = voice.say("average" if function == "avg" else "total", what=what)
-    grouped = f"SELECT {key}, {select} GROUP BY 1 HAVING {amount} IS NOT NULL AND {key} IS NOT NULL"
+    grouped = f"SELECT {key}, {columns} GROUP BY 1 HAVING {amount} IS NOT NULL AND {key} IS NOT NULL"
 
     def who(cell: str) -> str:
         stamp = None if asked.group else read_stamp(cell)

@@ -132,6 +132,19 @@ class View:
         growth = f", {self._percent()} AS {name(f'% on {self.earlier}')}" if self.before else ""
         return Figure(self._top(f"{name(column.name)}, {self._latest()}, {share}{growth}"), word)
 
+    def fastest(self, column: Column, *, falling: bool) -> Figure:
+        def word(who: str, before: Number, after: Number, amount: Number, percent: Number) -> str:
+            sentence = self._moved(self._say("mover", who=who), before, after, amount, percent)
+            return self._say("fell most" if falling else "rose most", sentence=sentence)
+
+        moved = f"{self.series.amount(self.before)} > 0 AND {self._percent()} {'<' if falling else '>'} 0"
+        return Figure(
+            f"SELECT {name(column.name)}, {self._change()} {self.series.source()} GROUP BY 1"
+            f" HAVING {name(column.name)} IS NOT NULL AND {moved}"
+            f" ORDER BY abs({self._percent()}) DESC, 1 LIMIT 1",
+            word,
+        )
+
     def surprises(self, columns: Sequence[Column]) -> Iterator[Figure]:
         shape = self.series.shape
         if self.before:

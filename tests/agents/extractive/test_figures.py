@@ -95,6 +95,19 @@ def test_a_number_question_gets_one_figure(report):
     assert answers(report, {"orders.csv": ORDERS}, expected) == expected
 
 
+def test_which_is_answered_with_names(report):
+    table = "Year,Project,Status,Budget,Spent\n2023,Ash,Done,90,80\n2023,Oak,Done,50,40\n"
+    table += "2024,Ash,Late,100,120\n2024,Oak,Done,60,50\n"
+    expected = {
+        "Which projects are late?": "Project with “Late”: Ash.",
+        "Which projects were over budget in 2024?": "Over budget: Ash (120 against 100).",
+        "Which project's budget grew fastest?": (
+            "The fastest growth: budget for “Oak” rose 20.0%, from 50 in 2023 to 60 in 2024, a change of 10."
+        ),
+    }
+    assert answers(report, {"work.csv": table}, expected) == expected
+
+
 def test_a_question_about_rows_that_the_table_lacks_gets_no_figure(report):
     expected = {
         "What were total sales in the West in 2023?": "",
