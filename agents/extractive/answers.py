@@ -13,7 +13,8 @@ from agents.tools.passages import PassageView
 from knowledge.search.words import terms
 
 SENTENCES, WHOLE_SECTION = 3, 8
-_RISK = frozenset(terms("risk"))
+_RISK, _COST = frozenset(terms("risk")), frozenset(terms("cost"))
+_PRICED = re.compile(r"(?<!accounted )\bfor [$€£¥]\d")
 _TWO_SUBJECTS = any_of("and", "[和与及]")
 _FIELD = re.compile(r"([^:：]{2,30})(?:: |：)")
 
@@ -68,6 +69,7 @@ class _Inquiry:
     def _score(self, excerpt: Excerpt, strict: bool) -> float:
         demand, text, passage = self.demand, excerpt.text, excerpt.passage
         said = excerpt.terms | (_RISK if signals.adversity(text) >= 1 else set())
+        said |= _COST if _PRICED.search(text) else set()
         section, titles = set(terms(passage.heading.partition(" > ")[2])), self.titles[passage.id]
         if not demand.met_by(said | section) or not demand.admits(text) or passage.score < self.top / 3:
             return 0

@@ -1,6 +1,7 @@
 """The questions that the Planner can ask with no model: those whose answers code can act on."""
 
 from agents.extractive import goals
+from agents.extractive.comparisons import comparison_in
 from agents.extractive.text import HAN, any_of, years
 from agents.protocol import Assignment, Language, Question
 from agents.tools.sources import Sources
@@ -47,6 +48,7 @@ def questions_for(job: Assignment) -> tuple[Question, ...]:
     if (
         goals.commissions_report(job.goal)
         and len(goals.parts(job.goal)) < 2
+        and not comparison_in(job.goal)
         and not (job.outline or job.plan)
     ):
         asked.append(_TOPICS[job.language])

@@ -24,8 +24,8 @@ _COMMISSIONS = any_of(
     "撰写 写一 起草 (?:分析|评估|审查|总结|梳理|诊断)(?!.*[?？])",
 )
 _DECISION = any_of(
-    r"(?:^|(?<=\W\s))should_we is_it_(?:worth|wise|safe)_to do_you_recommend",
-    "是否(?:应该?|值得) 该不该 要不要 值不值",
+    r"(?:^|(?<=\W\s))should_we is_it_(?:worth|wise|safe)_to do_you_recommend and_recommend",
+    "是否(?:应该?|值得) 并推荐 该不该 要不要 值不值",
 )
 _GIST = any_of(
     r"""^tell_me_about ^what_(?:is|are)_(?:this|these)_(?:\w+_)?about ^what_happened\W*$
@@ -37,23 +37,19 @@ _TROUBLES = any_of(
     ^(?:what|which|are_there_any|any)_(?:risks|concerns|problems|issues|red_flags)""",
     "(?:哪些|什么|有何)(?:主要)?(?:风险|问题|隐患) (?:风险|问题|隐患)(?:有哪些|是什么)",
 )
-_COMPARISONS = (
-    re.compile(
-        r"(?:compare|what(?: is|['’]s| are) the differences? between) (?:the )?(?P<one>.+?)"
-        r" (?:and|with|to|vs\.?|versus) (?:the )?(?!what|how)(?P<other>.+?)"
-        r"(?: (?:on|for|in terms of|regarding) (?P<point>.+?))?[.?]?",
-        re.IGNORECASE,
-    ),
-    re.compile(
-        r"请?(?:对比|比较)(?:一下)?(?P<one>[^，]+?)[和与跟](?P<other>[^，]+?)(?:的(?P<point>[^，]+?))?[。？]?"
-    ),
-)
 _AUDIENCE = re.compile(r" for (?:the|our|my|an?|new) [a-z -]+\.?$")
 _TOPIC = re.compile(
     r"(?:.*\b(?:summari[sz]e|(?:brief me|briefing|summary|overview) (?:on|of)|tell me about)) ([^:,(.]+)\.?"
     r"|.*(?:总结|概括|介绍|梳理)(?:一下)?(?:这[个份些]|该)?([^，：、。]+?)(?:的?情况)?。?",
     re.IGNORECASE,
 )
+_ORDERED = re.compile(
+    r"(?:write|prepare|draft|produce) (?:me |us )?an? (?:short |brief )?([^.,:(]+?)"
+    r"(?: (?:covering|including|from|using|based|that|and|with)\b|[.,:(]| \(|$)"
+    r"|(?:撰写|起草|写)一[份篇个]([^，。：（、]+)(?:[，。：（]|$)",
+    re.IGNORECASE,
+)
+_OF_A_MEETING = any_of("decisions action_(?:items|points)", "决定 决议 待办事项 行动项")
 _GENERIC = any_of(
     """overview briefing one_page points? takeaways? facts situation issues findings everything happened
     risks? concerns? problems red_flags text papers? articles? folder quick executive spreadsheet""",
@@ -121,17 +117,6 @@ def asks_for_risks(question: str) -> bool:
     return bool(_TROUBLES.search(question.strip()))
 
 
-def compared(goal: str) -> list[str]:
-    """What to find on each side of a comparison: "Police budgets" and "Fire budgets"."""
-    for pattern in _COMPARISONS:
-        if (match := pattern.fullmatch(goal.strip())) and length(goal) <= 16 and not POLICY.search(goal):
-            one, other, point = match["one"], match["other"], match["point"]
-            one += " " + other.partition(" ")[2] if " " in other and " " not in one else ""
-            joint = "的" if HAN.search(goal) else ": "
-            return [side[0].upper() + side[1:] + (joint + point if point else "") for side in (one, other)]
-    return []
-
-
 def questions(goal: str) -> list[str]:
     """The goal's questions. One that has several parts gives a question for each."""
     asked = (_BULLET.sub(r"\1", sentence) for sentence in split_sentences(goal))
@@ -180,9 +165,15 @@ def parts(goal: str) -> list[str]:
     for pattern in (_BRACKETED, _LISTED, _ASPECTS, _CHINESE_LIST, *bare):
         if not found and (match := pattern.search(goal)):
             found = _SEPARATOR.split(_NEXT_CLAUSE.sub("", match.group(1)))
+    found = found or _OF_A_MEETING.findall(goal)
     tidy = (re.sub(r"^(?:its|their|the|our)\s+|^其|[\s.。]+$", "", part.strip()) for part in found)
     topics = (part for part in tidy if keywords(part) and length(part) <= 12 and not is_question(part))
     return list(dict.fromkeys(topics))[:MAX_PARTS]
+
+
+def is_only(goal: str) -> bool:
+    """Whether its one part is all that it wants, as in "List the action items"."""
+    return bool(_OF_A_MEETING.search(goal)) and bool(re.match("(?i:list|extract)|请?列出", goal))
 
 
 def keywords(text: str) -> str:
@@ -202,6 +193,13 @@ def topic(goal: str) -> str:
     match = _TOPIC.fullmatch(_AUDIENCE.sub("", goal.strip()))
     found = next(filter(None, match.groups())) if match else ""
     return found if about(found) and length(found) <= 8 else ""
+
+
+def ordered(goal: str) -> str:
+    """The goal's own name for its report: "credit memo on Acme" in "Write a credit memo on Acme"."""
+    match = _ORDERED.search(goal)
+    found = (match[1] or match[2]) if match else ""
+    return found if 1 < length(found) <= 14 else ""
 
 
 def subject(goal: str) -> str:

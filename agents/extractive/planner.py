@@ -7,8 +7,10 @@ from pathlib import PurePosixPath
 
 from agents.desk import Desk
 from agents.extractive import goals
+from agents.extractive.comparisons import Comparison, comparison_in
 from agents.extractive.doubts import limits_met
 from agents.extractive.reading import are_few
+from agents.extractive.relevance import INTRODUCES
 from agents.extractive.text import any_of
 from agents.protocol import Heading, Language, Plan, Playbook, SubTask, Topic, Work, WorkRole
 from agents.tools.sources import LIST_SOURCES, NoArguments, SourceInfo, Sources
@@ -16,7 +18,9 @@ from knowledge.search.words import terms
 
 # Keys start with these, and tell the Researcher and the Synthesizer what kind of work a sub-task is.
 ANSWER, RULES, EVIDENCE = "answer", "policy-rules", "policy-evidence"
+SIDE = f"{ANSWER}-side"
 SUMMING_UP = ("main-points", "other-facts")
+ANALYSIS = "business-analysis"
 MAX_POLICIES = 6
 
 _SUMMARY = any_of("summary key_findings conclusions? abstract highlights", "摘要 概要 结论 总结 要点")
@@ -53,10 +57,12 @@ def plan(desk: Desk) -> Work:
     builder = _Builder(job.goal, job.language, playbook, desk.use(LIST_SOURCES, NoArguments()))
     title, acceptance = builder.title(), playbook.acceptance.get(job.language, ())
     if job.outline:
+        # A template's financial section is the same whatever the goal calls the report.
+        builder.borrowed = [t for one in job.playbooks if one.name == ANALYSIS for t in one.topics]
         outline = builder.follow(job.outline)
-    elif (sides := goals.compared(job.goal)) and len(job.playbooks) > 1:
-        outline, acceptance = builder.answers(sides), (builder.words["answered"],)
-        title = " ".join(job.goal.split()).rstrip(".。")
+    elif len(job.playbooks) > 1 and (sides := builder.compare(comparison_in(job.goal))):
+        outline, acceptance = sides, (builder.words["answered"],)
+        title = " ".join(job.goal.split()).rstrip(".。")[:200]
     elif playbook.cues and goals.is_broad(job.goal) and not builder.one_list_of_risks():
         outline = builder.survey() + builder.policy_check()
     elif goals.commissions_report(job.goal) or (len(job.playbooks) == 1 and playbook.cues):
@@ -92,19 +98,33 @@ class _Builder:
     playbook: Playbook
     sources: Sources
     subtasks: list[SubTask] = field(default_factory=list)
+    borrowed: Sequence[Topic] = ()  # another playbook's, that a heading may also match
 
     @property
     def words(self) -> dict[str, str]:
         return _WORDS[self.language]
 
     def title(self) -> str:
+        if ordered := goals.ordered(self.goal):
+            return ordered
         kind, subject = self.playbook.title[self.language], goals.subject(self.goal)
         subject = subject or ("" if self.playbook.cues else goals.topic(self.goal))
         return self.words["title" if self.playbook.cues else "on"].format(kind, subject) if subject else kind
 
     def one_list_of_risks(self) -> bool:
         """A few pages hold too few risks to sort by kind."""
-        return goals.asks_for_risks(self.goal) and are_few(self.sources.documents)
+        sorts_risks = bool(_RISKS.search(self.playbook.name))
+        return sorts_risks and goals.asks_for_risks(self.goal) and are_few(self.sources.documents)
+
+    def compare(self, comparison: Comparison | None) -> list[Heading]:
+        """A section for each side's own documents, or else a question about each side."""
+        if not comparison:
+            return []
+        intent = "\n".join(comparison.points)
+        return [
+            self._section(SIDE, side, intent or side, names, ("researcher",))
+            for side, names in comparison.documents(self.sources.documents).items()
+        ] or self.answers(comparison.questions())
 
     def answers(self, asked: Sequence[str]) -> list[Heading]:
         roles: tuple[WorkRole, ...] = ("executor", "researcher")
@@ -121,11 +141,11 @@ class _Builder:
         parts = [
             part for part in goals.parts(self.goal) if not (self._policies() and goals.POLICY.search(part))
         ]
-        if len(parts) < 2:
+        if len(parts) < (1 if goals.is_only(self.goal) else 2):
             return [self._topic(topic) for topic in topics] + self._other_facts()
         matches = [self._closest(part) for part in parts]
         # Only an analysis has an opening and a close that hold whatever its middle is.
-        frame = topics if self._is_analysis() else ()
+        frame = topics if self.playbook.name == ANALYSIS else ()
         opening = [self._topic(topic) for topic in frame[:1] if topic not in matches]
         middle = [
             self._named(Heading(title=part[0].upper() + part[1:]), topic, whole=matches.count(topic) == 1)
@@ -176,12 +196,9 @@ class _Builder:
             for task in self.subtasks
         )
 
-    def _is_analysis(self) -> bool:
-        return any(topic.key == "overview" for topic in self.playbook.topics)
-
     def _other_facts(self) -> list[Heading]:
         """In a few pages, a fact that fits no topic would be missed by their reader."""
-        if self.playbook.name != "business-analysis" or not are_few(self.sources.documents):
+        if self.playbook.name != ANALYSIS or not are_few(self.sources.documents):
             return []
         title = self.words["other"]
         return [_optional(self._section(SUMMING_UP[1], title, title, [], ("researcher",)))]
@@ -198,9 +215,10 @@ class _Builder:
             wider = set() if titles else set(terms(" ".join(_queries(topic, self.language))))
             # The last word of a title says what it is: "Customer overview" is an overview.
             head = 3 * bool(set(terms(title)[-1:]) & own)
+            head += 6 * bool(topic.key == "overview" and INTRODUCES.search(guidance))
             return head + 3 * len(named & own) + 2 * len(named & wider) + 0.7 * len(described & (own | wider))
 
-        best = max(self.playbook.topics, key=likeness, default=None)
+        best = max([*self.playbook.topics, *self.borrowed], key=likeness, default=None)
         return best if best and likeness(best) >= 2 else None
 
     def _topic(self, topic: Topic) -> Heading:

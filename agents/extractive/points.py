@@ -14,7 +14,7 @@ LONGEST = 120
 # A row alone would lose the scale that its table's title gives.
 _SCALED = any_of(r"thousands millions billions \W000", "[千万亿]元")
 _MARKUP = re.compile(r"^(?:\.\. |:[\w -]+:|[=~^*#-]{4}|(?:From|To|Cc|Date|Subject): )|\|\w+\||<https?://")
-_RUN_IN_HEADING = re.compile(r"(?:[(（]\w{1,2}[)）]|\w{1,2}[、.])\s?[^\d，,]{2,30}[。.]")
+_RUN_IN_HEADING = re.compile(r"(?:[(（]\w{1,2}[)）]|\w{1,2}[、.])\s?[^\d，,]{2,50}[。.]")
 
 
 def points(passages: Iterable[PassageView]) -> list[Excerpt]:

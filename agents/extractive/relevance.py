@@ -92,7 +92,9 @@ class Relevance:
         if _DECISIONS.search(self._title) and _DECIDED.search(text) and not signals.OBLIGATION.search(text):
             return 1 + 0.7 * fit
         if _ACTIONS.search(self._title):
-            return 1 + 0.7 * fit if _ASSIGNED.search(text) else 0.3 * fit
+            return 1 + 0.7 * fit if _ASSIGNED.search(text) else 0.2 * fit
+        if _DECISIONS.search(self._title) and not _FORWARD.search(self._title):
+            return 0.2 * fit
         if _FORWARD.search(self._title):
             return 0.6 + 0.7 * fit if signals.FUTURE.search(text) else 0.3 * fit
         if _OVERVIEW.search(self._title) or self._introduces:

@@ -9,10 +9,11 @@ from agents.desk import Desk
 from agents.extractive import goals, signals
 from agents.extractive.answers import answer, near_misses
 from agents.extractive.code import are_marks, flagged_lines
+from agents.extractive.comparisons import one_side
 from agents.extractive.demands import Demand
 from agents.extractive.excerpts import Excerpt, Rarity, best, listed_rules, statements
-from agents.extractive.planner import ANSWER, EVIDENCE, RULES, policies_among
-from agents.extractive.reading import HITS, are_few, search
+from agents.extractive.planner import ANSWER, EVIDENCE, RULES, SIDE, policies_among
+from agents.extractive.reading import HITS, are_few, read, search
 from agents.extractive.sections import SENTENCES, section
 from agents.extractive.text import length
 from agents.protocol import Notes, Work
@@ -30,7 +31,10 @@ _TROUBLE = "concern problem failure delay loss dispute shortage 风险 问题 �
 def research(desk: Desk) -> Work:
     """Claims that come with an open question only come close to answering it."""
     job, sure = desk.assignment, True
-    if job.node_key.startswith(ANSWER):
+    if job.node_key.startswith(SIDE):
+        names = [one.name for one in _subjects(desk) if one.name in job.queries]
+        chosen = one_side(read(desk, names, count=200), job.intent.splitlines())
+    elif job.node_key.startswith(ANSWER):
         chosen, sure = _answer(desk)
     elif job.node_key.startswith(RULES):
         chosen = _rules(desk)

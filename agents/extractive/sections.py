@@ -29,7 +29,7 @@ def section(desk: Desk, documents: Sequence[SourceInfo], title: str, queries: Se
     summing = job.node_key.startswith(SUMMING_UP)
     weights = _weights(desk, documents)
     # Words that the analyst chose may not be the source's. A playbook's queries are varied already.
-    kin = " ".join(kindred_words(" ".join(queries))) if job.node_key.startswith("part") else ""
+    kin = " ".join(kindred_words(title)) if job.node_key.startswith("part") else ""
     if few or summing:
         passages = read(desk, list(weights)[:MANY_DOCUMENTS], count=200 if len(weights) <= FOLLOW_UPS else 40)
         passages = list({p.id: p for p in passages + ([] if few else search(desk, queries))}.values())

@@ -29,7 +29,7 @@ CAUSE = any_of(
 )
 FUTURE = any_of(
     r"""will plans_(?:to|for) plann(?:ed|ing)_(?:to|for) intends? expect(?:s|ed)? forecasts?
-    is_(?:scheduled|set)_for recommends? proposed_to aims_to next_year upcoming""",
+    is_(?:scheduled|set)_for recommends? proposed_to aims_to next_year upcoming by_20\d\d$""",
     "将(?:于|在|会|继续|达|停|进) 计划 预计 预测 拟 明年 下一步 力争 日前 有望 目标为",
 )
 DEFINITION = any_of(r"^(?!it_|there_|since_)(?:[^\s,]+\s){1,5}is_an?", "^[^，]{2,20}是一[家个所]")
@@ -114,6 +114,7 @@ _PRAISE = any_of(
     committed_to dedicat\w+""",
     "自豪 荣幸 衷心 砥砺 携手 辉煌 不忘初心",
 )
+_DEFINED_TERM = re.compile(r'^[\d. ]*["“][^"”]+["”][^.]{0,20} (?:shall mean|means)\b|^“[^”]+”，?是?指')
 _PERSONAL = re.compile(r"\b(?:I|[Mm]y|me|[Yy]our?)\b|[!！]$")
 _OPENS_ON_CONTEXT = any_of(
     r"""^(?:he|she|they|his|her|its|their|that|these|those|such|however|but|and|or|so|also|yet|thus|plus)
@@ -256,6 +257,7 @@ def worth(sentence: str) -> float:
     for pattern, factor in (
         (_TALK, 1 if money else 0.6),
         (_PRAISE, 0.5),
+        (_DEFINED_TERM, 0.4),
         (_PERSONAL, 0.8 if numbers or spelled else 0.5),
     ):
         score *= factor if pattern.search(sentence) else 1

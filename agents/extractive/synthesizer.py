@@ -10,7 +10,7 @@ from agents.extractive.planner import ANSWER, EVIDENCE, RULES, SUMMING_UP
 from agents.extractive.text import length, overlap, repeats
 from agents.protocol import DraftParagraph, DraftSection, DraftSentence, Finding, Heading, Work
 
-BODY_WORDS, SHORT_REPORT = 1_250, 700
+BODY_WORDS, SHORT_REPORT = 1_230, 700
 SENTENCES_A_PARAGRAPH = 4
 SUMMARY_SENTENCES = 5
 GENERAL_REMARKS = 8

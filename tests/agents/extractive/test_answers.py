@@ -10,7 +10,7 @@ SECTIONS = {
     "Clinic > Service": "The clinic treated 14,200 patients in 2024. Exports to Japan began in May 2023.",
     "Clinic > Building": (
         "The fire certificate expires in May 2025. The lease on the building expires on 30 June 2026."
-        " The roof leaked twice and the repair cost $8,400."
+        " The roof leaked twice and the repair cost $8,400. A scanner was installed for $52,000."
     ),
     "Clinic > Concerns": "The booking system may stop working next year.",
     "茶厂 > 经营": "受春季干旱影响，春茶产量减少了两成。最大的客户是华联超市。校车合同将于2026年1月到期。",
@@ -29,6 +29,7 @@ PASSAGES = [
         ("How many patients did the clinic treat in 2024?", "14,200"),
         ("When does the lease end?", "30 June"),
         ("How much did the roof repair cost?", "$8,400"),
+        ("What did the scanner cost?", "$52,000"),
         ("What are the risks to the clinic?", "booking"),
         ("春茶为什么减产？", "干旱"),
         ("最大的客户是谁？", "华联"),

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from agents.extractive import goals
+from agents.extractive.comparisons import Comparison, comparison_in
 from agents.extractive.text import length
 from agfs import spaces
 from graphs.models import TaskGraph
@@ -182,11 +183,47 @@ def test_the_sample_report_has_its_total_and_sets_the_breach_beside_its_rule(
         ("Assess the finances, fleet and legal exposure of Acme.", ["finances", "fleet", "legal exposure"]),
         ("Write a note on:\n- prices\n- health and safety", ["prices", "health and safety"]),
         ("分析这家公司的财务状况、客户结构和主要风险，并给出建议。", ["财务状况", "客户结构", "主要风险"]),
+        ("List the decisions and action items.", ["decisions", "action items"]),
         ("From the minutes, reports and accounts, write a briefing.", []),
     ],
 )
 def test_the_parts_that_a_goal_lists_are_found(goal, parts):
     assert goals.parts(goal) == parts
+
+
+def test_each_side_of_a_comparison_is_told_from_its_own_documents(report):
+    files = {"alder.md": "The licence costs $11 a month.", "birch.md": "The licence costs $9 a month."}
+    assert report("Compare Alder and Birch on price.", files) == {
+        "Alder": [files["alder.md"]],
+        "Birch": [files["birch.md"]],
+    }
+
+
+def test_a_contracts_terms_are_sorted_by_kind(report):
+    terms = {
+        "Price and payment": ["The tenant shall pay a rent of £900 a month."],
+        "Termination": ["Either side may terminate on 60 days' notice."],
+        "Law and disputes": ["The lease is governed by the laws of Wales."],
+    }
+    lease = "\n\n".join(line for [line] in terms.values())
+    assert report("Review this lease.", {"lease.md": lease}) == terms
+
+
+@pytest.mark.parametrize(
+    ("goal", "read"),
+    [
+        ("Compare police and fire budgets.", Comparison(("Police budgets", "Fire budgets"), ())),
+        (
+            "Compare Alder, Birch and Elm on price and fit",
+            Comparison(("Alder", "Birch", "Elm"), ("price", "fit")),
+        ),
+        ("对比甲厂和乙厂的价格、交期", Comparison(("甲厂", "乙厂"), ("价格", "交期"))),
+        ("Compare the two bids and recommend one.", Comparison((), ())),
+        ("Compare our practice with the gifts policy, and check each rule.", None),
+    ],
+)
+def test_the_sides_and_points_of_a_comparison_are_found(goal, read):
+    assert comparison_in(goal) == read
 
 
 def test_a_short_source_is_said_once_with_no_empty_section(report):
