@@ -142,6 +142,7 @@ def _crowd(admin: Member) -> tuple[dict[str, str], dict[str, str]]:
         "task-file-diff": f"{at(english)}?tab=files&path={handoff}&diff=1",
         "changes": f"{at(chinese)}changes/",
         "project-file": f"/t/crowded/files/{project.pk}/?path=notes/{FILE}1.md",
+        "files-one-remove": f"/t/crowded/files/{project.pk}/remove/?path=notes/{FILE}1.md",
         "reading-view": f"{at(english)}?reading=1",
         "node": f"{at(english)}?tab=graph&node={node.key}",
         "running": at(wide),
