@@ -105,7 +105,7 @@ def _denied(claim: str, clauses: Sequence[str]) -> str:
         denial = cues.NEGATION.search(clause)
         # "Without" only adds a circumstance, and two negations may cancel.
         if denial and denial.group().lower() != "without" and len(cues.NEGATION.findall(clause)) == 1:
-            denied = terms(clause[denial.end() :])[:4]
+            denied = terms(cues.CHINESE_MODAL.sub("", clause[denial.end() :]))[:4]
             shared = said.intersection(denied)
             if denied and denied[0] in shared - asserted and len(shared) >= min(len(denied), 2):
                 return denial.group()

@@ -33,16 +33,22 @@ _DENIAL = _any_of(
 SELF_NEGATED = re.compile(
     r"\bnon[-‑][a-z]+|\b[a-z]+[-‑]free\b|(?<![除南])非(?![常洲])[\u3400-\u9fff]{2,4}", re.I
 )
+CHINESE_MODAL = re.compile("^(?:得|能够?|可[以能]?|应[当该]?|准|允?许)")  # 不得用于 denies 用于
 PROHIBITION = _any_of(
     r"(?:must|shall|may|should|can)\s?not (?:must|should|can)n?['’]t not\s(?:be\s)?(?:allowed|permitted)"
     r" no[t]?\s(?:more|less|fewer|later|earlier|longer)\sthan",
     "不得 不能 不可 不准 不许 不允许 不应 不超过 不低于 不少于",
 )
-# A prohibition may be restated as what it requires, or as a bound.
+# A prohibition may be restated as a bar or a bound.
 RESTRICTION = _any_of(
     r"only bar(?:s|red)? preclud\w+ restrict\w* limit\w* cap(?:s|ped)? ceiling maximum minimum within"
-    r" at\s(?:most|least) up\sto needs? requir\w+ must breach\w* violat\w+",
-    "只能 只可 仅限 限于 上限 下限 最多 至多 至少 最高 最低 以内 须 需 违反 违规",
+    r" at\s(?:most|least) up\sto breach\w* violat\w+",
+    "只能 只可 仅限 限于 上限 下限 最多 至多 至少 最高 最低 以内 违反 违规",
+)
+# Only one with a way out can be restated as a duty: "not without approval" as "needs approval".
+DUTY = _any_of(r"needs? requir\w+ must", "须 需")
+WAY_OUT = _any_of(
+    r"without unless until before except exceed\w* than", "未经 除非 除外 前 否则 超过 低于 少于"
 )
 CONDITION = _any_of(
     r"if unless provided\sthat providing\sthat subject\sto on\scondition as\slong\sas assuming only\swhen"
@@ -89,7 +95,8 @@ def is_negative(text: str) -> bool:
 
 def restates_rule(claim: str, source: str) -> bool:
     """Whether the claim may keep the source's "must not" in words of its own. Only a judge can tell."""
-    said, given = ({word.lower() for word in RESTRICTION.findall(text)} for text in (claim, source))
+    cues = (RESTRICTION, DUTY) if WAY_OUT.search(source) else (RESTRICTION,)
+    said, given = ({word.lower() for cue in cues for word in cue.findall(text)} for text in (claim, source))
     return bool(PROHIBITION.search(source) and said - given)
 
 
