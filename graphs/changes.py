@@ -119,6 +119,8 @@ class Change:
         check_move(TASK_MOVES, self.task.status, status)
         if self.task.status == TaskStatus.PAUSED:
             HelpRequest.objects.filter(task=self.task, node=None, closed_at=None).update(closed_at=self.now)
+        if self.task.status in TASK_ENDED and status not in TASK_ENDED:
+            self.set(reopened_at=self.now)
         finished_at = self.now if status in TASK_ENDED else None
         self.set(
             status=status, problem=problem, pause_reason=reason, resume_at=resume_at, finished_at=finished_at

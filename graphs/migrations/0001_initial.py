@@ -693,6 +693,7 @@ class Migration(migrations.Migration):
                 ("refresh_at", models.DateTimeField(null=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("finished_at", models.DateTimeField(null=True)),
+                ("reopened_at", models.DateTimeField(null=True)),
                 ("collections", models.ManyToManyField(related_name="tasks", to="knowledge.collection")),
                 (
                     "conversation",

@@ -103,6 +103,7 @@ class TaskGraph(TenantModel, Chain, Caps, Shared):
 
     created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
+    reopened_at = models.DateTimeField(null=True)  # when it last went on after having ended
 
     class Meta:
         indexes = [

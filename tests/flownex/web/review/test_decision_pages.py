@@ -1,8 +1,10 @@
 import re
+from datetime import timedelta
 
 import pytest
 from django.utils.html import escape
 
+from graphs.models import TaskGraph
 from graphs.preferences import review_rules
 from tenants.members import add_member
 from tests.flownex.web.visiting import HOSTILE, signed_in
@@ -85,6 +87,17 @@ def test_a_report_redone_for_a_rejected_claim_shows_what_is_gone(model, rita):
     client.post(f"/t/acme/tasks/{task.pk}/claims/{current(STEEL).pk}/", {"decision": "reject"})
     gone = client.get(page_of(finish(task), "report")).text.partition("Gone since")[2]
     assert (STEEL in gone, CRANES in gone) == (True, False)
+
+
+def test_a_repair_does_not_count_the_days_since_the_first_report(model, rita):
+    researching(model, (CRANES, CRANES), (STEEL, STEEL))
+    task, client = (
+        finish(start()),
+        signed_in(add_member(tenant=rita.tenant, email="ada@example.com", role="admin")),
+    )
+    TaskGraph.objects.update(created_at=task.created_at - timedelta(days=7))
+    client.post(f"/t/acme/tasks/{task.pk}/claims/{current(STEEL).pk}/", {"decision": "reject"})
+    assert re.search(r"The last run took [^<]*s<", client.get(f"/t/acme/tasks/{finish(task).pk}/").text)
 
 
 def test_a_refused_edit_keeps_its_words_and_offers_an_override(task, rita):
