@@ -53,7 +53,10 @@ def gold_found(folder: Path, files: Path, top: int) -> list[list[bool]]:
         (files / Path(document["name"]).name).write_text(document["text"], encoding="utf-8")
     with tenant_scope(ensure_tenant(code="benchmark").pk):
         added = add_path(collection=create_collection(name=folder.name), path=files)
-        versions = [read_version(version.pk).pk for version in added]
+        read = [read_version(version.pk) for version in added]
+        if problems := {version.problem for version in read} - {""}:
+            raise SystemExit(f"{folder.name} was not read whole. {' '.join(problems)}")
+        versions = [version.pk for version in read]
         embed_pending(versions=versions)
         found = []
         for question in records(folder / "questions.jsonl"):
