@@ -53,7 +53,7 @@ class _Inquiry:
             enough = own.size if _TWO_SUBJECTS.search(heading.rpartition(" > ")[2]) else own.size / 2
             named = own.size and own.met_by(demand.terms) >= enough
             if named and not demand.missing_from(self.titles[excerpts[0].passage.id]):
-                found += [one for one in excerpts if demand.admits(one.text) and one.passage.kind != "code"]
+                found += [one for one in excerpts if demand.admits(one.text) and one.passage.kind == "prose"]
         found = [one for one in found if not any(one.is_part_of(other) for other in found)]
         return found if len(found) <= WHOLE_SECTION else []
 
@@ -87,7 +87,7 @@ class _Inquiry:
         # The document's own title is met by every sentence, so it brings none closer.
         title = set(terms(f"{passage.document} {passage.heading.partition(' > ')[0]}"))
         rest, met = demand.size - demand.met_by(title), own - demand.met_by(title)
-        if not strict and passage.kind == "table":  # another row's figures are not close, but wrong
+        if not strict and not signals.is_ended(text):  # another row's figures are not close, but wrong
             return 0
         if not strict and (met < max(1, rest / 2) or demand.met_by(said) < 1):
             return 0
@@ -102,7 +102,7 @@ class _Inquiry:
         text = excerpt.text
         if (field := _FIELD.match(text)) and not (label := Demand(field[1])).missing_from(self.demand.terms):
             return 1.25 if label.size else 1
-        bare = not (excerpt.quote or signals.is_ended(text))
+        bare = not (excerpt.passage.kind == "table" or signals.is_ended(text))
         style = (0.9 if signals.dangles(text) else 1) * (0.85 if bare else 1)
         return float(style * (0.95 if excerpt.context else 1) * min(1, 30 / length(text)) ** 0.1)
 

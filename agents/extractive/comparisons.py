@@ -81,7 +81,9 @@ def one_side(passages: Sequence[PassageView], asked: Sequence[str]) -> list[Exce
     excerpts = [
         one
         for one in points(passages)
-        if not one.loose or one.quote or (signals.is_note(one.text) and not signals.is_debris(one.text))
+        if not one.loose
+        or one.passage.kind == "table"
+        or (signals.is_note(one.text) and not signals.is_debris(one.text))
     ]
     salience, chosen = Salience(excerpts, Focus("", passages)), []
     for point in asked:

@@ -22,11 +22,11 @@ class Excerpt:
     passage: PassageView
     context: int = 0  # how much of the text is there only to explain its last sentence
     loose: bool = False  # it may be a bullet, a field, a row or a line of code
-    quote: str = ""  # of a row or a list, whose text is set on one line
+    header: str = ""  # of a row's table: it helps to find the row, and is never put in its mouth
 
     @property
     def place(self) -> int:
-        return self.passage.text.find(self.quote or self.point)
+        return self.passage.text.find(self.point)
 
     def is_part_of(self, other: "Excerpt") -> bool:
         return other.passage is self.passage and other.text != self.text and other.text.startswith(self.text)
@@ -41,12 +41,12 @@ class Excerpt:
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        return frozenset(terms(self.text))
+        return frozenset(terms(f"{self.header} {self.text}"))
 
     def claim(self) -> DraftClaim:
         return DraftClaim(
             text=" ".join(line.strip() for line in self.text.split("\n")),
-            quotes=(Quote(passage=self.passage.id, text=self.quote or self.text),),
+            quotes=(Quote(passage=self.passage.id, text=self.text),),
         )
 
 

@@ -39,8 +39,9 @@ _TROUBLES = any_of(
 )
 _AUDIENCE = re.compile(r" for (?:the|our|my|an?|new) [a-z -]+\.?$")
 _TOPIC = re.compile(
-    r"(?:.*\b(?:summari[sz]e|(?:brief me|briefing|summary|overview) (?:on|of)|tell me about)) ([^:,(.]+)\.?"
-    r"|.*(?:总结|概括|介绍|梳理)(?:一下)?(?:这[个份些]|该)?([^，：、。]+?)(?:的?情况)?。?",
+    r"(?:.*\b(?:summari[sz]e|review|assess|(?:brief me|briefing|summary|overview) (?:on|of)|tell me about))"
+    r" ([^:,(.]+)\.?"
+    r"|.*(?:总结|概括|介绍|梳理|评估)(?:一下)?(?:这[个份些]|该)?([^，：、。]+?)(?:的?情况)?。?",
     re.IGNORECASE,
 )
 _ORDERED = re.compile(
@@ -190,9 +191,12 @@ def about(goal: str) -> str:
 
 def topic(goal: str) -> str:
     """What a plain goal wants summed up, as typed: "the outage" in "Summarise the outage for the board"."""
-    match = _TOPIC.fullmatch(_AUDIENCE.sub("", goal.strip()))
+    head = re.split(r"[,，:：(（]| covering ", goal)[0] if parts(goal) else goal
+    match = _TOPIC.fullmatch(_AUDIENCE.sub("", head.strip()))
     found = next(filter(None, match.groups())) if match else ""
-    return found if about(found) and length(found) <= 8 else ""
+    if about(found) and length(found) <= 8:
+        return found
+    return ("、" if HAN.search(goal) else ", ").join(parts(goal)[:4])
 
 
 def ordered(goal: str) -> str:

@@ -1,16 +1,17 @@
-"""All that a passage says: beside its statements, its short sentences, bullets, fields, lists and rows."""
+"""All that a passage says: beside its statements, its short sentences, bullets, fields and rows."""
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from agents.extractive import signals
 from agents.extractive.excerpts import Excerpt, statements
 from agents.extractive.text import any_of, length
 from agents.tools.passages import PassageView
-from agents.verifier.reflow import lists_in, rows_in
 from knowledge.sentences import split_sentences
 
 LONGEST = 120
+_CELLS = re.compile(r"\t| \| ")
 # A row alone would lose the scale that its table's title gives.
 _SCALED = any_of(r"thousands millions billions \W000", "[千万亿]元")
 _MARKUP = re.compile(r"^(?:\.\. |:[\w -]+:|[=~^*#-]{4}|(?:From|To|Cc|Date|Subject): )|\|\w+\||<https?://")
@@ -18,32 +19,54 @@ _RUN_IN_HEADING = re.compile(r"(?:[(（]\w{1,2}[)）]|\w{1,2}[、.])\s?[^\d，,]
 
 
 def points(passages: Iterable[PassageView]) -> list[Excerpt]:
-    """In reading order. Those that are not plainly whole statements are marked `loose`."""
+    """In reading order, and word for word. Those that are not plainly whole statements are marked `loose`."""
     found: list[Excerpt] = []
     for passage in passages:
-        sure = {excerpt.text for excerpt in statements([passage])}
-        lists = [one for one in lists_in(passage.text) if length(one.text) <= signals.MAX_WORDS]
-        own = [Excerpt(one.text, passage, loose=True, quote=one.quote) for one in lists]
+        lines = [line.strip() for line in passage.text.splitlines()]
         if passage.kind == "code":
-            own = [Excerpt(line, passage, loose=True) for line in map(str.strip, passage.text.splitlines())]
+            own = [Excerpt(line, passage, loose=True) for line in lines]
         elif passage.kind == "table":
-            rows = () if _SCALED.search(passage.heading) else rows_in(passage.text)
-            own = [Excerpt(row.text, passage, loose=True, quote=row.quote) for row in rows]
+            rows = [] if _SCALED.search(passage.heading) else list(filter(_CELLS.search, lines))
+            # Two columns may be labels and values, with no header.
+            body = rows if rows and len(_CELLS.split(rows[0])) == 2 else rows[1:]
+            own = [Excerpt(row, passage, loose=True, header=rows[0] * (body is not rows)) for row in body]
         else:
-            own += [
+            sure, items = {excerpt.text for excerpt in statements([passage])}, set(_led_items(lines))
+            own = [
                 Excerpt(text, passage, context, loose=text[context:] not in sure and text not in sure)
                 for text, context in _sentences(passage)
-                if not any(text[context:] in one.quote for one in lists)
+                if text[context:] not in items and not _is_flattened_table(text)
             ]
-        orders = [line[len(signals.without_orders(line)) :] for line in passage.text.splitlines()]
+            own += [
+                Excerpt(f"{split_sentences(lead)[-1]}\n{rest}", passage)
+                for lead, rest in pairwise(lines)
+                if lead.endswith(":") and rest[:1].islower() and signals.is_ended(rest)
+            ]
+        orders = [line[len(signals.without_orders(line)) :] for line in lines]
         own = [one for one in own if not any(order and _overlap(order, one) for order in orders)]
         whole = (excerpt for excerpt in own if 2 < length(excerpt.text) <= LONGEST)
         found += sorted(whole, key=lambda excerpt: excerpt.place)
     return found
 
 
+def _led_items(lines: Iterable[str]) -> Iterator[str]:
+    """The items under a lead such as "Staff cannot claim:". Alone, one could say the opposite."""
+    led = False
+    for line in lines:
+        if led and (line[:1].islower() or not line.endswith((".", "。"))):
+            yield from split_sentences(line)
+        led = line.endswith((":", "：")) or (led and not line.endswith((".", "。")))
+
+
+def _is_flattened_table(text: str) -> bool:
+    """Cells that have lost their borders: many capitals and figures, and no punctuation."""
+    words = text.split()
+    plain = sum(word[0].islower() for word in words)
+    return len(words) >= 6 and plain < len(words) / 3 and not re.search(r"[,:;.] |[.\u4e00-\u9fff]", text)
+
+
 def _overlap(order: str, excerpt: Excerpt) -> bool:
-    return excerpt.point in order or order in (excerpt.quote or excerpt.text)
+    return excerpt.point in order or order in excerpt.text
 
 
 def _sentences(passage: PassageView) -> Iterator[tuple[str, int]]:

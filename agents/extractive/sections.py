@@ -77,19 +77,17 @@ def _follows_goal(desk: Desk) -> bool:
 
 
 def _readable(excerpt: Excerpt, relevance: Relevance) -> bool:
-    """A row or a bare line makes sense only under the heading that the section shares with it."""
+    """A bare line makes sense only under the heading that the section shares with it."""
     passage, text = excerpt.passage, excerpt.text
     if _LOGGED.match(text):
         return relevance.is_headed(passage.heading)
     if not excerpt.loose:
         return True
+    if passage.kind == "table":  # only a label with its value can do without a header
+        return not excerpt.header and relevance.is_headed(passage.heading)
     if passage.kind == "code" or signals.is_procedure(text) or signals.dangles(text):
         return False
-    if not excerpt.quote and signals.is_debris(text):
-        return False
-    return relevance.is_headed(passage.heading) or (
-        passage.kind != "table" and bool(excerpt.quote or signals.is_note(text))
-    )
+    return not signals.is_debris(text) and (relevance.is_headed(passage.heading) or signals.is_note(text))
 
 
 def _weights(desk: Desk, documents: Sequence[SourceInfo]) -> dict[str, float]:

@@ -8,7 +8,6 @@ from itertools import islice
 
 from agents.protocol import DraftClaim
 from agents.verifier.agreement import lost_by_cutting
-from agents.verifier.reflow import lists_in, rows_in
 from agents.verifier.verdicts import Cited, Evidence, Unsound
 from knowledge.sentences import split_sentences
 
@@ -46,9 +45,6 @@ def as_source_sentence(claim: DraftClaim, sources: Mapping[str, Source]) -> Cite
     for source in (sources[quote.passage] for quote in claim.quotes):
         if span := whole_sentences(claim.text, source.text):
             return _cite(source, span)
-        for reflowed in (*rows_in(source.text), *lists_in(source.text)):
-            if reflowed.text == claim.text and (span := next(spans_of(reflowed.quote, source.text), None)):
-                return _cite(source, span)
     return None
 
 

@@ -6,6 +6,8 @@ import pytest
 from agents.protocol import DraftClaim, Finding, Ground, Quote
 from agents.verifier import Ruling, verify
 from agents.verifier.numbers import unsupported_figures
+from agents.verifier.quotes import Source, as_source_sentence
+from agents.verifier.verdicts import Evidence
 from knowledge.documents import add_upload
 from knowledge.ingest import read_version
 from knowledge.models import Passage
@@ -299,3 +301,22 @@ def test_a_computed_claim_goes_the_way_of_its_result(scoped):
     ]
     claims = [DraftClaim(text=text, query=query) for query, *texts in pairs for text in texts]
     assert [one.verified for one in check(table, *claims, judge=Credulous())] == [True, False] * len(pairs)
+
+
+@pytest.mark.parametrize(
+    ("claim", "passage"),
+    [
+        ("Bolt (Price: £40)", "Part | Price\nNut | £5\nPart | Refund\nBolt | £40"),
+        ("Customer (Alder Ltd: Birch Inc)", "Supplier | Alder Ltd\nCustomer | Birch Inc"),
+        (
+            "Staff cannot claim: Wine; Approved items; Taxis",
+            "Staff cannot claim:\nWine\nApproved items\nTaxis",
+        ),
+        ("Staff may claim: Taxis; Hotels", "Staff may claim:\nTaxis\nHotels\nbut only with approval."),
+        ("It found: Fraud; Bribery was alleged but", "It found:\nFraud\nBribery was alleged but\nnot shown."),
+    ],
+)
+def test_a_rearranged_list_or_row_is_not_the_sources_own_sentence(claim, passage):
+    draft = DraftClaim(text=claim, quotes=(Quote(passage="p1", text=passage),))
+    place = Evidence(version_id=uuid4(), document="a.txt", locator="")
+    assert as_source_sentence(draft, {"p1": Source(text=passage, place=place)}) is None

@@ -25,7 +25,7 @@ def select(asked: Asked, shape: Shape, filters: Sequence[str], voice: Voice) -> 
     where = [
         f"{name(group.name)} IS NOT NULL",
         *filters,
-        *filter(None, [asked.stamps and shape.during(asked.stamps)]),
+        *([shape.during(asked.stamps)] if asked.stamps else []),
     ]
     source = f"FROM {name(shape.table.name)} WHERE {' AND '.join(where)} GROUP BY 1"
     if asked.says(cues.OVER) or asked.says(cues.UNDER):

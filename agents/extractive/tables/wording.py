@@ -43,7 +43,7 @@ _PHRASES = {
     "total": ("total {what}", "{what}合计"),
     "average": ("average {what}", "平均{what}"),
     "groups": ("{what}{when}, by {group}: {values}", "{when}按{group}划分的{what}：{values}"),
-    "having": ("{group} with “{values}”: {names}", "“{values}”对应的{group}：{names}"),
+    "having": ("for {values}, the table lists {names}", "“{values}”对应的{group}：{names}"),
     "over": ("over {what}: {names}", "超出{what}的有：{names}"),
     "under": ("under {what}: {names}", "低于{what}的有：{names}"),
     "against": ("{who} ({value} against {plan})", "{who}（实际{value}，对比{plan}）"),

@@ -99,7 +99,7 @@ def test_which_is_answered_with_names(report):
     table = "Year,Project,Status,Budget,Spent\n2023,Ash,Done,90,80\n2023,Oak,Done,50,40\n"
     table += "2024,Ash,Late,100,120\n2024,Oak,Done,60,50\n"
     expected = {
-        "Which projects are late?": "Project with “Late”: Ash.",
+        "Which projects are late?": "For Late, the table lists Ash.",
         "Which projects were over budget in 2024?": "Over budget: Ash (120 against 100).",
         "Which project's budget grew fastest?": (
             "The fastest growth: budget for “Oak” rose 20.0%, from 50 in 2023 to 60 in 2024, a change of 10."

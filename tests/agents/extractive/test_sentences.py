@@ -3,8 +3,9 @@
 import pytest
 
 from agents.extractive import signals
+from agents.extractive.points import points
 from agents.extractive.variants import differing_value
-from agents.verifier.reflow import lists_in, rows_in
+from agents.tools.passages import PassageView
 
 
 @pytest.mark.parametrize(
@@ -41,11 +42,15 @@ def test_two_counts_conflict_only_for_one_thing_at_one_time(other, values):
     assert differing_value("The Leith depot employs 31 people on two shifts.", other) == values
 
 
-def test_a_row_takes_its_header_unless_that_is_a_row_of_figures():
-    assert [row.text for row in rows_in("City\tHotel\nOslo\t€190")] == ["Oslo (Hotel: €190)"]
-    assert list(rows_in("Riga\t90\nOslo\t190")) == []
-
-
-def test_a_list_takes_its_lead_and_stops_at_the_next_sentence():
-    [found] = lists_in("Staff cannot claim:\nalcohol\nfines\nTaxis are allowed.")
-    assert found.text == "Staff cannot claim: alcohol; fines"
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("Staff cannot claim:\nParking fines of any size\nApproved expenses\nTaxis to the airport", []),
+        ("Staff may claim:\nHotels in any city\nbut only with approval.", []),
+        ("The audit found:\nthat the records were late.", ["The audit found:\nthat the records were late."]),
+        ("Charge Refund Cancelled in Security fee £700 August", []),
+    ],
+)
+def test_no_list_or_table_is_quoted_in_pieces_that_change_its_sense(text, said):
+    passage = PassageView(id="p", document="a", locator="", heading="", position=0, kind="prose", text=text)
+    assert [one.text for one in points([passage])] == said
