@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 import chardet
 import webencodings
 
 from knowledge.content import Limits, Reading, Unreadable
+from knowledge.readers.grids import assemble, table_rows
 from knowledge.readers.paragraphs import (
     BULLET,
     NUMBERING,
@@ -19,17 +21,17 @@ from knowledge.readers.paragraphs import (
     tidy,
     width,
 )
-from knowledge.readers.passages import pack
 
 _RULE = re.compile(r"([-=~*_^#])\1{2,}")
 _HASHES = re.compile(r"(#{1,6}) ")
 _LABEL = re.compile(r"[A-Z\u4e00-\u9fff][\w.'-]{0,15}(?: [\w.'-]{1,15}){0,2} ?(?:: |：)")
+_ITEM_MARK = re.compile(r"\W|[(（]?\w{1,4}[.)）、]|\d+(?:\.\d+)+\.?|\d{1,2}|第\w{1,5}[条章节]|.*[:：]")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # in text copied from a terminal
 _MARGINS = range(40, 133)
 
 
 def read(path: Path, *, name: str, folder: Path, limits: Limits) -> Reading:
-    return Reading(blocks=pack(paragraphs(decode(path.read_bytes())), "line"))
+    return assemble(_with_tables(decode(path.read_bytes())), "line", folder=folder, limits=limits)
 
 
 def decode(data: bytes, *, charset: str = "") -> str:
@@ -50,9 +52,32 @@ def normalise(text: str) -> str:
     return _COLOUR_CODE.sub("", text.replace("\r\n", "\n").replace("\r", "\n")).removeprefix("\ufeff")
 
 
-def paragraphs(text: str) -> Iterator[Paragraph]:
+def _with_tables(text: str) -> Iterator[Paragraph]:
+    """Two or more lines in a row that tabs divide into cells are a table, as when one is pasted."""
+    prose: list[str] = []
+    first = number = 1
+    for tabbed, run in groupby(text.split("\n"), _has_cells):
+        lines = list(run)
+        if tabbed and len(lines) > 1:
+            yield from paragraphs("\n".join(prose), first=first)
+            grid = [[tidy(cell) for cell in line.split("\t")] for line in lines]
+            yield from table_rows(grid, range(number, number + len(lines)))
+            prose, first = [], number + len(lines)
+        else:
+            prose += lines
+        number += len(lines)
+    yield from paragraphs("\n".join(prose), first=first)
+
+
+def _has_cells(line: str) -> bool:
+    """A tab may also indent a line, or follow its bullet, its clause's number or its speaker's name."""
+    lead, tab, rest = line.strip().partition("\t")
+    return bool(tab) and ("\t" in rest or not _ITEM_MARK.fullmatch(lead.strip()))
+
+
+def paragraphs(text: str, *, first: int = 1) -> Iterator[Paragraph]:
     stanza: list[tuple[int, str]] = []
-    for number, raw in enumerate([*text.split("\n"), ""], 1):
+    for number, raw in enumerate([*text.split("\n"), ""], first):
         line = tidy(raw)
         underlined = _RULE.fullmatch(line) and len(stanza) == 1 and could_be_heading(stanza[0][1])
         if underlined:

@@ -55,3 +55,12 @@ def test_a_list_of_names_is_not_prose(tmp_path):
     reading = read(tmp_path, "a.txt", "Ana Silva\nBen Okoro\nAcme Ltd.\nChen Wei\n\nA quorum was present.")
     assert lines_of(reading, "prose") == ["A quorum was present."]
     assert lines_of(reading, "other") == ["Ana Silva", "Ben Okoro", "Acme Ltd.", "Chen Wei"]
+
+
+def test_lines_divided_by_tabs_are_a_table_and_numbered_clauses_are_not(tmp_path):
+    text = (
+        "Still payable.\nCharge\tAmount\nCleaning\t1,100\nWaste\t450\n\n1.\tPay in May.\n2.\tPay by card.\n"
+    )
+    reading = read(tmp_path, "minutes.txt", text)
+    assert lines_of(reading)[1:] == [*text.split("\n")[1:4], "1. Pay in May.", "2. Pay by card."]
+    assert [table.locator for table in reading.tables] == ["lines 2-4"]
