@@ -8,8 +8,9 @@ from agents.extractive import signals
 from agents.extractive.demands import Demand
 from agents.extractive.excerpts import Excerpt, Rarity, best
 from agents.extractive.points import points
-from agents.extractive.text import any_of, length
+from agents.extractive.text import length
 from agents.tools.passages import PassageView
+from agents.verifier.cues import any_of
 from knowledge.search.words import terms
 
 SENTENCES, WHOLE_SECTION = 3, 8

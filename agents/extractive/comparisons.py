@@ -10,9 +10,10 @@ from agents.extractive.excerpts import Excerpt, best, in_source_order
 from agents.extractive.focus import Focus
 from agents.extractive.points import points
 from agents.extractive.salience import Salience
-from agents.extractive.text import HAN, any_of, length
+from agents.extractive.text import HAN, length
 from agents.tools.passages import PassageView
 from agents.tools.sources import SourceInfo
+from agents.verifier.cues import any_of
 from knowledge.search.words import terms
 
 MOST_SIDES, SENTENCES_A_SIDE, SENTENCES_A_POINT = 4, 8, 2

@@ -8,7 +8,8 @@ from itertools import groupby
 
 from agents.extractive import goals, signals
 from agents.extractive.kin import with_kin
-from agents.extractive.text import HAN, YEAR, any_of, years
+from agents.extractive.text import HAN, YEAR, years
+from agents.verifier.cues import any_of
 from knowledge.search.words import terms
 
 # A kind of question, and what its answer must add to the question's own words. The first that fits counts.

@@ -2,9 +2,10 @@
 
 from agents.extractive import goals
 from agents.extractive.comparisons import comparison_in
-from agents.extractive.text import HAN, any_of, years
+from agents.extractive.text import HAN, years
 from agents.protocol import Assignment, Language, Question
 from agents.tools.sources import Sources
+from agents.verifier.cues import any_of
 
 _NOW = any_of(
     "(?:last|this)_(?:year|quarter|month) to_date so_far as_of_(?:now|today)",

@@ -2,7 +2,8 @@
 
 import re
 
-from agents.extractive.text import HAN, any_of, length
+from agents.extractive.text import HAN, length
+from agents.verifier.cues import any_of
 from knowledge.search.words import STOP_WORDS
 from knowledge.sentences import split_sentences
 

@@ -11,9 +11,9 @@ from agents.extractive.comparisons import Comparison, comparison_in
 from agents.extractive.doubts import limits_met
 from agents.extractive.reading import are_few
 from agents.extractive.relevance import INTRODUCES
-from agents.extractive.text import any_of
 from agents.protocol import Heading, Language, Plan, Playbook, SubTask, Topic, Work, WorkRole
 from agents.tools.sources import LIST_SOURCES, NoArguments, SourceInfo, Sources
+from agents.verifier.cues import any_of
 from knowledge.search.words import terms
 
 # Keys start with these, and tell the Researcher and the Synthesizer what kind of work a sub-task is.

@@ -6,8 +6,9 @@ from itertools import pairwise
 
 from agents.extractive import signals
 from agents.extractive.excerpts import Excerpt, statements
-from agents.extractive.text import any_of, length
+from agents.extractive.text import length
 from agents.tools.passages import PassageView
+from agents.verifier.cues import any_of
 from knowledge.sentences import split_sentences
 
 LONGEST = 120

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from agents.extractive import goals, signals
 from agents.extractive.demands import Demand
 from agents.extractive.excerpts import Excerpt, Rarity
-from agents.extractive.text import HAN, YEAR, any_of, length, years
+from agents.extractive.text import HAN, YEAR, length, years
+from agents.verifier.cues import any_of
 from knowledge.search.words import terms
 
 RISKS = any_of(r"risks? threats? concerns? problems? issues challenges? weakness\w*", "风险 问题 隐患 挑战")

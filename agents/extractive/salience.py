@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from agents.extractive import signals
 from agents.extractive.excerpts import Excerpt
 from agents.extractive.focus import Focus
-from agents.extractive.text import any_of
+from agents.verifier.cues import any_of
 
 _TELLING = any_of(
     r"summary abstract overview findings conclusions? results? causes? impact highlights key_\w+ what_is",

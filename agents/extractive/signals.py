@@ -2,7 +2,8 @@
 
 import re
 
-from agents.extractive.text import HAN, any_of, figures, length, years
+from agents.extractive.text import HAN, figures, length, years
+from agents.verifier.cues import any_of
 from knowledge.sentences import split_sentences
 
 MAX_WORDS = 80

@@ -6,9 +6,10 @@ from datetime import date, timedelta
 from itertools import groupby
 
 from agents.extractive import signals
-from agents.extractive.text import any_of, length
+from agents.extractive.text import length
 from agents.policies import word_count
 from agents.protocol import Assignment, Brief, DraftParagraph, DraftSection, Finding, Heading, Plan, Work
+from agents.verifier.cues import any_of
 from agents.verifier.dates import Date, dates_in
 
 SHORT_SENTENCE, SENTENCES_A_PARAGRAPH, FEW_SECTIONS = 22, 4, 2

@@ -10,12 +10,6 @@ _NUMBER = re.compile(r"\d+(?:[,.]\d+)*")
 _CHARACTERS_IN_A_WORD = 1.6
 
 
-def any_of(english: str, chinese: str = "") -> re.Pattern[str]:
-    """A pattern from space-separated alternatives. English ones match whole words; `_` is a space."""
-    words = "|".join(english.split()).replace("_", r"[\s-]")
-    return re.compile("|".join([rf"(?<![a-z])(?:{words})(?![a-z])", *chinese.split()]), re.IGNORECASE)
-
-
 def length(text: str) -> float:
     """In English words, or as many as the Chinese would take."""
     return (

@@ -11,12 +11,13 @@ from agents.extractive.excerpts import Excerpt, best, statements
 from agents.extractive.leads import leads_in
 from agents.extractive.planner import ANSWER
 from agents.extractive.relevance import Relevance
-from agents.extractive.text import any_of, figures, length, repeats
+from agents.extractive.text import figures, length, repeats
 from agents.protocol import Notes, Work
 from agents.research.gathering import Haul
 from agents.research.rounds import Reading, research_in_rounds
 from agents.research.topics import RESEARCH, subject_of
 from agents.tools.passages import PassageView
+from agents.verifier.cues import any_of
 from agents.web.urls import tidy_url, urls_in
 from knowledge.search.words import terms
 from knowledge.sentences import split_sentences

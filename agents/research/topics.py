@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from agents.extractive import goals
-from agents.extractive.text import any_of
 from agents.protocol import Assignment, Heading, Plan, SubTask
+from agents.verifier.cues import any_of
 from agents.web.urls import without_urls
 from knowledge.sentences import split_sentences
 

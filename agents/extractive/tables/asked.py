@@ -10,7 +10,8 @@ from agents.extractive.kin import with_kin
 from agents.extractive.tables.periods import MONTH, Stamp, read_stamp
 from agents.extractive.tables.shapes import INCOME, Series, Shape, all_series, spaced
 from agents.extractive.tables.wording import plain, series_name
-from agents.extractive.text import HAN, YEAR, any_of, years
+from agents.extractive.text import HAN, YEAR, years
+from agents.verifier.cues import any_of
 from knowledge.content import Column
 from knowledge.search.words import terms
 

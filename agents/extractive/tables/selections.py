@@ -9,7 +9,7 @@ from agents.extractive.tables.periods import latest_two
 from agents.extractive.tables.shapes import Rows, Series, Shape, name, spaced
 from agents.extractive.tables.survey import View
 from agents.extractive.tables.wording import Figure, Voice, plain
-from agents.extractive.text import any_of
+from agents.verifier.cues import any_of
 from knowledge.content import Column
 
 MOST_NAMES = 20

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from agents.extractive.tables.periods import Stamp, every_month, read_stamp
-from agents.extractive.text import any_of
 from agents.tools.sources import TableInfo
+from agents.verifier.cues import any_of
 from knowledge.content import Column
 
 INCOME = any_of("revenues? income sales turnover receipts inflows?", "(?:营业|销售)?收入 营收 销售额 营业额")

@@ -7,7 +7,7 @@ from agents.extractive.tables.charts import chart
 from agents.extractive.tables.periods import Stamp, label, latest_two, read_stamp
 from agents.extractive.tables.shapes import Series, Shape, all_series, name, spaced
 from agents.extractive.tables.wording import Figure, Voice, plain, series_name
-from agents.extractive.text import any_of
+from agents.verifier.cues import any_of
 from knowledge.content import Column
 
 SERIES_A_TABLE = 4

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from agents.extractive.tables.shapes import Series, spaced
-from agents.extractive.text import HAN, any_of
+from agents.extractive.text import HAN
 from agents.protocol import ChartKind, Language
+from agents.verifier.cues import any_of
 
 _PHRASES = {
     "rose": ("rose", "增长"),
