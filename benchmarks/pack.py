@@ -95,7 +95,7 @@ def main() -> None:
         "quotes_found": sum(quotes),
         "claims_not_verified": sum(claim["verdict"] != "verified" for claim in task["claims"]),
     }
-    print(json.dumps(results | task["usage"]))
+    print(json.dumps(task["usage"] | results))
 
 
 if __name__ == "__main__":
