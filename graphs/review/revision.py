@@ -7,9 +7,9 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from agents.extractive.text import any_of
 from agents.policies import length_limit, word_count
 from agents.protocol import Addition
+from agents.verifier.cues import any_of
 from graphs.briefs import FEWEST_WORDS, MOST_WORDS, amend_brief
 from graphs.changes import changing
 from graphs.models import Feedback, Report, Section, Sentence, TaskGraph

@@ -207,7 +207,7 @@ def test_the_banner_says_when_no_worker_fits(analyst, owner, settings):
 
     settings.FLOWNEX_WORKERS, settings.FLOWNEX_WORKER_ROLES = 1, ["planner"]
     roster.register()
-    assert "takes the role Researcher" in banner(analyst, task)
+    assert "takes the role researcher" in banner(analyst, task)
     settings.FLOWNEX_WORKER_ROLES = []
     roster.register()
     assert banner(analyst, task) == ""
