@@ -105,10 +105,11 @@ def test_an_as_of_date_leaves_out_later_documents_events_and_years(working):
     sources = upload(files)
     sources[1].document.date = date(2025, 8, 1)
     sources[1].document.save()
+    goal = GOAL.replace("cranes", "costs, cranes")
 
     def text(sources, **wishes):
         return report_text(
-            finish(create_task(creator=None, goal=GOAL, sources=sources, brief=read_brief(**wishes)))
+            finish(create_task(creator=None, goal=goal, sources=sources, brief=read_brief(**wishes)))
         )
 
     now, then = text(sources), text(sources, as_of="2025-06-30")
