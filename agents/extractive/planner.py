@@ -11,6 +11,7 @@ from agents.extractive.comparisons import Comparison, comparison_in
 from agents.extractive.doubts import limits_met
 from agents.extractive.reading import are_few
 from agents.extractive.relevance import INTRODUCES
+from agents.extractive.tables.shapes import spaced
 from agents.protocol import Heading, Language, Plan, Playbook, SubTask, Topic, Work, WorkRole
 from agents.tools.sources import LIST_SOURCES, NoArguments, SourceInfo, Sources
 from agents.verifier.cues import any_of
@@ -151,7 +152,8 @@ class _Builder:
             self._named(Heading(title=part[0].upper() + part[1:]), topic, whole=matches.count(topic) == 1)
             for part, topic in zip(parts, matches, strict=True)
         ]
-        return opening + middle + [self._topic(topic) for topic in frame[1:][-1:] if topic not in matches]
+        closing = [self._topic(topic) for topic in frame[1:][-1:] if topic not in matches]
+        return opening + self._with_figures(middle) + closing
 
     def follow(self, template: Sequence[Heading]) -> list[Heading]:
         summaries = [
@@ -163,6 +165,7 @@ class _Builder:
             else self._named(heading, self._closest(heading.title, heading.intent))
             for heading in template
         ]
+        outline = self._with_figures(outline)
         homes = [h for h in outline if goals.POLICY.search(h.title)]
         homes += [h for h in outline if goals.POLICY.search(h.intent)] + [h for h in outline if h.subtasks][
             -1:
@@ -195,6 +198,26 @@ class _Builder:
             task.model_copy(update={"depends_on": found}) if task.role == "reasoner" else task
             for task in self.subtasks
         )
+
+    def _with_figures(self, outline: list[Heading]) -> list[Heading]:
+        """Where no topic surveys the tables, each goes to the first section that names it or a column."""
+        if any(task.role == "executor" and not task.key.startswith(ANSWER) for task in self.subtasks):
+            return outline
+        left = {
+            table.name: set(terms(" ".join([table.name.replace("_", " "), *map(spaced, table.columns)])))
+            for table in self.sources.tables
+        }
+        extended = []
+        for heading in outline:
+            named = set(terms(goals.keywords(heading.title))) if heading.subtasks else set()
+            if tables := tuple(name for name in list(left) if named & left[name] and left.pop(name)):
+                key, title = self._free("part-figures"), self.words["executor"].format(heading.title)
+                self.subtasks.append(
+                    SubTask(key=key, role="executor", title=title, intent=heading.title, queries=tables)
+                )
+                heading = heading.model_copy(update={"subtasks": (*heading.subtasks, key)})
+            extended.append(heading)
+        return extended
 
     def _other_facts(self) -> list[Heading]:
         """In a few pages, a fact that fits no topic would be missed by their reader."""
