@@ -31,11 +31,17 @@ def find(name):
 
 def require(name):
     """The path of a program such as "postgres", "redis" or "chromium". Without it: skip, or fail in CI."""
-    path = find(name)
-    if path is None:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up(f"{name} is not installed")
-    return path
+    return find(name) or _lacking(name)
+
+
+def require_chinese_font():
+    command = [require("fc-list"), "--format=%{file}\n", "Noto Sans CJK SC"]
+    return subprocess.check_output(command, text=True).partition("\n")[0] or _lacking("Noto Sans CJK")
+
+
+def _lacking(name):
+    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+    give_up(f"{name} is not installed")
 
 
 def free_port():

@@ -2,6 +2,7 @@ import pytest
 
 from graphs.exports.storing import export_report
 from tests.graphs.reports.stored import store_claim, store_node, store_report, store_source, store_task
+from tests.support.servers import require_chinese_font
 
 SALES = {
     "columns": ["Day", "Revenue", "Share", "Paid", "Account"],
@@ -36,8 +37,10 @@ def written(scoped):
 
 
 @pytest.fixture
-def export():
+def export(settings):
     def export(report, format, **options):
+        if (format, report.task.language) == ("pdf", "zh") and settings.FLOWNEX_SYSTEM_FONTS:
+            require_chinese_font()
         return export_report(task=report.task, format=format, actor=None, **options).content
 
     return export

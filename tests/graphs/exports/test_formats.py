@@ -23,7 +23,7 @@ from tenants.refusal import Refusal
 from tests.graphs.exports.conftest import WORDS
 from tests.graphs.reports.stored import store_claim, store_node, store_report, store_source, store_task
 from tests.support.browser import browser_page
-from tests.support.servers import require
+from tests.support.servers import require, require_chinese_font
 
 FILES = [name for name, form in FORMATS.items() if form.needs_report and name != "bundle"]
 HOSTILE = [
@@ -216,8 +216,7 @@ def test_a_pdf_is_refused_until_a_font_has_its_characters(written, export, setti
     with pytest.raises(Refusal, match=r"No font on the server has “.+”.*FLOWNEX_FONT_FOLDER"):
         export(report, "pdf")
 
-    command = [require("fc-match"), "--format=%{file}", "Noto Sans CJK SC"]
-    (tmp_path / "chinese.ttc").symlink_to(subprocess.check_output(command, text=True))
+    (tmp_path / "chinese.ttc").symlink_to(require_chinese_font())
     settings.FLOWNEX_FONT_FOLDER = str(tmp_path)
 
     assert says(export(report, "pdf"), "pdf", *WORDS["zh"])
