@@ -21,6 +21,7 @@ from graphs.files.outputs import manifest_of, stage_outputs
 from graphs.intake import read_sources
 from graphs.journal import FencedJournal
 from graphs.leases import Lease, end_attempt
+from graphs.localising.counts import counted
 from graphs.models import Attempt, TaskNode
 from graphs.outside_calls import hold_if_unknown
 from graphs.pauses import suspend
@@ -119,7 +120,7 @@ def _receive(change: Change, node: TaskNode, lease: Lease, outcome: Outcome, *, 
         fingerprint(change.task, node, lease.sources),
     ):
         raise Conflict("The node's inputs changed while it was at work.")
-    summary = f"{len(outcome.work.claims)} claims, {len(outcome.files)} files"
+    summary = f"{counted(len(outcome.work.claims), 'claim')}, {counted(len(outcome.files), 'file')}"
     agent = lease.profile.name
     if to_verify:
         change.move_node(node, NodeStatus.VERIFYING, event="worker_output", summary=summary, agent=agent)

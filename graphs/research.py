@@ -14,6 +14,7 @@ from agents.web.searching import WebResults
 from agents.web.urls import urls_in
 from agfs import spaces
 from graphs.changes import Change
+from graphs.localising.counts import counted
 from graphs.models import Source, Step, TaskGraph, TaskNode
 from knowledge.documents import create_collection
 from knowledge.models import Collection
@@ -76,7 +77,7 @@ def _record_search(change: Change, node: TaskNode, step: Step, found: WebResults
         "failed": found.failed,
         "causes": "; ".join(problems),
     }
-    summary = f"{len(found.results)} results from {', '.join(answered) or 'no engine'}"
+    summary = f"{counted(len(found.results), 'result')} from {', '.join(answered) or 'no engine'}"
     change.record("web_searched", summary, node=node, data=data)
 
 

@@ -125,7 +125,7 @@ SEARCH_EACH = Tool(
     answer=PassagesEach,
     run=_search_each,
     limited_by=("collections",),
-    summary=lambda arguments: f"{len(arguments.queries)} statements",
+    summary=lambda arguments: f"{len(arguments.queries)} statement" + "s" * (len(arguments.queries) != 1),
     timeout=600,
 )
 READ_DRAFT = Tool(

@@ -18,6 +18,7 @@ from graphs.claims.citable import Citable
 from graphs.claims.screening import bare_words, screen
 from graphs.journal import FencedJournal
 from graphs.leases import Lease
+from graphs.localising.counts import counted
 from graphs.models import TaskNode
 
 STEPS_FOR_A_SECOND_TRY = 5
@@ -56,7 +57,7 @@ class Gate:
         steps = job.profile.max_steps - steps_used
         if not weak or job.engine != "model" or job.skills or steps < STEPS_FOR_A_SECOND_TRY:
             return claims
-        self._journal.emit(Entry(type="claims_returned", summary=f"{len(weak)} weak claims"))
+        self._journal.emit(Entry(type="claims_returned", summary=counted(len(weak), "weak claim")))
         doubts = tuple(
             Doubt(claim=each.claim.model_copy(update={"key": key}), reason=each.ruling.reason)
             for key, each in weak.items()

@@ -14,6 +14,7 @@ from graphs.claims.references import resolve_references
 from graphs.claims.screening import screen
 from graphs.journal import FencedJournal
 from graphs.leases import Lease
+from graphs.localising.counts import counted
 from graphs.plans.planning import plan_problems
 from graphs.repair.carry_over import Carried
 from graphs.reports.appendices import complete_report
@@ -55,7 +56,7 @@ def inspect(
     gate = Gate(lease, assignment, journal)
     screened = screen(with_peoples_edits(lease.node, work.claims), gate.handed, carried.findings)
     if screened.duplicates:
-        journal.emit(Entry(type="claims_refused", summary=f"{screened.duplicates} duplicates"))
+        journal.emit(Entry(type="claims_refused", summary=counted(screened.duplicates, "duplicate")))
     fresh = iter(gate.check([claim for claim in screened.claims if claim not in judged]))
     claims = [judged.get(claim) or next(fresh) for claim in screened.claims]
     claims = gate.second_try(claims, steps_used=outcome.steps)

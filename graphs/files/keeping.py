@@ -28,6 +28,7 @@ from graphs.files.projects import (
     unlike_present,
     view_within,
 )
+from graphs.localising.counts import counted
 from graphs.models import Project, ProjectTask, TaskGraph
 from graphs.reports.markdown import to_markdown
 from graphs.states import TaskStatus
@@ -54,7 +55,9 @@ def join_project(change: Change, project: Project) -> None:
         )
     count = sum(map(len, by_author.values()))
     change.record(
-        "project_joined", f"{count} files", data={"project": project.pk, "files": count, "revision": revision}
+        "project_joined",
+        counted(count, "file"),
+        data={"project": project.pk, "files": count, "revision": revision},
     )
 
 
@@ -75,7 +78,7 @@ def keep_results(change: Change) -> None:
             revision = spaces.commit(base=project.root_checkpoint, author=author, files=files)
             mark_checkpoint(project, RESULTS)
             data = {"project": project.pk, "revision": revision}
-            change.record("results_kept", f"{len(files)} files", data=data)
+            change.record("results_kept", counted(len(files), "file"), data=data)
     except (spaces.OverQuota, spaces.FileConflict) as refusal:
         entry.problem = str(refusal)
         change.record("results_not_kept", entry.problem, data={"project": project.pk})

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from audit import log
 from audit.models import Chain, Event
 from graphs.history.auditing import Search, matching, row_of
+from graphs.localising.counts import counted
 from graphs.models import TaskGraph
 from tenants.events import record
 from tenants.models import Member, Tenant
@@ -53,7 +54,8 @@ def verify_chains(*, actor: Member) -> Check:
     check = Check(
         chains=chains, events=events, broken=broken, breaks=breaks[:BREAKS_NAMED], stopped_after=stopped_after
     )
-    summary = f"{broken} of {chains} chains broken" if broken else f"{chains} chains intact"
+    checked = counted(chains, "chain")
+    summary = f"{broken} of {checked} broken" if broken else f"{checked} intact"
     record(log.Entry(type="log_verified", summary=summary, agent=actor.user.email, data=check.model_dump()))
     return check
 

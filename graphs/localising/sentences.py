@@ -3,7 +3,7 @@
 import re
 import tomllib
 from functools import cache
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,8 +45,15 @@ def catalogue() -> dict[str, dict[str, str]]:
 def _patterns(*tables: str) -> list[_Pattern]:
     """The one with the most fixed text is tried first."""
     entries = (entry for table in tables for entry in catalogue()[table].items())
-    found = [_Pattern(HOLE.split(key), HOLE.findall(key), chinese) for key, chinese in entries if chinese]
+    spelled = ((one, chinese) for key, chinese in entries if chinese for one in _spellings(key))
+    found = [_Pattern(HOLE.split(key), HOLE.findall(key), chinese) for key, chinese in spelled]
     return sorted(found, key=lambda pattern: -sum(map(len, pattern.fixed)))
+
+
+def _spellings(key: str) -> list[str]:
+    """`claim(s)` stands for both "claim" and "claims"."""
+    *stems, rest = key.split("(s)")
+    return ["".join(words) + rest for words in product(*((stem, f"{stem}s") for stem in stems))]
 
 
 def _chinese(text: str, depth: int) -> str:

@@ -5,6 +5,7 @@ from agents.protocol import Plan
 from agents.skills.recall import RECALL, is_recall
 from graphs.briefs import amend_brief
 from graphs.changes import Change
+from graphs.localising.counts import counted
 from graphs.models import PendingPlan, TaskNode
 from graphs.plans.planning import PLANNER, install_plan
 from graphs.plans.shape import EditablePlan, PlannedNode
@@ -30,7 +31,7 @@ def store_plan(change: Change, pending: PendingPlan, plan: EditablePlan, event: 
     pending.save()
     nodes = [node.model_dump(include={"key", "role", "depends_on"}) for node in plan.subtasks]
     data = {"revision": pending.revision, "nodes": nodes}
-    change.record(event, f"{len(nodes)} sub-tasks", agent=agent, data=data)
+    change.record(event, counted(len(nodes), "sub-task"), agent=agent, data=data)
 
 
 def launch(change: Change, plan: EditablePlan, planner: TaskNode | None = None) -> None:

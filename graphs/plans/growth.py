@@ -13,6 +13,7 @@ from agents.skills.gaps import FILL_GAPS
 from graphs.changes import Change
 from graphs.intake import MOST_SECTIONS
 from graphs.leases import end_attempt
+from graphs.localising.counts import counted
 from graphs.models import Attempt, Source, TaskEdge, TaskNode
 from graphs.plans.planning import PLANNER, REVIEWER, add_nodes
 from graphs.repair.invalidation import invalidate
@@ -34,7 +35,7 @@ def call_planner(change: Change, reviewer: TaskNode, gaps: Sequence[str]) -> boo
         return False
     if task.nodes.filter(key=GAPS).exists() or task.reports.exists() or room_for_nodes(change) < 2:
         return False
-    change.record("gaps_found", f"{len(named)} gaps", node=reviewer, agent="reviewer")
+    change.record("gaps_found", counted(len(named), "gap"), node=reviewer, agent="reviewer")
     end_attempt(change, reviewer, Attempt.Ending.INTERRUPTED, "It found gaps, and waits for work on them.")
     invalidate(change, reviewer)
     title = TITLES[task.language]
@@ -76,7 +77,7 @@ def add_children(change: Change, planner: TaskNode, additions: Sequence[Addition
     if nodes:
         _insert(change, planner, nodes)
         change.set(outline=outline)
-        change.record("plan_extended", f"{len(nodes)} sub-tasks", node=planner, agent="planner")
+        change.record("plan_extended", counted(len(nodes), "sub-task"), node=planner, agent="planner")
     return nodes
 
 

@@ -12,6 +12,7 @@ from agents.skills.assigning import skill_problems
 from graphs.changes import Change
 from graphs.dag import dag_problems, in_order
 from graphs.intake import MOST_SECTIONS, NothingToRead
+from graphs.localising.counts import counted
 from graphs.models import TaskEdge, TaskNode
 from graphs.plans.procedures import procedure_nodes
 from graphs.states import TaskStatus
@@ -101,7 +102,7 @@ def install_plan(change: Change, planner: TaskNode, plan: Plan) -> None:
         acceptance_criteria=list(plan.acceptance),
         planned=True,
     )
-    summary = f"{plan.playbook}: {len(plan.subtasks)} sub-tasks"
+    summary = f"{plan.playbook}: {counted(len(plan.subtasks), 'sub-task')}"
     change.record("plan_accepted", summary, node=planner, agent="planner", data={"playbook": plan.playbook})
     if change.task.status == TaskStatus.PENDING:
         change.move_task(TaskStatus.DECOMPOSED)

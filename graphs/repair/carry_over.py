@@ -19,6 +19,7 @@ from graphs.changes import Change
 from graphs.claims import ledger
 from graphs.files.outputs import findings_in, stored_files
 from graphs.leases import Lease
+from graphs.localising.counts import counted
 from graphs.models import Claim, Source, Step, TaskGraph, TaskNode, Verdict
 from graphs.models.claims import Method
 from graphs.repair.renewal import Renewal
@@ -76,7 +77,7 @@ class Carried:
         if lease.node.earlier and lease.node.role != Role.SYNTHESIZER:
             TaskNode.objects.filter(pk=lease.node.pk).update(earlier=None)
         if self.kept or self.enough:
-            summary = f"{len(self.kept)} claims still stand" + (", so no agent was asked" * self.enough)
+            summary = f"{counted(len(self.kept), 'claim')} kept" + (", so no agent was asked" * self.enough)
             data = {"whole": self.enough}
             change.record("work_kept", summary, node=lease.node, data=data)
 

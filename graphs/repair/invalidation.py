@@ -17,6 +17,7 @@ from graphs.dag import reachable
 from graphs.files.outputs import manifest_of
 from graphs.inbox.help import close_requests
 from graphs.leases import end_attempt
+from graphs.localising.counts import counted
 from graphs.models import Attempt, Claim, Step, TaskEdge, TaskNode
 from graphs.repair.impact import DELIVERED, impact_of, resting_on, to_redo
 from graphs.repair.updates import Update, change_over, needed_to_redo
@@ -59,7 +60,7 @@ def redo(
     )
     if updates := needed_to_redo(change.task, [node]):
         inputs = [str(update.version.pk) for update in updates]
-        change.record("refresh", f"{len(updates)} documents changed", agent=agent, inputs=inputs)
+        change.record("refresh", f"{counted(len(updates), 'document')} changed", agent=agent, inputs=inputs)
         take_in(change, updates, agent=agent)
     go_on(change, agent=agent)
 
@@ -138,7 +139,8 @@ def go_on(change: Change, *, agent: str) -> None:
 def announce(change: Change, node: TaskNode, *, kind: str, reason: str, agent: str) -> None:
     """Record what undoing the node affects, before it is undone."""
     impact = impact_of(change.task, nodes=[node])
-    summary = f"{len(impact.nodes)} nodes, {len(impact.claims)} claims, {len(impact.sections)} sections"
+    parts = {"node": impact.nodes, "claim": impact.claims, "section": impact.sections}
+    summary = ", ".join(counted(len(each), noun) for noun, each in parts.items())
     change.record("repair_started", summary, node=node, agent=agent, data=impact.ids())
     note_cause(change, kind, by=agent, subject=node.title, reason=reason)
 

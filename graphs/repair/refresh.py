@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from graphs.access import manages_document
 from graphs.changes import Change, changing
+from graphs.localising.counts import counted
 from graphs.models import Source, TaskGraph
 from graphs.repair.invalidation import go_on, take_in
 from graphs.repair.staleness import holding_up_no_other, mark_stale, unfinished_versions
@@ -132,7 +133,7 @@ def _when_due(change: Change, *, ready: bool) -> None:
 def _refresh(change: Change, *, agent: str) -> list[Update]:
     updates = updates_for(change.task)
     _plan_next(change)
-    summary = f"{len(updates)} documents changed" if updates else "Nothing has changed"
+    summary = f"{counted(len(updates), 'document')} changed" if updates else "Nothing has changed"
     change.record("refresh", summary, agent=agent, inputs=[str(update.version.pk) for update in updates])
     if updates:
         take_in(change, updates, agent=agent)

@@ -10,6 +10,7 @@ from django.db.models import F, QuerySet
 
 from graphs.changes import changing
 from graphs.claims import ledger
+from graphs.localising.counts import counted
 from graphs.models import Claim, Source, TaskGraph
 from graphs.repair.impact import resting_on
 from graphs.repair.renewal import Renewal
@@ -43,7 +44,7 @@ def mark_stale(task: TaskGraph) -> None:
         current.exclude(pk__in=stale).filter(stale=True).update(stale=False)
         current.filter(pk__in=stale).update(stale=True)
         inputs = [str(update.version.pk) for update in updates]
-        summary = f"{len(updates)} documents have newer versions, and {len(stale)} claims are stale"
+        summary = f"{counted(len(updates), 'newer document')}, {counted(len(stale), 'stale claim')}"
         change.record("claims_stale", summary, inputs=inputs, data={"claims": sorted(stale)})
 
 

@@ -12,6 +12,7 @@ from agents.protocol import Addition
 from agents.verifier.cues import any_of
 from graphs.briefs import FEWEST_WORDS, MOST_WORDS, amend_brief
 from graphs.changes import changing
+from graphs.localising.counts import counted
 from graphs.models import Feedback, Report, Section, Sentence, TaskGraph
 from graphs.plans.actions import Heard
 from graphs.plans.edits import searches_for
@@ -64,7 +65,10 @@ def start_revision(*, task: TaskGraph, actor: User | None) -> Heard:
             raise Refusal(" ".join([_("There is nothing to revise."), *causes[:5]]))
         Feedback.objects.filter(pk__in=used).update(used_at=change.now)
         change.record(
-            "revision_started", f"{len(used)} pieces of feedback", agent=agent, data={"feedback": used}
+            "revision_started",
+            f"{counted(len(used), 'piece')} of feedback",
+            agent=agent,
+            data={"feedback": used},
         )
         if revision.brief:
             amend_brief(change, **revision.brief)

@@ -13,6 +13,7 @@ from graphs.changes import Change
 from graphs.claims import ledger
 from graphs.journal import FencedJournal
 from graphs.leases import Lease, end_attempt
+from graphs.localising.counts import counted
 from graphs.models import Attempt, Batch, TaskNode
 from graphs.scheduler import release
 from graphs.states import NODE_DONE, NodeStatus
@@ -56,7 +57,7 @@ class Inflow:
             Batch.objects.filter(pk=batch.pk).update(taken=True, drafts=drafts)
             change.record(
                 "batch_taken",
-                f"{len(batch.findings)} claims gave {len(drafts)} drafts",
+                f"{counted(len(batch.findings), 'claim')} gave {counted(len(drafts), 'draft')}",
                 node=node,
                 agent=self._lease.profile.name,
                 data={"batch": batch.pk, "attempt": self._lease.attempt.pk},

@@ -13,6 +13,7 @@ from graphs.claims.screening import screen
 from graphs.digests import digest_of
 from graphs.journal import FencedJournal
 from graphs.leases import Lease
+from graphs.localising.counts import counted
 from graphs.models import Batch, TaskEdge, TaskNode
 from graphs.review.overrides import with_peoples_decisions
 from graphs.states import NODE_LEASED, NODE_WAITING, NodeStatus
@@ -60,7 +61,7 @@ class Outflow:
             if created and (early or len(self._digests) > 1):
                 change.record(
                     "batch_handed_over",
-                    f"{len(new)} verified claims to {edge.target.key}",
+                    f"{counted(len(new), 'verified claim')} to {edge.target.key}",
                     node=self._lease.node,
                     agent=self._lease.profile.name,
                     data={"batch": batch.pk, "to": edge.target_id},

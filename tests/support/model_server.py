@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from http.server import ThreadingHTTPServer
 
 from agents.llm import dialects
-from agents.llm.dialects import _memory
 from agents.verifier.trial import FALSE_CASES
 from tests.support.handling import QuietHandler
 
@@ -179,7 +178,6 @@ class ModelServer:
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
 
     def __enter__(self):
-        _memory.cache_clear()  # an earlier server may have had this port
         dialects._memory.cache_clear()  # an earlier server may have had this port
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return self

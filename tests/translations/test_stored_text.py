@@ -41,6 +41,8 @@ from tests.translations.sources import stored_sentences
         ),
         ("The Reviewer sent it back", "被审查员退回"),  # as a report's list of what is missing cuts it
         ("3 verified, 1 weak", "3 条已核实，1 条依据不足"),
+        ("1 claim, 2 files", "1 条论断，2 个文件"),
+        ("2 claims gave 1 draft", "由 2 条论断得出 1 条初步推断"),
         ("retry after timeout", "因超时而重试"),
         ("It did not return one vector for each text.", "返回的向量与文本数量不符。"),
     ],

@@ -62,7 +62,7 @@ def test_duplicates_are_refused(model):
     researching(model, (STEEL, STEEL), (STEEL.upper(), STEEL), (CRANES, CRANES))
     task = finish(start())
     assert list(verdicts()) == [STEEL, CRANES]
-    assert events(task, "claims_refused")[0]["summary"] == "1 duplicates"
+    assert events(task, "claims_refused")[0]["summary"] == "1 duplicate"
 
 
 def test_a_weak_claim_goes_back_to_its_author_once(model):
