@@ -14,8 +14,8 @@ from audit.log import Entry
 from knowledge.access import check_manages_collection, open_collections
 from knowledge.documents import current_versions, note_change
 from knowledge.models import Collection, Document, DocumentVersion, Table
-from knowledge.tables.parquet import quoted
 from knowledge.tables.queries import Value
+from knowledge.tables.quoting import quoted
 from knowledge.tables.sql import QueryError, catalog, run_queries
 from tenants.events import record
 from tenants.models import Member

@@ -1,14 +1,13 @@
 """Plan from a playbook's topics, the goal's own parts, and the template if there is one."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
 
 from agents.desk import Desk
 from agents.extractive import goals
 from agents.extractive.comparisons import Comparison, comparison_in
 from agents.extractive.doubts import limits_met
+from agents.extractive.policies import name_of, policies_among
 from agents.extractive.reading import are_few
 from agents.extractive.relevance import INTRODUCES
 from agents.extractive.tables.shapes import spaced
@@ -177,7 +176,7 @@ class _Builder:
 
     def policy_check(self) -> list[Heading]:
         policies = self._policies()[:MAX_POLICIES]
-        titles = [self.words["rules"].format(_name_of(policy)) for policy in policies]
+        titles = [self.words["rules"].format(name_of(policy)) for policy in policies]
         outline = [
             self._section(RULES, title, title, [policy.name], ("researcher",))
             for title, policy in zip(titles, policies, strict=True)
@@ -301,23 +300,7 @@ def _optional(heading: Heading) -> Heading:
     return heading.model_copy(update={"optional": True})
 
 
-def policies_among(sources: Sources, goal: str) -> list[SourceInfo]:
-    """Those given as policies, and those named like one when the goal asks for a check against policies."""
-    asked = goals.wants_policy_check(goal)
-    return [d for d in sources.documents if d.policy or (asked and named_as_policy(d))]
-
-
-def named_as_policy(document: SourceInfo) -> bool:
-    titles = [heading.partition(" > ")[0] for heading in document.headings[:1]]
-    return any(map(goals.POLICY.search, [_name_of(document), *titles]))
-
-
 def _queries(topic: Topic, language: Language) -> list[str]:
     """The report's language first. The documents may be in the other."""
     both = [*topic.queries.get(language, ()), *(query for some in topic.queries.values() for query in some)]
     return list(dict.fromkeys(both))
-
-
-def _name_of(document: SourceInfo) -> str:
-    name = re.sub(r"[-_\s]+", " ", PurePosixPath(document.name).stem).strip()
-    return name[:1].upper() + name[1:]

@@ -12,7 +12,8 @@ from agents.extractive.code import are_marks, flagged_lines
 from agents.extractive.comparisons import one_side
 from agents.extractive.demands import Demand
 from agents.extractive.excerpts import Excerpt, Rarity, best, listed_rules, statements
-from agents.extractive.planner import ANSWER, EVIDENCE, RULES, SIDE, policies_among
+from agents.extractive.planner import ANSWER, EVIDENCE, RULES, SIDE
+from agents.extractive.policies import policies_among
 from agents.extractive.reading import HITS, are_few, read, search
 from agents.extractive.sections import SENTENCES, section
 from agents.extractive.text import length

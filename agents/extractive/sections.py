@@ -9,8 +9,9 @@ from agents.extractive import goals, signals
 from agents.extractive.excerpts import Excerpt, best, in_source_order, statements
 from agents.extractive.focus import Focus
 from agents.extractive.kin import kindred_words
-from agents.extractive.planner import ANSWER, SUMMING_UP, named_as_policy
+from agents.extractive.planner import ANSWER, SUMMING_UP
 from agents.extractive.points import points
+from agents.extractive.policies import named_as_policy
 from agents.extractive.reading import are_few, read, search
 from agents.extractive.relevance import RISKS, Freshness, Relevance, lists_risks
 from agents.extractive.salience import Salience

@@ -6,6 +6,7 @@ from agents.protocol import Notes, Work
 from agents.roles.briefs import brief, show_finding, show_table, subtask
 from agents.roles.inquiry import Inquiry, ToolCall, Turn
 from knowledge.search.words import terms
+from knowledge.tables.quoting import quoted
 
 TABLES_SHOWN = 12
 SMALL_TABLE_ROWS = 40
@@ -20,8 +21,8 @@ def execute(desk: Desk) -> Work:
     ranked = sorted(tables, key=lambda table: -len(wanted.intersection(terms(str(show_table(table))))))
     chosen = ranked[:TABLES_SHOWN]
     # A small table is read whole; rows of a large one would tempt the model to add up a sample.
-    small = [table.name.replace('"', '""') for table in chosen if table.rows <= SMALL_TABLE_ROWS]
-    opening = ToolCall(tool="sql", arguments={"queries": [f'SELECT * FROM "{name}"' for name in small[:4]]})
+    small = [quoted(table.name) for table in chosen if table.rows <= SMALL_TABLE_ROWS]
+    opening = ToolCall(tool="sql", arguments={"queries": [f"SELECT * FROM {name}" for name in small[:4]]})
     inquiry = Inquiry(desk)
     turns = inquiry.run(
         "executor",

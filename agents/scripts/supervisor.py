@@ -11,8 +11,8 @@ from agents.scripts.jobs import MOST_FILES, MOST_OUTPUT, MOST_PRINTED, MOST_ROWS
 from agents.scripts.text import is_year, numbers_compared
 from knowledge.storable import storable
 from knowledge.tables.engine import run_batch
-from knowledge.tables.parquet import quoted
 from knowledge.tables.queries import Batch, Value
+from knowledge.tables.quoting import quoted
 from tenants.refusal import Refusal
 
 _ENGINES = {"monty": monty.run, "bubblewrap": bubblewrap.run}

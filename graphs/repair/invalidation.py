@@ -139,8 +139,8 @@ def go_on(change: Change, *, agent: str) -> None:
 def announce(change: Change, node: TaskNode, *, kind: str, reason: str, agent: str) -> None:
     """Record what undoing the node affects, before it is undone."""
     impact = impact_of(change.task, nodes=[node])
-    parts = {"node": impact.nodes, "claim": impact.claims, "section": impact.sections}
-    summary = ", ".join(counted(len(each), noun) for noun, each in parts.items())
+    parts = {"node": len(impact.nodes), "claim": len(impact.claims), "section": len(impact.sections)}
+    summary = ", ".join(counted(number, noun) for noun, number in parts.items())
     change.record("repair_started", summary, node=node, agent=agent, data=impact.ids())
     note_cause(change, kind, by=agent, subject=node.title, reason=reason)
 

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 from knowledge.tables.guard import TOTALS_SCHEMA, Node, check_doubts, tables_read
 from knowledge.tables.lineage import trace
-from knowledge.tables.parquet import DOUBTS_KEY, TOTAL_COLUMN, literal, quoted
+from knowledge.tables.parquet import DOUBTS_KEY, TOTAL_COLUMN
 from knowledge.tables.queries import Batch, Forbidden, Outcomes, QueryError, QueryResult, Source, Value
+from knowledge.tables.quoting import literal, quoted
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from knowledge.tables.parquet import quoted
 from knowledge.tables.queries import Forbidden, QueryError
+from knowledge.tables.quoting import quoted
 
 # A piece of the syntax tree that DuckDB's json_serialize_sql gives.
 Node = dict[str, Any]

@@ -7,20 +7,14 @@ from itertools import islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from knowledge.tables.quoting import literal, quoted
+
 if TYPE_CHECKING:  # the SQL process imports this module, and has no use for the parsers
     from knowledge.tables.columns import TypedColumn
 
 # Cells are stripped, so no heading can clash with this name.
 TOTAL_COLUMN = " total"
 DOUBTS_KEY = "doubts"
-
-
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def literal(text: object) -> str:
-    return "'" + str(text).replace("'", "''") + "'"
 
 
 def write_parquet(columns: Sequence["TypedColumn"], totals: Mapping[int, str], folder: Path) -> Path:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from agents.extractive.tables.periods import Stamp
-from agents.extractive.tables.shapes import Series, literal, name, spaced
+from agents.extractive.tables.shapes import Series, spaced
 from agents.extractive.tables.wording import Figure, Voice, plain, series_name
 from agents.protocol import ChartKind
+from knowledge.tables.quoting import literal, quoted
 
 MOST_PERIODS = 24
 MOST_BARS = 8
@@ -20,20 +21,20 @@ def chart(series: Sequence[Series], stamps: Sequence[Stamp], voice: Voice) -> Fi
     table, what = f"FROM {shape.relation}", voice.join([series_name(one) for one in series])
     kind: ChartKind = "bar"
     if shape.across and shape.kind:
-        lines, columns = ", ".join(literal(one.kind) for one in series), [name(s.text) for s in held[-2:]]
-        key, what, group = name(shape.kind.name), voice.say("main lines"), voice.say("period")
+        lines, columns = ", ".join(literal(one.kind) for one in series), [quoted(s.text) for s in held[-2:]]
+        key, what, group = quoted(shape.kind.name), voice.say("main lines"), voice.say("period")
         query = f"SELECT {key}, {', '.join(columns)} {table} WHERE {key} IN ({lines}) ORDER BY 2 DESC, 1"
     elif len(held) >= 2:
         order = f"list_position([{', '.join(literal(stamp.text) for stamp in held)}], {shape.clock})"
         order = "1" if [s.text for s in held] == sorted(s.text for s in held) else order
         kind, group = "line" if len(held) > MOST_BARS else "bar", voice.say("period")
         query = (
-            f"SELECT {shape.clock} AS {name(group)}, {', '.join(map(_column, series))} {table}"
+            f"SELECT {shape.clock} AS {quoted(group)}, {', '.join(map(_column, series))} {table}"
             f" WHERE {shape.during(held)} GROUP BY 1 ORDER BY {order}"
         )
     elif shape.categories and not shape.stamps:
         column = min(shape.categories, key=lambda column: (column.distinct < 3, column.distinct))
-        key, what, group = name(column.name), series_name(first), plain(spaced(column))
+        key, what, group = quoted(column.name), series_name(first), plain(spaced(column))
         what = voice.say("largest", what=what) if column.distinct > MOST_BARS else what
         query = (
             f"SELECT {key}, {_column(first)} {table} WHERE {key} IS NOT NULL GROUP BY 1"
@@ -47,5 +48,5 @@ def chart(series: Sequence[Series], stamps: Sequence[Stamp], voice: Voice) -> Fi
 
 def _column(series: Series) -> str:
     kind = series.shape.kind
-    only = f" FILTER (WHERE {name(kind.name)} = {literal(series.kind)})" if kind else ""
-    return f"{series.amount()}{only} AS {name(series.kind or series.measure.name)}"
+    only = f" FILTER (WHERE {quoted(kind.name)} = {literal(series.kind)})" if kind else ""
+    return f"{series.amount()}{only} AS {quoted(series.kind or series.measure.name)}"

@@ -8,10 +8,11 @@ from agents.extractive.tables import asked as cues
 from agents.extractive.tables.asked import Asked
 from agents.extractive.tables.periods import label, latest_two, read_stamp
 from agents.extractive.tables.selections import select
-from agents.extractive.tables.shapes import Series, Shape, literal, name, spaced
+from agents.extractive.tables.shapes import Series, Shape, spaced
 from agents.extractive.tables.survey import View
 from agents.extractive.tables.wording import Figure, Voice, plain, series_name
 from knowledge.search.words import terms
+from knowledge.tables.quoting import literal, quoted
 
 MAX_GROUPS = 12
 
@@ -19,8 +20,8 @@ MAX_GROUPS = 12
 def value_probe(shape: Shape, question: str) -> str:
     """A query for the cells that the question spells out, as (column, value)."""
     selects = [
-        f"SELECT DISTINCT {literal(column.name)}, {name(column.name)} FROM {name(shape.table.name)}"
-        f" WHERE contains({literal(question.lower())}, lower({name(column.name)}))"
+        f"SELECT DISTINCT {literal(column.name)}, {quoted(column.name)} FROM {quoted(shape.table.name)}"
+        f" WHERE contains({literal(question.lower())}, lower({quoted(column.name)}))"
         for column in shape.labels[:30]
         if column != shape.kind
     ]
@@ -28,7 +29,9 @@ def value_probe(shape: Shape, question: str) -> str:
 
 
 def answer(asked: Asked, shape: Shape, voice: Voice) -> Figure | None:
-    filters = tuple(f"{name(key)} IN ({', '.join(map(literal, some))})" for key, some in asked.values.items())
+    filters = tuple(
+        f"{quoted(key)} IN ({', '.join(map(literal, some))})" for key, some in asked.values.items()
+    )
     named = [value for some in asked.values.values() for value in some]
     scope = voice.say("scope", values=voice.join(named)) if named else ""
     against_plan = asked.says(cues.OVER) or asked.says(cues.UNDER)
@@ -67,7 +70,7 @@ def _extreme_line(asked: Asked, shape: Shape, lines: str, voice: Voice) -> Figur
     if not end or asked.says(cues.CHANGE) or not set(terms(lines)) & set(terms(asked.words)):
         return None
     stamp = max(asked.stamps or shape.stamps)
-    column, when = name(stamp.text), voice.when(label([stamp], voice.language))
+    column, when = quoted(stamp.text), voice.when(label([stamp], voice.language))
 
     def word(rows: Sequence[Sequence[Any]]) -> str:
         who, value = (
@@ -80,7 +83,7 @@ def _extreme_line(asked: Asked, shape: Shape, lines: str, voice: Voice) -> Figur
 
     order = f"{column} {'DESC' if end == 'highest' else 'ASC'}"
     return Figure(
-        f"SELECT {name(lines)}, {column} FROM {name(shape.table.name)} WHERE {column} IS NOT NULL"
+        f"SELECT {quoted(lines)}, {column} FROM {quoted(shape.table.name)} WHERE {column} IS NOT NULL"
         f" QUALIFY rank() OVER (ORDER BY {order}) = 1 ORDER BY 1",
         word,
         many=True,
@@ -89,7 +92,7 @@ def _extreme_line(asked: Asked, shape: Shape, lines: str, voice: Voice) -> Figur
 
 def _grouping(asked: Asked, shape: Shape) -> str:
     if asked.group:
-        return name(asked.group.name)
+        return quoted(asked.group.name)
     if shape.clock and asked.says(cues.BY_MONTH):
         return shape.clock
     return rf"regexp_extract({shape.clock}, '\d{{4}}')" if shape.clock and asked.says(cues.BY_YEAR) else ""
@@ -122,7 +125,7 @@ def _aggregate(
     period = label(stamps, voice.language) if stamps else ""
     when, amount = voice.when(period), series.amount(function=function)
     columns = (
-        f"{amount} AS {name(period or function)} {series.source(shape.during(stamps) if stamps else '')}"
+        f"{amount} AS {quoted(period or function)} {series.source(shape.during(stamps) if stamps else '')}"
     )
     if not key:
         return Figure(
@@ -169,8 +172,8 @@ def _count(asked: Asked, shape: Shape, filters: Sequence[str], scope: str, voice
         column = None
     where = " AND ".join([*filters, *([shape.during(stamps)] if stamps else [])])
     period = label(stamps, voice.language) if stamps else ""
-    counted = f"DISTINCT {name(column.name)}" if column else "*"
-    query = f"SELECT count({counted}) AS {name(period or 'count')} FROM {name(table.name)}"
+    counted = f"DISTINCT {quoted(column.name)}" if column else "*"
+    query = f"SELECT count({counted}) AS {quoted(period or 'count')} FROM {quoted(table.name)}"
     words = {"table": table.document, "what": column and plain(spaced(column)), "scope": scope}
     return Figure(
         f"{query} WHERE {where}" if where else query,

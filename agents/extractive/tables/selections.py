@@ -6,11 +6,12 @@ from dataclasses import replace
 from agents.extractive.tables import asked as cues
 from agents.extractive.tables.asked import Asked
 from agents.extractive.tables.periods import latest_two
-from agents.extractive.tables.shapes import Rows, Series, Shape, name, spaced
+from agents.extractive.tables.shapes import Rows, Series, Shape, spaced
 from agents.extractive.tables.survey import View
 from agents.extractive.tables.wording import Figure, Voice, plain
 from agents.verifier.cues import any_of
 from knowledge.content import Column
+from knowledge.tables.quoting import quoted
 
 MOST_NAMES = 20
 _PLANNED = any_of("budget(?:ed)? target plan(?:ned)?", "预算 目标 计划")
@@ -23,11 +24,11 @@ def select(asked: Asked, shape: Shape, filters: Sequence[str], voice: Voice) -> 
     if asked.says(cues.CHANGE):
         return _moved_most(asked, shape, group, tuple(filters), voice)
     where = [
-        f"{name(group.name)} IS NOT NULL",
+        f"{quoted(group.name)} IS NOT NULL",
         *filters,
         *([shape.during(asked.stamps)] if asked.stamps else []),
     ]
-    source = f"FROM {name(shape.table.name)} WHERE {' AND '.join(where)} GROUP BY 1"
+    source = f"FROM {quoted(shape.table.name)} WHERE {' AND '.join(where)} GROUP BY 1"
     if asked.says(cues.OVER) or asked.says(cues.UNDER):
         return _against_plan(asked, shape, group, source, voice)
     one_row = any(one.name in asked.values and one.distinct == shape.table.rows for one in shape.labels)
@@ -39,7 +40,7 @@ def select(asked: Asked, shape: Shape, filters: Sequence[str], voice: Voice) -> 
         names = _listed([row[0] for row in rows], voice)
         return voice.say("having", group=plain(spaced(group)), values=values, names=names)
 
-    return Figure(f"SELECT {name(group.name)} {source} ORDER BY 1 LIMIT {MOST_NAMES + 1}", word, many=True)
+    return Figure(f"SELECT {quoted(group.name)} {source} ORDER BY 1 LIMIT {MOST_NAMES + 1}", word, many=True)
 
 
 def _against_plan(asked: Asked, shape: Shape, group: Column, source: str, voice: Voice) -> Figure | None:
@@ -59,9 +60,9 @@ def _against_plan(asked: Asked, shape: Shape, group: Column, source: str, voice:
         ]
         return voice.say(phrase, what=plain(spaced(planned[0])), names=_listed(names, voice))
 
-    sums = ", ".join(f"{one.amount()} AS {name(one.measure.name)}" for one in (did, plan))
+    sums = ", ".join(f"{one.amount()} AS {quoted(one.measure.name)}" for one in (did, plan))
     return Figure(
-        f"SELECT {name(group.name)}, {sums} {source} HAVING {did.amount()} {sign} {plan.amount()}"
+        f"SELECT {quoted(group.name)}, {sums} {source} HAVING {did.amount()} {sign} {plan.amount()}"
         f" ORDER BY abs({did.amount()} - {plan.amount()}) DESC, 1 LIMIT {MOST_NAMES + 1}",
         word,
         many=True,

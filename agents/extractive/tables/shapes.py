@@ -9,6 +9,7 @@ from agents.extractive.tables.periods import Stamp, every_month, read_stamp
 from agents.tools.sources import TableInfo
 from agents.verifier.cues import any_of
 from knowledge.content import Column
+from knowledge.tables.quoting import literal, quoted
 
 INCOME = any_of("revenues? income sales turnover receipts inflows?", "(?:营业|销售)?收入 营收 销售额 营业额")
 COST = any_of("expenses? expenditures? costs? spend(?:ing)? outflows?", "支出 费用 成本")
@@ -50,14 +51,6 @@ _TEAM = any_of("department team function", "部门")  # where "Sales" is no kind
 MOST_VALUES = 200
 
 Rows = Sequence[Sequence[Any]]
-
-
-def name(identifier: str) -> str:
-    return '"' + identifier.replace('"', '""') + '"'
-
-
-def literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
 
 
 def spaced(column: Column) -> str:
@@ -102,10 +95,10 @@ class Shape:
     @property
     def relation(self) -> str:
         """Total rows are kept apart. A statement's lines are never added up, so there they can rejoin."""
-        table = name(self.table.name)
+        table = quoted(self.table.name)
         if not (self.across and self.kind and self.totals):
             return table
-        columns = ", ".join(map(name, [self.kind.name, *(stamp.text for stamp in self.stamps)]))
+        columns = ", ".join(map(quoted, [self.kind.name, *(stamp.text for stamp in self.stamps)]))
         return f"(SELECT {columns} FROM {table} UNION ALL SELECT {columns} FROM totals.{table})"
 
     def probes(self) -> tuple[str, str, str]:
@@ -115,11 +108,11 @@ class Shape:
             return periods, "", ""
         # A statement may have two lines called "Other", which cannot be told apart.
         single = " HAVING count(*) = 1" if self.across else ""
-        largest = f"abs(sum({name(self.measures[0].name)})) DESC, 1"
+        largest = f"abs(sum({quoted(self.measures[0].name)})) DESC, 1"
         return (
             periods,
-            f"SELECT {name(self.kind.name)} FROM {self.relation} GROUP BY 1{single} ORDER BY {largest}",
-            f"SELECT total_label FROM totals.{name(self.table.name)} LIMIT 1" if self.across else "",
+            f"SELECT {quoted(self.kind.name)} FROM {self.relation} GROUP BY 1{single} ORDER BY {largest}",
+            f"SELECT total_label FROM totals.{quoted(self.table.name)} LIMIT 1" if self.across else "",
         )
 
     def probed(self, periods: Rows, kinds: Rows, totals: Rows) -> "Shape":
@@ -166,14 +159,14 @@ class Series:
 
     def source(self, *conditions: str) -> str:
         """The FROM and WHERE clauses."""
-        kind = f"{name(self.shape.kind.name)} = {literal(self.kind)}" if self.shape.kind else ""
+        kind = f"{quoted(self.shape.kind.name)} = {literal(self.kind)}" if self.shape.kind else ""
         where = " AND ".join(filter(None, (kind, *self.filters, *conditions)))
         return f"FROM {self.shape.relation}" + (f" WHERE {where}" if where else "")
 
     def amount(self, stamps: Sequence[Stamp] = (), function: str = "sum") -> str:
         if self.shape.across:
-            return "(" + " + ".join(f"{function}({name(stamp.text)})" for stamp in stamps) + ")"
-        whole = f"{function}({name(self.measure.name)})"
+            return "(" + " + ".join(f"{function}({quoted(stamp.text)})" for stamp in stamps) + ")"
+        whole = f"{function}({quoted(self.measure.name)})"
         return f"{whole} FILTER (WHERE {self.shape.during(stamps)})" if stamps else whole
 
 
@@ -222,12 +215,12 @@ def _clock(columns: Sequence[Column]) -> tuple[str, list[Column]]:
     spelled = list(filter(_spells_periods, columns))
     timed = [*dates, *spelled, *filter(None, (year, quarter, month))]
     if dates:
-        return f"strftime({name(dates[0].name)}, '%Y-%m')", timed
+        return f"strftime({quoted(dates[0].name)}, '%Y-%m')", timed
     if year and (part := month or quarter):
         joint = " Q" if part is quarter and part.type == "integer" else " "
-        return f"({name(year.name)} || '{joint}' || {name(part.name)})", timed
+        return f"({quoted(year.name)} || '{joint}' || {quoted(part.name)})", timed
     if spelled:
-        column = name(spelled[0].name)
+        column = quoted(spelled[0].name)
         return column if spelled[0].type == "text" else f"CAST({column} AS TEXT)", timed
     return "", timed
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from agents.extractive.tables.charts import chart
 from agents.extractive.tables.periods import Stamp, label, latest_two, read_stamp
-from agents.extractive.tables.shapes import Series, Shape, all_series, name, spaced
+from agents.extractive.tables.shapes import Series, Shape, all_series, spaced
 from agents.extractive.tables.wording import Figure, Voice, plain, series_name
 from agents.verifier.cues import any_of
 from knowledge.content import Column
+from knowledge.tables.quoting import quoted
 
 SERIES_A_TABLE = 4
 LINES_A_STATEMENT = 6
@@ -99,7 +100,7 @@ class View:
     def less(self, cost: Series) -> Figure:
         def net(stamps: Sequence[Stamp]) -> str:
             plus, minus = (f"(SELECT {one.amount(stamps)} {one.source()})" for one in (self.series, cost))
-            return f"{plus} - abs({minus}) AS {name(label(stamps, self.voice.language))}"
+            return f"{plus} - abs({minus}) AS {quoted(label(stamps, self.voice.language))}"
 
         def word(now: Number, then: Number = None) -> str:
             if not now:
@@ -129,8 +130,8 @@ class View:
 
         now = self.series.amount(self.after)
         share = f'round(100 * {now} / nullif(sum({now}) OVER (), 0), 1) AS "% of total"'
-        growth = f", {self._percent()} AS {name(f'% on {self.earlier}')}" if self.before else ""
-        return Figure(self._top(f"{name(column.name)}, {self._latest()}, {share}{growth}"), word)
+        growth = f", {self._percent()} AS {quoted(f'% on {self.earlier}')}" if self.before else ""
+        return Figure(self._top(f"{quoted(column.name)}, {self._latest()}, {share}{growth}"), word)
 
     def fastest(self, column: Column, *, falling: bool) -> Figure:
         def word(who: str, before: Number, after: Number, amount: Number, percent: Number) -> str:
@@ -139,8 +140,8 @@ class View:
 
         moved = f"{self.series.amount(self.before)} > 0 AND {self._percent()} {'<' if falling else '>'} 0"
         return Figure(
-            f"SELECT {name(column.name)}, {self._change()} {self.series.source()} GROUP BY 1"
-            f" HAVING {name(column.name)} IS NOT NULL AND {moved}"
+            f"SELECT {quoted(column.name)}, {self._change()} {self.series.source()} GROUP BY 1"
+            f" HAVING {quoted(column.name)} IS NOT NULL AND {moved}"
             f" ORDER BY abs({self._percent()}) DESC, 1 LIMIT 1",
             word,
         )
@@ -163,7 +164,7 @@ class View:
 
         now = self.series.amount(self.after)
         return Figure(
-            f"SELECT {name(column.name)}, {self._change()} {self.series.source()} GROUP BY 1"
+            f"SELECT {quoted(column.name)}, {self._change()} {self.series.source()} GROUP BY 1"
             f' QUALIFY {now} < max({now}) OVER () ORDER BY abs("change in total") DESC, 1 LIMIT 1',
             word,
         )
@@ -220,12 +221,12 @@ class View:
         return f"SELECT {columns} {self.series.source()} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 1"
 
     def _latest(self) -> str:
-        return f"{self.series.amount(self.after)} AS {name(self.period or 'total')}"
+        return f"{self.series.amount(self.after)} AS {quoted(self.period or 'total')}"
 
     def _change(self) -> str:
         then, now = self.series.amount(self.before), self.series.amount(self.after)
         changes = f'{now} - {then} AS "change in total", {self._percent()} AS "% change"'
-        return f"{then} AS {name(self.earlier)}, {self._latest()}, {changes}"
+        return f"{then} AS {quoted(self.earlier)}, {self._latest()}, {changes}"
 
     def _percent(self) -> str:
         then, now = self.series.amount(self.before), self.series.amount(self.after)
