@@ -104,8 +104,16 @@ def _report(
         assignment.rules,
     )
     written = check_draft(
-        Draft(sections=new), gate.handed, gate.check, judge=gate.judge, rules=rules, ruled=standing.rulings
+        Draft(sections=new),
+        gate.handed,
+        gate.check,
+        judge=gate.judge,
+        goal=assignment.goal,
+        rules=rules,
+        ruled=standing.rulings,
     )
-    merge = Merge(standing, gate.handed, gate.check, gate.judge, said_once=assignment.engine != "model")
+    merge = Merge(
+        standing, gate.handed, gate.check, gate.judge, assignment.goal, said_once=assignment.engine != "model"
+    )
     body = merge.body(written, draft=draft)
     return complete_report(lease.task, body, upstream=lease.upstream, rules=rules), merge.conflicts

@@ -26,6 +26,7 @@ class Merge:
     findings: Mapping[str, Finding]
     verify: Verify
     judge: Judge | None
+    goal: str
     said_once: bool  # the writer deals claims out among the sections, so a kept one may hold a sentence of it
     conflicts: list[dict[str, str]] = field(default_factory=list)
 
@@ -73,7 +74,7 @@ class Merge:
         cited = dict.fromkeys(ref for line in part.lines for ref in line.sentence.claims)
         opinions = [sentence.text for sentence in lines if not sentence.claims]
         beside = [self.findings[ref] for ref in cited]
-        sound = iter(check_opinions([(text, beside) for text in opinions], judge=self.judge))
+        sound = iter(check_opinions([(text, beside) for text in opinions], judge=self.judge, goal=self.goal))
         for sentence in lines:
             ruling = next(rulings).ruling if sentence.claims else None
             confirmed = ruling.verdict == "verified" if ruling else next(sound)

@@ -43,6 +43,7 @@ def check_draft(
     verify: Verify,
     *,
     judge: Judge | None,
+    goal: str,
     rules: Sequence[Rule],
     ruled: Mapping[Wording, Ruling],
 ) -> list[CheckedSection]:
@@ -58,7 +59,7 @@ def check_draft(
         for line in _cited(lines, findings, rulings):
             distinct.setdefault(line.text, line)
         sections.append(CheckedSection(section.title, list(distinct.values())))
-    return _without_false_opinions(sections, findings, judge)
+    return _without_false_opinions(sections, findings, judge, goal)
 
 
 def as_draft(sections: Sequence[CheckedSection]) -> Draft:
@@ -108,7 +109,7 @@ def _cited(
 
 
 def _without_false_opinions(
-    sections: Sequence[CheckedSection], findings: Mapping[str, Finding], judge: Judge | None
+    sections: Sequence[CheckedSection], findings: Mapping[str, Finding], judge: Judge | None, goal: str
 ) -> list[CheckedSection]:
     opinions = {}
     for place, section in enumerate(sections):
@@ -117,7 +118,7 @@ def _without_false_opinions(
         for line in section.sentences if cited else ():
             if not (line.claims or line.flag):
                 opinions[place, line] = line.text, [findings[ref] for ref in cited]
-    sound = dict(zip(opinions, check_opinions(list(opinions.values()), judge=judge), strict=True))
+    sound = dict(zip(opinions, check_opinions(list(opinions.values()), judge=judge, goal=goal), strict=True))
     return [
         replace(part, sentences=[s for s in part.sentences if s.claims or s.flag or sound.get((place, s))])
         for place, part in enumerate(sections)

@@ -144,12 +144,13 @@ def test_a_stronger_model_arbitrates_a_judges_rejection_but_no_exact_check(model
     assert (decision.model, decision.verdict_before, decision.verdict) == ("stronger", "rejected", "verified")
 
 
-def test_a_judgement_cannot_smuggle_in_a_number_or_a_name(model):
+def test_a_judgement_brings_in_no_number_and_no_name_but_the_goals(model):
     researching(model, (STEEL, STEEL))
     opinions = [
         "Costs may reach $4m.",
         "The fault lies with Brannock Steelworks.",
         "The steel order needs attention.",
+        "The outlook for Nordport is mixed.",
     ]
     model.script["synthesizer"] = lambda asked: {
         "paragraphs": [
@@ -157,8 +158,10 @@ def test_a_judgement_cannot_smuggle_in_a_number_or_a_name(model):
             {"sentences": [{"text": text} for text in opinions]},
         ]
     }
-    text = report_text(finish(start()))
-    assert [opinion in text for opinion in opinions] == [False, False, True]
+    text = report_text(
+        finish(start("Will the harbour project at Nordport cost $4m, and what are its risks?"))
+    )
+    assert [opinion in text for opinion in opinions] == [False, False, True, True]
 
 
 @pytest.mark.parametrize(
