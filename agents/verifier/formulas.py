@@ -81,22 +81,26 @@ def examine_formula(claim: DraftClaim, cited: Sequence[Cited]) -> Examined:
 
 
 def _find(figure: Figure, cited: Sequence[Cited]) -> tuple[Quantity, Evidence]:
-    wanted = numbers_in(figure.written)
-    for item in cited if len(wanted) == 1 else ():
-        words = unicodedata.normalize("NFKC", item.words)
-        for number in numbers_in(words):
-            if (number.value, number.percent) != (wanted[0].value, wanted[0].percent):
-                continue
-            if not _years(figure.period) <= _years(f"{item.words} {item.setting}"):
-                continue
+    wanted = [(number.value, number.percent) for number in numbers_in(figure.written)]
+    places = [
+        (item, number)
+        for item in cited
+        for number in numbers_in(unicodedata.normalize("NFKC", item.words))
+        if [(number.value, number.percent)] == wanted
+    ]
+    if not places:
+        raise Unsound(f"The figure {figure.written[:40]!r} is in nothing that it cites.")
+    # A statement that names no year is taken to be of those that the others name.
+    around = {year for item in cited for year in _years(item.setting)}
+    for item, number in sorted(places, key=lambda place: not _years(place[0].setting)):
+        if _years(figure.period) <= (_years(item.setting) or around):
             # The unit and the sign are read from the source, not taken on the author's word.
-            negative = re.search(r"(?<![\w%])[-−][^\w\s]?$", words[: number.start])
-            value = number.value * (-1 if negative else 1)
+            before = unicodedata.normalize("NFKC", item.words)[: number.start]
+            value = number.value * (-1 if re.search(r"(?<![\w%])[-−][^\w\s]?$", before) else 1)
             span = next((name for name, sign in SPANS.items() if re.search(sign, figure.period, re.I)), "")
             unit = number.unit if number.percent or number.unit in CURRENCIES else ""
             return Quantity(value, {unit: 1} if unit else {}, span), item.evidence
-    period = f" for {figure.period[:40]}" if figure.period else ""
-    raise Unsound(f"The figure {figure.written[:40]!r}{period} is in nothing that it cites.")
+    raise Unsound(f"It cites the figure {figure.written[:40]!r}, but not for {figure.period[:40]}.")
 
 
 def _years(text: str) -> set[str]:

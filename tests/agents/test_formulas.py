@@ -11,6 +11,7 @@ TEXTS = [
     "The German arm earned €1.2m in 2023, a margin of 12%.",
     "2023年收入为1105.8万元，2022年为1000万元。",
     "The net result was -$524k in 2023.",
+    "The minutes put income for the fourth quarter at $730k.",
 ]
 KNOWN = {
     f"a.{n}": Finding(
@@ -47,6 +48,7 @@ def check(text, expression, *figures):
         ("With 12% more, income would be $2,974,720.", "a * (1 + b / 100)", [NEW, ("12%", "")]),
         ("With 12% more, income would be $2,974,720.", "a + a * b / 100", [NEW, ("12%", "")]),
         ("Costs took 88% of its income.", "100 - a", [("12%", "2023")]),
+        ("The minutes show $30k more.", "a - b", [("$730k", "Q4 2023"), ("$700k", "Q4 2023")]),
         ("Spending came to $3.18m.", "a - b", [NEW, ("-$524k", "2023")]),
     ],
 )
@@ -68,6 +70,8 @@ def test_a_formula_over_cited_figures_is_recomputed(scoped, text, expression, fi
         ("Income fell 8.1% in 2025.", CHANGE, [NEW, OLD], "speaks of 2025"),
         ("Income fell 11.5%.", CHANGE, [NEW, ("$3m", "2022")], "in nothing that it cites"),
         ("Income fell 8.1%.", CHANGE, [NEW, ("$2.89m", "2019")], "for 2019"),
+        ("Income fell 8.1%.", CHANGE, [NEW, ("$2.89m", "2023")], "not for 2023"),
+        ("It was $30k more.", "a - b", [("$730k", "Q4 2019"), ("$700k", "Q4 2023")], "not for Q4 2019"),
         ("Together $3.856m.", "a + b", [NEW, ("$1.2m", "2023")], "mixes EUR and USD"),
         ("Together 2,656,012.", "a + b", [NEW, ("12%", "2023")], "unlike units"),
         ("Income fell 76%.", CHANGE, [("$700k", "Q4 2023"), OLD], "quarter's figure and a year's"),
