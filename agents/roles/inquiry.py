@@ -49,7 +49,9 @@ AnyTurn = TypeVar("AnyTurn", bound=Turn)
 class Inquiry:
     """Claims add up over the turns, so a passage is shown once and no prompt grows with the history."""
 
-    def __init__(self, desk: Desk, *, turns: int = MOST_TURNS) -> None:
+    def __init__(self, desk: Desk, *, turns: int = MOST_TURNS, with_quotes: bool = False) -> None:
+        """`with_quotes` shows the claims so far with their quotes, which a later claim can use again."""
+        self._recalled = {"key", "text", "quotes"} if with_quotes else {"key", "text"}
         self._desk = desk
         self._turns = turns
         self._claims: list[DraftClaim] = []
@@ -92,7 +94,7 @@ class Inquiry:
                 "calls_made": self._made,
                 "errors": self._errors,
                 "your_claims_so_far": [
-                    claim.model_dump(include={"key", "text"}, exclude_defaults=True) for claim in self._claims
+                    claim.model_dump(include=self._recalled, exclude_defaults=True) for claim in self._claims
                 ],
             }
             kept = [*standing, *reversed(self._results), *reversed(self._answers)]

@@ -24,7 +24,7 @@ def research_the_web(desk: Desk) -> Work:
 class _Reader:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
-        self._inquiry = Inquiry(desk, turns=TURNS_A_ROUND)
+        self._inquiry = Inquiry(desk, turns=TURNS_A_ROUND, with_quotes=True)
         self._standing = [show_finding(finding) for finding in desk.findings]
         self._has_read = bool(self._standing)
         self._taken = 0

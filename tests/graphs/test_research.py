@@ -112,6 +112,7 @@ def test_a_model_plans_reads_names_a_gap_and_closes_it(real_search, model):
     )
     assert SECOND_ROUND_FACT not in str(first.material) and SECOND_ROUND_FACT in str(second.material)
     assert not {item["passage"] for item in first.material} & {item["passage"] for item in second.material}
+    assert all(claim["quotes"][0]["passage"] for claim in second.brief["your_claims_so_far"])
     written = notes(task, "part-1")
     assert "Is the operator sound?" in written["round-1.md"]
     assert "Is the operator sound?" not in written["summary.md"] and "## Key figures" in written["summary.md"]
