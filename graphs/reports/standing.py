@@ -45,7 +45,7 @@ class Standing:
     deleted: frozenset[str] = frozenset()  # the keys of sections that people deleted
     removed: Sequence[tuple[str, CheckedSentence]] = ()  # sentences that they deleted or changed, by section
     conflicts: Sequence[dict[str, str]] = field(default_factory=list)  # that nobody has seen to yet
-    afresh: bool = True  # the whole report was sent back, so the writer is not shown its earlier words
+    afresh: bool = True  # it was sent back with no reason, so the writer is not shown its earlier words
 
     @property
     def settled(self) -> set[str]:
@@ -83,7 +83,7 @@ def standing_report(lease: Lease) -> Standing:
             (key_of(each.section), _line(each, refs, weak).sentence) for each in _removed(report, parts)
         ],
         conflicts=[] if manuscript else report.conflicts,
-        afresh=not node.earlier,
+        afresh=not (node.earlier or node.feedback),
     )
 
 

@@ -94,6 +94,17 @@ def test_the_reason_reaches_the_next_attempt_which_waits_again(model, rita):
     assert "Leave out" not in str(events(task))
 
 
+def test_a_rejected_report_is_redone_from_its_own_sentences(model, rita):
+    task = finish(start(review="final"))
+    before, asked = report_text(task), len(model.asked("synthesizer"))
+    reject(rita, node(task, "report"), "Shorten the risks, and leave the rest.")
+    finish(task)
+
+    again = model.asked("synthesizer")[asked]
+    assert again.brief["feedback"] == ["Shorten the risks, and leave the rest."]
+    assert again.brief["earlier_wording"][0]["sentences"][0]["text"] in before
+
+
 def test_an_approval_stands_for_the_same_content_and_lapses_for_another(model, rita):
     task = start(review="each")
     approve_until(rita, task)
