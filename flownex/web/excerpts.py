@@ -1,6 +1,7 @@
 """The part of a citation's grounds that a page has room for: a quote's surroundings, a result's rows."""
 
 import re
+from collections.abc import Sequence
 
 from graphs.models import Citation
 
@@ -16,6 +17,20 @@ def ending(text: str, most: int) -> str:
 
 def beginning(text: str, most: int) -> str:
     return text if len(text) <= most else re.sub(f"{_PART}$", "", text[: most + 1]) + "…"
+
+
+def with_marks(text: str, quotes: Sequence[str], context: int | None) -> list[tuple[str, bool]]:
+    """The text in pieces, each with whether it is quoted. `context` characters stay beside each quote."""
+    most, pieces, shown = context or len(text), list[tuple[str, bool]](), 0
+    for start, end in sorted((at := text.index(quote), at + len(quote)) for quote in quotes):
+        gap = text[shown:start]
+        if not pieces:
+            gap = ending(gap, most)
+        elif len(gap) > 2 * most:
+            gap = f"{beginning(gap, most)} {ending(gap, most)}"
+        pieces += [(gap, False), (text[max(shown, start) : end], True)]
+        shown = max(shown, end)
+    return [piece for piece in (*pieces, (beginning(text[shown:], most), False)) if piece[0]]
 
 
 def result_rows(citation: Citation) -> list[list[object]]:

@@ -1,11 +1,11 @@
 """What a Decision page compares: each statement, beside the evidence for it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Prefetch, QuerySet
 
-from flownex.web.excerpts import beginning, ending, result_rows
+from flownex.web.excerpts import result_rows, with_marks
 from graphs.models import Approval, Citation, Claim, Decision, Report, Sentence, TaskNode
 
 CONTEXT = 220  # characters on each side of a quote, where a page shows many
@@ -14,8 +14,7 @@ CONTEXT = 220  # characters on each side of a quote, where a page shows many
 @dataclass(frozen=True)
 class Exhibit:
     citation: Citation
-    before: str = ""
-    after: str = ""
+    pieces: list[tuple[str, bool]]  # of its passage, each with whether it is quoted
 
     @property
     def rows(self) -> list[list[object]]:
@@ -85,14 +84,15 @@ def _with_grounds(claims: QuerySet[Claim]) -> QuerySet[Claim]:
 
 
 def _exhibits(claims: Iterable[Claim], context: int | None = CONTEXT) -> list[Exhibit]:
-    distinct = {(c.passage_id, c.quote, c.query): c for claim in claims for c in claim.citations.all()}
-    return [_exhibit(citation, context) for citation in distinct.values()]
+    """Quotes of one passage share an exhibit."""
+    groups: dict[object, list[Citation]] = {}
+    for citation in (each for claim in claims for each in claim.citations.all()):
+        groups.setdefault((citation.passage_id or citation.quote, citation.query), []).append(citation)
+    return [Exhibit(group[0], _marked(group, context)) for group in groups.values()]
 
 
-def _exhibit(citation: Citation, context: int | None) -> Exhibit:
-    if not (citation.passage and citation.quote):
-        return Exhibit(citation)
-    before, _quote, after = citation.passage.text.partition(citation.quote)
-    if context:
-        before, after = ending(before, context), beginning(after, context)
-    return Exhibit(citation, before, after)
+def _marked(citations: Sequence[Citation], context: int | None) -> list[tuple[str, bool]]:
+    quotes, passage = [each.quote for each in citations if each.quote], citations[0].passage
+    if not (quotes and passage and all(quote in passage.text for quote in quotes)):
+        return [(" ".join(dict.fromkeys(quotes)), True)] if quotes else []
+    return with_marks(passage.text, quotes, context)

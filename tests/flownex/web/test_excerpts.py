@@ -1,6 +1,6 @@
 import pytest
 
-from flownex.web.excerpts import beginning, ending, result_rows
+from flownex.web.excerpts import beginning, ending, result_rows, with_marks
 from graphs.models import Citation
 
 
@@ -29,3 +29,17 @@ def test_a_quotes_surroundings_are_never_cut_within_a_word_or_a_number(text, sta
 )
 def test_large_amounts_are_grouped_but_not_years_or_the_rows_names(rows, shown):
     assert result_rows(Citation(result={"rows": rows})) == shown
+
+
+@pytest.mark.parametrize(
+    ("quotes", "context", "shown"),
+    [
+        (["six", "one"], None, "[one] two three four five [six] seven"),
+        (["six", "one"], 5, "[one] two … … five [six] …"),
+        (["three"], 4, "… two [three] …"),
+        (["two three", "three four", "three"], None, "one [two three][ four] five six seven"),
+    ],
+)
+def test_quotes_of_one_passage_are_marked_in_one_excerpt(quotes, context, shown):
+    pieces = with_marks("one two three four five six seven", quotes, context)
+    assert "".join(f"[{text}]" if quoted else text for text, quoted in pieces) == shown
