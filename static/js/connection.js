@@ -49,6 +49,7 @@ document.addEventListener("htmx:ws:close", (event) => {
   tell({ socket: false });
   lookIn(1);
 });
-document.addEventListener("htmx:ws:after:message:incoming", () => tell({ answers: true, socket: true }));
+// Only the next look clears a failed request: an open socket says nothing about whether pages load.
+document.addEventListener("htmx:ws:after:message:incoming", () => tell({ socket: true }));
 
 lookIn(3);

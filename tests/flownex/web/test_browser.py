@@ -90,11 +90,12 @@ def follow_a_citation(page):
 
 
 def stay_when_a_proxy_answers_for_the_server(page):
-    page.route("**/?tab=events", lambda route: route.fulfill(status=502, body="Bad Gateway"))
+    page.route("**/*", lambda route: route.fulfill(status=502, body="Bad Gateway"))
     page.get_by_role("link", name="Events", exact=True).click()
     expect(page.locator("#offline")).to_be_visible()
     expect(page.locator("#report")).to_be_visible()
     page.unroute_all()
+    expect(page.locator("#offline")).to_be_hidden()
 
 
 def hold_the_main_pages_to_axe(page):
