@@ -1,5 +1,6 @@
 """Daphne, made fit for large uploads. Importing this module installs Twisted's reactor."""
 
+import asyncio
 import errno
 import json
 from collections.abc import Callable
@@ -13,11 +14,13 @@ from django.http import HttpRequest, parse_cookie
 from django.template.loader import render_to_string
 from django.utils import translation
 from django.utils.translation import gettext as _
+from twisted.internet.defer import Deferred
 from twisted.internet.error import CannotListenError
 
 from agfs.disk import DiskFull, has_temporary_room
 from tenants.refusal import Refusal
 
+STOP_SECONDS = 5
 _MB = 1_000_000
 _KEPT_IN_MEMORY = 100_000  # by Twisted
 _TEMPORARY_COPIES = 3  # of a body: Twisted's, Django's, and the files parsed from it
@@ -40,6 +43,14 @@ class HttpServer(Server):  # type: ignore[misc]
             if cause.errno == errno.EADDRINUSE:
                 raise Refusal(f"Port {port} is already in use. Choose another with --port.") from error
             raise Refusal(f"Cannot listen on {host}, port {port}: {cause.strerror}.") from error
+
+    def kill_all_applications(self) -> Deferred[Any] | None:
+        """Daphne waits only for the first to end, which strands the others' threads, or else for ever."""
+        running = (details.get("application_instance") for details in self.connections.values())
+        cancelled = [each for each in running if each and each.cancel()]
+        if not cancelled:
+            return None
+        return Deferred.fromFuture(asyncio.ensure_future(asyncio.wait(cancelled, timeout=STOP_SECONDS)))
 
 
 class _Factory(HTTPFactory):  # type: ignore[misc]

@@ -1,6 +1,8 @@
 """`flownex serve`: the application, and in embedded mode its workers."""
 
 import argparse
+import os
+import threading
 
 from django.conf import settings
 from django.db import connection
@@ -18,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from flownex.cli.http_server import HttpServer
+    from flownex.cli.http_server import STOP_SECONDS, HttpServer
 
     host = arguments.host.strip("[]") or "127.0.0.1"
     name = "localhost" if host in _EVERY_ADDRESS else f"[{host}]" if ":" in host else host
@@ -41,6 +43,10 @@ def run(arguments: argparse.Namespace) -> None:
     finally:
         if not settings.FLOWNEX_CLUSTER:
             worker.stop()
+    # Python's exit joins each request's thread, and one may be waiting for the event loop that has ended.
+    last_resort = threading.Timer(STOP_SECONDS, os._exit, [0])
+    last_resort.daemon = True
+    last_resort.start()
 
 
 def _port(text: str) -> int:
